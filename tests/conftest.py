@@ -1,0 +1,47 @@
+"""Every test runs as a blank user, since tooldexd starts what it finds in config files."""
+
+import os
+
+import pytest
+
+from tooldexd.model.machine import Machine
+
+# All else is dropped: credentials, proxies, and the variables that move a client's config folder.
+KEPT_VARIABLES = {"PATH", "CI", "TMPDIR", "UPDATE_DOCS", "PYTEST_CURRENT_TEST", "PYTEST_VERSION"}
+CORPUS = os.environ.get("TOOLDEX_CORPUS") and os.path.realpath(os.environ["TOOLDEX_CORPUS"])
+
+
+@pytest.fixture(autouse=True)
+def home(tmp_path, monkeypatch):
+    """A scratch home, which is also the working folder, and an environment that leads to it."""
+    folder = tmp_path.resolve() / "home"
+    folder.mkdir()
+    for name in os.environ.keys() - KEPT_VARIABLES:
+        monkeypatch.delenv(name)
+    monkeypatch.setenv("HOME", str(folder))
+    monkeypatch.setenv("LANG", "C.UTF-8")
+    monkeypatch.setenv("TOOLDEX_SYSTEM_ROOT", str(tmp_path.resolve() / "system"))
+    monkeypatch.setenv("TOOLDEX_NOTIFY_DESKTOP", "false")
+    # The same layout on Linux and macOS.
+    monkeypatch.setenv("XDG_CONFIG_HOME", str(folder / ".config"))
+    monkeypatch.setenv("XDG_STATE_HOME", str(folder / ".local/state"))
+    monkeypatch.chdir(folder)
+    return folder
+
+
+@pytest.fixture
+def machine(home):
+    return Machine(home=home, environ=dict(os.environ), system_root=home.parent / "system")
+
+
+@pytest.fixture
+def corpus():
+    """Tool lists of real releases. They belong to their authors, so they are kept elsewhere."""
+    if not CORPUS:
+        pytest.skip("TOOLDEX_CORPUS is not set")
+    return CORPUS
+
+
+@pytest.fixture
+def anyio_backend():
+    return "asyncio"

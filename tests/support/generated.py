@@ -1,0 +1,17 @@
+"""Keeps generated parts of the docs in step with the code."""
+
+import os
+import re
+from pathlib import Path
+
+DOCS = Path(__file__).parents[2] / "docs"
+
+
+def assert_generated(page, name, text):
+    """Check the block between `<!-- begin NAME -->` and `<!-- end NAME -->`, or rewrite it."""
+    path = DOCS / page
+    block = re.compile(f"(?<=<!-- begin {name} -->\n).*?(?=<!-- end {name} -->)", re.DOTALL)
+    expected = text.strip("\n") + "\n"
+    if os.environ.get("UPDATE_DOCS"):
+        path.write_text(block.sub(lambda _: expected, path.read_text()))
+    assert block.search(path.read_text())[0] == expected, f"{page} is out of date: run `make docs`"

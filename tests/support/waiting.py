@@ -1,0 +1,14 @@
+"""Waiting for conditions. The limit is generous, since it is only met when a test fails."""
+
+import time
+
+PATIENCE = 60.0
+
+
+def eventually(condition, patience=PATIENCE):
+    """Return the condition's first true value."""
+    deadline = time.monotonic() + patience
+    while not (value := condition()):
+        assert time.monotonic() < deadline, f"still {value!r} after {patience:g} s"
+        time.sleep(0.02)
+    return value

@@ -1,0 +1,1 @@
+"""Agents, their tool permissions, the manifest and delegation."""

@@ -1,0 +1,1 @@
+"""Pure functions on surfaces: fingerprint, diff, rules, findings and token cost."""

@@ -1,0 +1,1 @@
+"""The REST routes and the guards in front of them."""

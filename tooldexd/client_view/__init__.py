@@ -1,0 +1,1 @@
+"""Asks a client's own command what it thinks of its servers."""

@@ -1,0 +1,1 @@
+"""Puts the engine, the API and the dashboard together as one process."""

@@ -1,0 +1,1 @@
+"""Server-rendered pages on the same reports as the API."""

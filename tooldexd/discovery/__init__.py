@@ -1,0 +1,1 @@
+"""Config files in, entries out."""

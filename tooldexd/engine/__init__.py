@@ -1,0 +1,1 @@
+"""Decides what to read and start, and when, and records what it saw."""

@@ -1,0 +1,78 @@
+"""Where tooldexd keeps its own files. Cheap to import, since every command needs it."""
+
+import sys
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+
+APP_NAME = "tooldexd"
+
+
+@dataclass(frozen=True, slots=True)
+class Folders:
+    home: Path
+    settings: Path
+    state: Path
+
+    @property
+    def settings_file(self) -> Path:
+        return self.settings / "config.toml"
+
+    @property
+    def env_file(self) -> Path:
+        return self.settings / "env"
+
+    @property
+    def database(self) -> Path:
+        return self.state / "tooldexd.db"
+
+    @property
+    def token_file(self) -> Path:
+        return self.state / "token"
+
+    @property
+    def key_file(self) -> Path:
+        return self.state / "digest.key"
+
+    @property
+    def daemon_file(self) -> Path:
+        return self.state / "daemon.json"
+
+    @property
+    def lock_file(self) -> Path:
+        return self.state / "daemon.lock"
+
+    @property
+    def oauth(self) -> Path:
+        return self.state / "oauth"
+
+
+def default_folders(environ: Mapping[str, str], platform: str = sys.platform) -> Folders:
+    """The folders that the environment implies. A setting can still move the state folder."""
+    home = Path(environ["HOME"]) if environ.get("HOME") else Path.home()
+
+    def folder(own_variable: str, xdg_variable: str, xdg_default: str) -> Path:
+        if own := environ.get(own_variable):
+            return expand_home(own, home).absolute()
+        # The XDG specification has relative values ignored.
+        if (base := Path(environ.get(xdg_variable, ""))).is_absolute():
+            return base / APP_NAME
+        base = home / ("Library/Application Support" if platform == "darwin" else xdg_default)
+        return base / APP_NAME
+
+    return Folders(
+        home=home,
+        settings=folder("TOOLDEX_SETTINGS_DIR", "XDG_CONFIG_HOME", ".config"),
+        state=folder("TOOLDEX_STATE_DIR", "XDG_STATE_HOME", ".local/state"),
+    )
+
+
+def expand_home(path: str, home: Path) -> Path:
+    return home / path[2:] if path == "~" or path.startswith("~/") else Path(path)
+
+
+def bundled(name: str) -> Path:
+    """A folder such as `migrations`: inside the package in a wheel, beside it in a checkout."""
+    package = Path(__file__).parent
+    inside = package / "_data" / name
+    return inside if inside.is_dir() else package.parent / name

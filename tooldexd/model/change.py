@@ -1,0 +1,59 @@
+"""A difference between two surfaces, and a problem in one."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from enum import StrEnum
+from typing import Any
+
+
+class Severity(StrEnum):
+    """Worst first."""
+
+    SECURITY = "security"
+    BREAKING = "breaking"
+    COMPATIBLE = "compatible"
+    COSMETIC = "cosmetic"
+
+    @property
+    def rank(self) -> int:
+        """0 for the worst."""
+        return list(Severity).index(self)
+
+    def at_least(self, threshold: "Severity") -> bool:
+        return self.rank <= threshold.rank
+
+
+def worst(severities: Iterable[Severity | None]) -> Severity | None:
+    return min(filter(None, severities), key=lambda severity: severity.rank, default=None)
+
+
+@dataclass(frozen=True, slots=True)
+class Change:
+    rule: str
+    severity: Severity
+    # The old name if the tool was renamed; None for the server itself.
+    tool: str | None
+    path: str
+    before: Any
+    after: Any
+    # Does not name the tool, so that one change made to many tools can be said once.
+    message: str
+    # A later version took it back.
+    undone: bool = False
+
+
+class Level(StrEnum):
+    HIGH = "high"
+    MEDIUM = "medium"
+    LOW = "low"
+
+
+@dataclass(frozen=True, slots=True)
+class Finding:
+    rule: str
+    level: Level
+    server_id: str | None
+    tool: str | None
+    path: str
+    excerpt: str
+    message: str

@@ -1,0 +1,121 @@
+"""One server as one file declares it."""
+
+import hashlib
+import os
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from enum import StrEnum
+from pathlib import Path
+from typing import Any
+
+from tooldexd.model.status import ProbeStatus, Transport
+from tooldexd.model.surface import Tool
+
+
+class Scope(StrEnum):
+    USER = "user"
+    # In the user's own file, but for one project only.
+    LOCAL = "local"
+    PROJECT = "project"
+    PLUGIN = "plugin"
+    MANAGED = "managed"
+    CUSTOM = "custom"
+
+
+@dataclass(frozen=True, slots=True, repr=False)
+class Declared:
+    """An entry as written, before variables are expanded. It can hold literal secrets.
+
+    Trust is bound to this, so it must hold all that decides what runs or where data is sent.
+    """
+
+    transport: Transport
+    command: str | None = None
+    args: tuple[str, ...] = ()
+    env: Mapping[str, str] = field(default_factory=dict)
+    cwd: str | None = None
+    url: str | None = None
+    headers: Mapping[str, str] = field(default_factory=dict)
+    # Other fields that shape the launch, by the client's name for them, such as `envFile`.
+    extras: Mapping[str, str] = field(default_factory=dict)
+
+    def __repr__(self) -> str:
+        return f"Declared({self.transport}, ***)"
+
+
+@dataclass(frozen=True, slots=True, repr=False)
+class Launch:
+    """What to start or contact, with real values. It lives in memory only."""
+
+    transport: Transport
+    command: str | None = None
+    args: tuple[str, ...] = ()
+    env: Mapping[str, str] = field(default_factory=dict)
+    cwd: str | None = None
+    url: str | None = None
+    headers: Mapping[str, str] = field(default_factory=dict)
+    # A shell command that prints more headers as a JSON object. It runs in `cwd`.
+    headers_helper: str | None = None
+    # False when the entry gave a URL and left the transport to be found out.
+    transport_declared: bool = True
+    # The variables that were expanded into the fields above, so that their values can be scrubbed.
+    variables: Mapping[str, str] = field(default_factory=dict)
+
+    def __repr__(self) -> str:
+        return f"Launch({self.transport}, ***)"
+
+
+@dataclass(frozen=True, slots=True)
+class Blocker:
+    """Why an entry is not started, and what to do about it. Never quotes a value."""
+
+    status: ProbeStatus
+    message: str
+    hint: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Entry:
+    id: str
+    name: str
+    # The client id, such as "cursor_project", and the program behind it, such as "cursor".
+    client: str
+    family: str
+    scope: Scope
+    source_path: Path
+    declared: Declared
+    # Exactly one of these two is set.
+    launch: Launch | None = None
+    blocker: Blocker | None = None
+    project_path: Path | None = None
+    # Switched off in its client.
+    disabled: bool = False
+    # Some of it comes from a file inside a project, and so may have arrived with a clone.
+    needs_trust: bool = False
+    # What the client itself has on record, in a few words. Shown as a fact; grants nothing.
+    client_approval: str | None = None
+    # Seconds, where the entry sets its own start-up limit.
+    startup_timeout: float | None = None
+    missing_variables: tuple[str, ...] = ()
+    warnings: tuple[str, ...] = ()
+    # Every other file that decided what this entry is or that it exists: merged layers, off
+    # switches, plugin and project lists. While one is broken, the entry is kept as it was.
+    depends_on: frozenset[Path] = frozenset()
+    # Tools that a catalog says the server has. They are shown, and never make a version.
+    catalog_tools: tuple[Tool, ...] = ()
+    # The id of an entry that is the same running server, so that totals count it once.
+    same_as: str | None = None
+    # The entry's object in its file, after merging, for its permission fields. Holds secrets.
+    raw: Mapping[str, Any] = field(default_factory=dict, repr=False)
+
+
+def entry_id(client: str, name: str, project: Path | None = None) -> str:
+    if project is None:
+        return f"{client}:{name}"
+    return f"{client}:{name}@{project_label(project)}"
+
+
+def project_label(project: Path) -> str:
+    """The folder's name, made unique by a short hash of its path."""
+    name = project.name.encode(errors="replace").decode()
+    return f"{name}-{hashlib.sha256(os.fsencode(project)).hexdigest()[:6]}"

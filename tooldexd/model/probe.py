@@ -1,0 +1,54 @@
+"""What a probe is asked, and what it answers."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+from typing import Any
+
+from tooldexd.model.status import ProbeStatus, Transport
+from tooldexd.model.surface import Surface
+
+
+class Era(StrEnum):
+    """How a connection opens: `server/discover` first, or only `initialize`."""
+
+    AUTO = "auto"
+    LEGACY = "legacy"
+
+
+@dataclass(frozen=True, slots=True)
+class ProbeOptions:
+    timeout: float = 10.0
+    # Seconds to wait between the handshake and the listing. Not counted in the timeout.
+    settle: float = 0.0
+    # What worked last time for this launch, to be tried first.
+    era: Era | None = None
+    transport: Transport | None = None
+    # The tools of the last surface. If one is gone, the probe lists again before believing it.
+    known_tools: frozenset[str] = frozenset()
+
+
+@dataclass(frozen=True, slots=True)
+class ProbeResult:
+    """All of its text is scrubbed of the launch's secrets, and is valid JSON and UTF-8."""
+
+    status: ProbeStatus
+    duration_ms: int = 0
+    # Set when, and only when, the status is `found`.
+    surface: Surface | None = None
+    protocol_version: str | None = None
+    server_info: dict[str, Any] | None = None
+    page_count: int = 0
+    era: Era | None = None
+    transport: Transport | None = None
+    # The request carried a token from tooldexd's own login.
+    signed_in: bool = False
+    warnings: tuple[str, ...] = ()
+    # The cause and the next step, a sentence each. "SERVER" in a hint stands for the entry's id.
+    error: str | None = None
+    hint: str | None = None
+    exit_code: int | None = None
+    stderr_tail: str | None = None
+    # Seconds that the server asked to be left alone.
+    retry_after: float | None = None
+    # A remote host could not be resolved or reached: the fault may be this machine's network.
+    unreachable: bool = False

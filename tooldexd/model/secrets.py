@@ -1,0 +1,236 @@
+"""Tells secrets from ordinary values, and masks them.
+
+A value is a secret by its name or place (`GITHUB_TOKEN`, after `--api-key`, a URL's password or
+query) or by its look (a known prefix, or long and random). A bare word cannot be recognised.
+"""
+
+import json
+import re
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import pairwise
+from typing import Any
+from urllib.parse import quote, quote_plus, unquote
+
+from tooldexd.model.entry import Declared, Launch
+
+MASK = "***"
+# Scrubbing shorter values would mangle ordinary words.
+SHORTEST_SECRET = 8
+
+_SECRET_NAME = re.compile(
+    r"token|secret|passw(or)?d|passphrase|credential|authoriz|bearer|cookie|signature"
+    r"|(api|access|private|licen[sc]e|app|client)key"
+    r"|(?<![a-z])(key|auth|pass|pwd|pat|sig|dsn|jwt|session)(?![a-z])"
+)
+# `TOKEN_FILE` or `--auth-mode` says something about a secret, and is none.
+_ABOUT_A_SECRET = re.compile(
+    r"(?<![a-z])(file|path|dir|sock|url|uri|endpoint|mode|type|method|name|var|limit|stdin)$"
+    r"|^-*(no|max|skip|disable|enable|use)(?![a-z])|^(old)?pwd$"
+)
+_KNOWN_PREFIX = re.compile(
+    r"(?<![A-Za-z0-9])(?:"
+    r"(?:gh[pousr]_|github_pat_|glpat-|xox[abeprs]-|xapp-|sk-|[spr]k_(?:live|test)_|ntn_|hf_|npm_"
+    r"|pypi-|lin_api_|figd_|sbp_|tvly-|ctx7sk-|dop_v1_|shpat_|sntry[su]_|AIza|ATATT|ya29\.)"
+    r"(?=[\w-]*[0-9A-Z])[\w-]{16,}|A[KS]IA[0-9A-Z]{16}|eyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]*)"
+)
+_TOKEN_LIKE = re.compile(r"[A-Za-z0-9+_-]{20,}={0,2}")
+_UUID = re.compile(r"[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}", re.IGNORECASE)
+_BASE64 = re.compile(r"(?=.*[a-z])(?=.*[A-Z])[A-Za-z0-9+][A-Za-z0-9+/]{31,}={0,2}")
+_REFERENCE = re.compile(r"\$\{\{[^{}]*\}\}|\$\{[^{}]*\}|\{(env|file):[^{}]*\}|\$[A-Z_][A-Z0-9_]*")
+_DEFAULT = re.compile(r"\$\{(?P<name>\w+):?-(?P<value>[^{}]+)\}")
+_URL = re.compile(r"(?<![a-z0-9+.-])[a-z][a-z0-9+.-]{0,30}://[^\s\"'<>]+", re.IGNORECASE)
+_USER_INFO = re.compile(r"://(?:[^/:@?#]*:(?P<password>[^/?#]+)|(?P<user>[^/:@?#]{16,}))@")
+_QUERY_VALUE = re.compile(r"[?&#][^=&#]*=(?P<value>[^&#]+)")
+_SCHEME = re.compile(r"\b(?:Bearer|Basic|Token)\s+(?P<value>[^\s\"'\\,]+)", re.IGNORECASE)
+_QUOTED_OR_BARE = r"""(?:\\?"(?P<double>[^"]*?)\\?"|'(?P<single>[^']*)'|(?P<bare>[^\s"',;&]+))"""
+_PAIR = re.compile(
+    r"""(?<![\w.{-])(?=(?P<name>[\w.-]{1,80})\\?["']?\s*[=:]\s*(?:(?:Bearer|Basic|Token)\s+)?"""
+    + _QUOTED_OR_BARE
+    + ")"
+)
+_FLAG_AND_VALUE = re.compile(r"(?<!\S)(?=(?P<name>--?[\w-]{1,80})\s+(?!-)" + _QUOTED_OR_BARE + ")")
+_PATH = re.compile(r"(~|\.{1,2})?/[\w.@ -]+/|[A-Za-z]:\\")
+
+Span = tuple[int, int]
+
+
+def is_secret_name(name: str) -> bool:
+    words = re.sub(r"(?<=[a-z])(?=[A-Z])", "_", name).lower()
+    return bool(_SECRET_NAME.search(words)) and not _ABOUT_A_SECRET.search(words)
+
+
+def mask_text(text: str) -> str:
+    """Mask what is secret inside a URL, a command line or a piece of JSON."""
+    return _masked(text, _secret_spans(text))
+
+
+def mask_args(args: Sequence[str]) -> tuple[str, ...]:
+    return tuple(_masked(arg, spans) for arg, spans in _spans_of_args(args))
+
+
+def secrets_in(spec: Declared | Launch) -> frozenset[str]:
+    """Every secret value that the spec holds. References to variables are not among them."""
+    values = {arg[start:end] for arg, spans in _spans_of_args(spec.args) for start, end in spans}
+    texts = [spec.command, spec.url]
+    named = [spec.env, spec.headers]
+    if isinstance(spec, Launch):
+        texts.append(spec.headers_helper)
+        named.append(spec.variables)
+    else:
+        texts.extend(spec.extras.values())
+    for text in filter(None, texts):
+        values.update(text[start:end] for start, end in _secret_spans(text))
+    for mapping in named:
+        values |= secrets_among(mapping)
+    return frozenset(value for value in values if len(value) >= SHORTEST_SECRET)
+
+
+def secrets_among(named: Mapping[str, str]) -> frozenset[str]:
+    """The secrets in variables or headers."""
+    values = set()
+    for name, value in named.items():
+        values.update(value[start:end] for start, end in _secret_spans(value))
+        if is_secret_name(name) and not _is_reference(value) and not _is_path(value):
+            values.add(value)
+    return frozenset(value for value in values if len(value) >= SHORTEST_SECRET)
+
+
+class Scrubber:
+    """Removes known secrets from text, also where they were quoted as JSON or for a URL."""
+
+    def __init__(self, secrets: Iterable[str]) -> None:
+        spellings = {spelling for secret in secrets for spelling in _spellings(secret)}
+        self._longest_first = sorted(spellings, key=len, reverse=True)
+
+    def __repr__(self) -> str:
+        return "Scrubber(***)"
+
+    def text(self, text: str) -> str:
+        for secret in self._longest_first:
+            text = text.replace(secret, MASK)
+        return text
+
+    def output(self, text: str) -> str:
+        """For error text and stderr, where a server may also print a token of its own."""
+        return _KNOWN_PREFIX.sub(MASK, self.text(text))
+
+    def json(self, value: Any) -> Any:
+        if not self._longest_first:
+            return value
+        if isinstance(value, str):
+            return self.text(value)
+        if isinstance(value, list):
+            return [self.json(item) for item in value]
+        if isinstance(value, dict):
+            return {self.text(key): self.json(item) for key, item in value.items()}
+        return value
+
+
+def _spellings(secret: str) -> set[str]:
+    raw = secret.encode(errors="replace")
+    forms = {secret, unquote(secret), quote(raw, safe=""), quote_plus(raw), *secret.splitlines()}
+    forms.add(json.dumps(secret)[1:-1])
+    return {form for form in forms if len(form) >= SHORTEST_SECRET}
+
+
+def _spans_of_args(args: Sequence[str]) -> Iterator[tuple[str, list[Span]]]:
+    for before, arg in pairwise(["", *args]):
+        flag, equals, value = arg.partition("=")
+        if _is_secret_flag(before) and not arg.startswith("--") and _is_literal(arg):
+            yield arg, [(0, len(arg)), *_secret_spans(arg)]
+        elif equals and _is_secret_flag(flag) and _is_literal(value):
+            yield arg, [(len(flag) + 1, len(arg)), *_secret_spans(arg)]
+        else:
+            yield arg, _secret_spans(arg)
+
+
+def _is_secret_flag(arg: str) -> bool:
+    return bool(re.fullmatch(r"--?[\w-]+", arg)) and is_secret_name(arg)
+
+
+def _is_literal(value: str) -> bool:
+    return bool(value) and not _is_reference(value) and not _is_path(value)
+
+
+def _is_reference(value: str) -> bool:
+    """Whether nothing but variables, and perhaps "Bearer", make up the value."""
+    rest = _REFERENCE.sub("", value).strip().lower()
+    return rest != value.strip().lower() and rest in ("", "bearer", "basic", "token")
+
+
+def _is_path(value: str) -> bool:
+    return bool(_PATH.match(value)) and not _mixes_like_a_key(value)
+
+
+def _secret_spans(text: str) -> list[Span]:
+    references = [found.span() for found in _REFERENCE.finditer(text)]
+    # Blanking keeps a reference's colon and name from being read as a pair or a password.
+    blanked = _REFERENCE.sub(lambda found: "\0" * len(found[0]), text)
+    spans = [*_spans_by_place(blanked), *_spans_by_look(blanked)]
+    spans = [(start, end) for start, end in spans if blanked[start:end].strip("\0")]
+    for start, end in references:
+        default = _DEFAULT.fullmatch(text, start, end)
+        if default and (is_secret_name(default["name"]) or _secret_spans(default["value"])):
+            spans.append(default.span("value"))
+    return spans
+
+
+def _spans_by_place(text: str) -> Iterator[Span]:
+    for url in _URL.finditer(text):
+        if user_info := _USER_INFO.search(text, *url.span()):
+            yield user_info.span("password" if user_info["password"] else "user")
+        yield from (found.span("value") for found in _QUERY_VALUE.finditer(text, *url.span()))
+    for found in _SCHEME.finditer(text):
+        if len(found["value"]) >= SHORTEST_SECRET:
+            yield found.span("value")
+    for pattern in (_PAIR, _FLAG_AND_VALUE):
+        for found in pattern.finditer(text):
+            group = next(name for name in ("double", "single", "bare") if found[name] is not None)
+            value = found[group]
+            if is_secret_name(found["name"]) and _is_literal(value) and not value.startswith("//"):
+                yield found.span(group)
+
+
+def _spans_by_look(text: str) -> Iterator[Span]:
+    yield from (found.span() for found in _KNOWN_PREFIX.finditer(text))
+    if _BASE64.fullmatch(text) and _mixes_like_a_key(text):
+        yield 0, len(text)
+    for word in re.finditer(r"\S+", text):
+        # A hash in a path or an image's digest names a thing, and opens no door.
+        if _PATH.match(word[0].rpartition("=")[2]) or "@sha256:" in word[0]:
+            continue
+        for found in _TOKEN_LIKE.finditer(text, *word.span()):
+            is_commit = len(found[0]) == 40 and text[found.start() - 1 : found.start()] in (
+                "@",
+                "#",
+            )
+            if _looks_random(found[0]) and not is_commit:
+                yield found.span()
+
+
+def _looks_random(token: str) -> bool:
+    if _UUID.search(token):
+        return True
+    parts = re.split("[_-]", token)
+    return any(len(part) >= 16 and _switches(part) >= 4 for part in parts) or (
+        _switches(token) >= len(token) // 3
+    )
+
+
+def _mixes_like_a_key(text: str) -> bool:
+    return len(text) >= 32 and _switches(text) >= len(text) // 3
+
+
+def _switches(text: str) -> int:
+    """How often neighbours differ in kind. A capital that starts a word does not count."""
+    kinds = re.sub(r"[A-Z][a-z]{2,}", "a", text)
+    return len(re.findall(r"(?=[a-z][A-Z0-9]|[A-Z][a-z0-9]|[0-9][A-Za-z])", kinds))
+
+
+def _masked(text: str, spans: Iterable[Span]) -> str:
+    pieces, position = [], 0
+    for start, end in sorted(spans):
+        if start >= position:
+            pieces += [text[position:start], MASK]
+        position = max(position, end)
+    return "".join([*pieces, text[position:]])

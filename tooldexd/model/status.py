@@ -1,0 +1,68 @@
+"""The closed vocabularies of the public interface."""
+
+from enum import StrEnum
+
+
+class Transport(StrEnum):
+    STDIO = "stdio"
+    HTTP = "http"
+    SSE = "sse"
+
+
+class FileStatus(StrEnum):
+    FOUND = "found"
+    NOT_FOUND = "not_found"
+    EMPTY = "empty"
+    PARSE_ERROR = "parse_error"
+    READ_ERROR = "read_error"
+
+
+class ProbeStatus(StrEnum):
+    FOUND = "found"
+    TIMEOUT = "timeout"
+    CONNECTION_FAILED = "connection_failed"
+    PROTOCOL_ERROR = "protocol_error"
+    MISSING_COMMAND = "missing_command"
+    NEEDS_AUTH = "needs_auth"
+    NEEDS_INPUT = "needs_input"
+    NOT_TRUSTED = "not_trusted"
+    DISABLED = "disabled"
+    SKIPPED = "skipped"
+    INVALID = "invalid"
+    PENDING = "pending"
+
+    @property
+    def failed(self) -> bool:
+        """The server was started or contacted, and did not work."""
+        return self in (self.TIMEOUT, self.CONNECTION_FAILED, self.PROTOCOL_ERROR)
+
+
+class Mode(StrEnum):
+    """When an entry may be started, from the most liberal to the strictest."""
+
+    SCHEDULED = "scheduled"
+    ON_CHANGE = "on_change"
+    ON_RESCAN = "on_rescan"
+    MANUAL = "manual"
+    OFF = "off"
+
+
+class Cause(StrEnum):
+    BASELINE = "baseline"
+    CONFIG = "config"
+    UPSTREAM = "upstream"
+
+
+class EventKind(StrEnum):
+    SERVER_ADDED = "server_added"
+    SERVER_REMOVED = "server_removed"
+    CONFIG_CHANGED = "config_changed"
+    BASELINE = "baseline"
+    SURFACE_CHANGED = "surface_changed"
+    SERVER_FAILING = "server_failing"
+    SERVER_RECOVERED = "server_recovered"
+    TRUST_NEEDED = "trust_needed"
+    TRUST_CHANGED = "trust_changed"
+    FILE_BROKEN = "file_broken"
+    FILE_RECOVERED = "file_recovered"
+    ACCESS_CHANGED = "access_changed"

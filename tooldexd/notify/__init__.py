@@ -1,0 +1,1 @@
+"""Delivers one alert over one channel."""

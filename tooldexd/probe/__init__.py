@@ -1,0 +1,1 @@
+"""One launch in, one probe result out. Knows nothing of storage."""

@@ -1,0 +1,1 @@
+"""Installation as a systemd or launchd user service."""
