@@ -87,7 +87,7 @@ def secrets_in(spec: Declared | Launch) -> frozenset[str]:
 
 def secrets_among(named: Mapping[str, str]) -> frozenset[str]:
     """The secrets in variables or headers."""
-    values = set()
+    values: set[str] = set()
     for name, value in named.items():
         values.update(value[start:end] for start, end in _secret_spans(value))
         if is_secret_name(name) and not _is_reference(value) and not _is_path(value):
