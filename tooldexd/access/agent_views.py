@@ -1,0 +1,179 @@
+"""The list of agents, and one agent in full."""
+
+from pathlib import PurePath
+from typing import Any
+
+from tooldexd.access.conflicts import conflicts_view
+from tooldexd.access.decide import Surfaces, Verdict, verdicts
+from tooldexd.access.declared import AgentFields, Metadata, PolicyEngine, ToolFields
+from tooldexd.access.findings import AgentFinding, agent_findings
+from tooldexd.access.matrix import DecidedBy, decided_by
+from tooldexd.access.snapshot import AccessSnapshot, Agent, LoadedServer
+from tooldexd.access.values import Access, AgentKind, Frozen
+from tooldexd.analysis.tokens import surface_tokens, tool_tokens
+from tooldexd.model.surface import Surface
+
+
+class AgentServer(Frozen):
+    id: str
+    name: str
+    # The tools that the model is told of, and their estimated cost with the server's instructions.
+    tool_count: int
+    tokens: int
+    # False when the server's tools are not known, because it was never listed.
+    listed: bool
+
+
+class AgentTool(ToolFields):
+    effective_access: Access
+    decided_by: DecidedBy
+    tokens: int
+
+
+class AgentServerDetail(AgentServer):
+    tools: list[AgentTool]
+
+
+class _AgentHead(Frozen):
+    id: str
+    name: str
+    kind: AgentKind
+    client: str
+    project_path: str | None
+    conflicted: bool
+    total_tools: int
+    tokens: int
+
+
+class AgentSummary(AgentFields, _AgentHead):
+    servers: list[AgentServer]
+
+
+class AgentDetail(AgentFields, _AgentHead):
+    servers: list[AgentServerDetail]
+    findings: list[AgentFinding]
+    # Of the manifest that declares the agent.
+    metadata: Metadata | None
+    policy_engines: list[PolicyEngine]
+
+
+class AgentList(Frozen):
+    agents: list[AgentSummary]
+    total: int
+    conflict_errors: int
+    conflict_warnings: int
+
+
+def agents_view(snapshot: AccessSnapshot, surfaces: Surfaces) -> AgentList:
+    costs = _Costs(surfaces)
+    agents = []
+    for agent in snapshot.agents:
+        servers = [
+            _server(server, verdicts(agent, server, surfaces.get(server.id)), costs)
+            for server in agent.servers
+        ]
+        agents.append(AgentSummary(**_shared_fields(agent, servers), servers=servers))
+    conflicts = conflicts_view(snapshot)
+    return AgentList(
+        agents=agents,
+        total=len(agents),
+        conflict_errors=conflicts.total_errors,
+        conflict_warnings=conflicts.total_warnings,
+    )
+
+
+def agent_view(snapshot: AccessSnapshot, surfaces: Surfaces, agent_id: str) -> AgentDetail:
+    """Raises KeyError unless the id is exact, as those from `match_agents` are."""
+    agent = {agent.id: agent for agent in snapshot.agents}[agent_id]
+    costs = _Costs(surfaces)
+    servers = []
+    for server in agent.servers:
+        decided = verdicts(agent, server, surfaces.get(server.id))
+        summary = _server(server, decided, costs)
+        servers.append(AgentServerDetail(**dict(summary), tools=_tools(server, decided, costs)))
+    manifest = next((each for each in snapshot.manifests if each.file == agent.manifest), None)
+    return AgentDetail(
+        **_shared_fields(agent, list(servers)),
+        servers=servers,
+        findings=[f for f in agent_findings(snapshot, surfaces) if agent_id in f.agent_ids],
+        metadata=manifest.metadata if manifest else None,
+        policy_engines=list(manifest.policy_engines) if manifest else [],
+    )
+
+
+def match_agents(snapshot: AccessSnapshot, text: str) -> list[str]:
+    """The ids that the text can mean: an exact id, or else an id with parts left out or a name."""
+    if any(agent.id == text for agent in snapshot.agents):
+        return [text]
+    return [agent.id for agent in snapshot.agents if _loosely(text) in _short_forms(agent)]
+
+
+def _loosely(text: str) -> str:
+    return text.casefold().replace("-", "_")
+
+
+def _short_forms(agent: Agent) -> set[str]:
+    stem, suffixes = agent.id, {""}
+    if agent.project_path:
+        folder = PurePath(agent.project_path).name
+        stem, at_folder, digest = agent.id.rpartition(f"@{folder}")
+        suffixes |= {at_folder, at_folder + digest}
+    stems = {stem, stem.partition(":")[2] or stem}
+    return {_loosely(form) for form in (agent.name, *(a + b for a in stems for b in suffixes))}
+
+
+class _Costs:
+    """Estimates each tool once, however many agents load it."""
+
+    def __init__(self, surfaces: Surfaces) -> None:
+        self.surfaces = surfaces
+        self._known: dict[tuple[str, str], int] = {}
+
+    def of_tool(self, server: LoadedServer, verdict: Verdict) -> int:
+        if verdict.tool is None or not verdict.offered:
+            return 0
+        key = (server.id, verdict.name)
+        if key not in self._known:
+            self._known[key] = tool_tokens(verdict.tool)
+        return self._known[key]
+
+    def of_instructions(self, server: LoadedServer) -> int:
+        surface = self.surfaces.get(server.id)
+        return surface_tokens(Surface(instructions=surface.instructions)) if surface else 0
+
+
+def _server(server: LoadedServer, decided: list[Verdict], costs: _Costs) -> AgentServer:
+    return AgentServer(
+        id=server.id,
+        name=server.name,
+        tool_count=sum(verdict.offered for verdict in decided),
+        tokens=costs.of_instructions(server) + sum(costs.of_tool(server, v) for v in decided),
+        listed=server.id in costs.surfaces,
+    )
+
+
+def _tools(server: LoadedServer, decided: list[Verdict], costs: _Costs) -> list[AgentTool]:
+    declared = {tool.name: dict(tool) for tool in server.declared_tools}
+    return [
+        AgentTool(
+            **declared.get(verdict.name, {"name": verdict.name}),
+            effective_access=verdict.access,
+            decided_by=decided_by(verdict),
+            tokens=costs.of_tool(server, verdict),
+        )
+        for verdict in decided
+    ]
+
+
+def _shared_fields(agent: Agent, servers: list[AgentServer]) -> dict[str, Any]:
+    return {
+        **dict(agent.declared),
+        "id": agent.id,
+        "name": agent.name,
+        "kind": agent.kind,
+        "client": agent.client,
+        "project_path": agent.project_path,
+        "conflicted": agent.conflicted,
+        "total_tools": sum(server.tool_count for server in servers),
+        "tokens": sum(server.tokens for server in servers),
+    }

@@ -1,0 +1,116 @@
+"""Rules and declared tools that match nothing, as a rename leaves them."""
+
+import difflib
+from collections import defaultdict
+from collections.abc import Collection, Iterator, Mapping
+from dataclasses import dataclass, field
+
+from tooldexd.access.decide import Verdict, pattern_matches
+from tooldexd.access.patterns import could_match, fixed_start, has_wildcard
+from tooldexd.access.snapshot import AccessSnapshot, Agent, Effect, LoadedServer, Match, Rule
+from tooldexd.model.change import Finding, Level
+from tooldexd.model.text import one_line
+
+# Rules for every tool, and for servers that Claude Code gets from the account or the editor.
+_NEVER_DEAD = ("", "mcp_", "mcp__")
+_IN_NO_FILE = ("mcp__claude_ai_", "mcp__ide__", "mcp__claude-in-chrome__")
+
+# By agent id and entry id.
+Decided = Mapping[tuple[str, str], list[Verdict]]
+
+
+@dataclass(slots=True)
+class _Use:
+    """One pattern of one rule, across all the agents that have it."""
+
+    rule: Rule
+    pattern: str
+    agent_ids: set[str] = field(default_factory=set)
+    # The tools it was tried on, by entry id.
+    tried: dict[str, list[Verdict]] = field(default_factory=dict)
+    alive: bool = False
+    declares_tool: bool = False
+
+
+def dead_rules(
+    snapshot: AccessSnapshot, decided: Decided, listed: Collection[str]
+) -> Iterator[tuple[Finding, set[str]]]:
+    """A user's rule that serves only one project is not dead, so all agents are judged together."""
+    uses: dict[tuple[str | None, ...], _Use] = {}
+    for agent in snapshot.agents:
+        for rule, pattern in _patterns(agent):
+            # A manifest's rules belong to one agent, though others may have the same words.
+            key = (rule.file, rule.text, pattern, agent.id if agent.manifest else None)
+            use = uses.setdefault(key, _Use(rule, pattern))
+            use.agent_ids.add(agent.id)
+            if not use.alive:
+                _try(use, rule, agent, decided, listed)
+    for use in uses.values():
+        if not use.alive:
+            yield _finding(use), use.agent_ids
+
+
+def _patterns(agent: Agent) -> Iterator[tuple[Rule, str]]:
+    for rule in agent.rules:
+        for pattern in rule.patterns or ():
+            is_blanket = has_wildcard(pattern) and pattern.rstrip("*") in _NEVER_DEAD
+            if not is_blanket and not pattern.startswith(_IN_NO_FILE):
+                yield rule, pattern
+
+
+def _try(use: _Use, rule: Rule, agent: Agent, decided: Decided, listed: Collection[str]) -> None:
+    for server in agent.servers:
+        if rule.server not in (None, server.id):
+            continue
+        if rule.match is Match.SENT_NAME and not could_match(use.pattern, server.prefix):
+            continue
+        tools = [verdict for verdict in decided[agent.id, server.id] if verdict.tool is not None]
+        if (
+            server.id not in listed
+            or _is_whole_server(use.pattern, server)
+            or any(pattern_matches(rule, use.pattern, verdict) for verdict in tools)
+        ):
+            use.alive = True
+            return
+        use.tried[server.id] = tools
+        use.declares_tool = rule.match is Match.NAME and agent.manifest is not None
+
+
+def _is_whole_server(pattern: str, server: LoadedServer) -> bool:
+    return pattern == f"{server.prefix}*"
+
+
+def _finding(use: _Use) -> Finding:
+    rule = use.rule
+    protects = rule.effect in (Effect.DENY, Effect.HIDE, Effect.ASK) and not rule.inverted
+    if use.tried:
+        level = Level.HIGH if protects else Level.LOW
+        cause = f"matches no tool of {', '.join(use.tried)}"
+    else:
+        level = Level.MEDIUM if protects else Level.LOW
+        cause = "names no server that is loaded"
+    consequence = ", so it protects nothing" if protects else ""
+    return Finding(
+        rule="declared-tool-missing" if use.declares_tool else "rule-matches-nothing",
+        level=level,
+        server_id=next(iter(use.tried)) if len(use.tried) == 1 else None,
+        tool=None,
+        path=rule.file or "",
+        excerpt=one_line(rule.text),
+        message=f"{one_line(use.pattern)} {cause}{consequence}. {_advice(use)}",
+    )
+
+
+def _advice(use: _Use) -> str:
+    """Prefixes are left out of the comparison: they would make every name look alike."""
+    candidates: dict[str, list[str]] = defaultdict(list)
+    for tools in use.tried.values():
+        for verdict in tools:
+            wanted = use.pattern
+            if use.rule.match is Match.SENT_NAME:
+                wanted = wanted[len(verdict.sent_name) - len(verdict.name) :]
+            candidates[fixed_start(wanted)].append(verdict.name)
+    for wanted, names in candidates.items():
+        if close := difflib.get_close_matches(wanted, names, n=1, cutoff=0.5):
+            return f"Was it renamed to {one_line(close[0])}?"
+    return "Correct or remove it."

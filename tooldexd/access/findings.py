@@ -1,0 +1,167 @@
+"""Problems in what agents load and may call."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+
+from tooldexd.access.dead_rules import dead_rules
+from tooldexd.access.decide import Surfaces, Verdict, verdicts
+from tooldexd.access.hints import hint
+from tooldexd.access.limits import NAME_LIMIT, NEAR_LIMIT, TOOL_LIMITS
+from tooldexd.access.patterns import cleaned
+from tooldexd.access.snapshot import AccessSnapshot, Agent, LoadedServer
+from tooldexd.access.values import Access, Frozen
+from tooldexd.model.change import Finding, Level
+from tooldexd.model.text import one_line
+
+_DESTRUCTIVE_VERBS = frozenset(
+    {"delete", "destroy", "drop", "erase", "kill", "purge", "remove", "truncate", "wipe"}
+)
+_WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
+
+Offered = list[tuple[LoadedServer, Verdict]]
+
+
+class AgentFinding(Frozen):
+    rule: str
+    level: Level
+    server_id: str | None
+    tool: str | None
+    # The file to edit, where there is one.
+    path: str
+    excerpt: str
+    message: str
+    agent_ids: list[str]
+
+
+def agent_findings(snapshot: AccessSnapshot, surfaces: Surfaces) -> list[AgentFinding]:
+    """Worst first. A finding that many agents share is given once."""
+    shared: dict[Finding, set[str]] = defaultdict(set)
+    decided = {
+        (agent.id, server.id): verdicts(agent, server, surfaces.get(server.id))
+        for agent in snapshot.agents
+        for server in agent.servers
+    }
+    for finding, agent_ids in dead_rules(snapshot, decided, surfaces.keys()):
+        shared[finding] |= agent_ids
+    for agent in snapshot.agents:
+        offered = [
+            (server, verdict)
+            for server in agent.servers
+            for verdict in decided[agent.id, server.id]
+            if verdict.offered
+        ]
+        for finding in (
+            *_destructive_tools(offered),
+            *_collisions(offered),
+            *_unusable_names(offered),
+            *_too_many_tools(agent, len(offered)),
+        ):
+            shared[finding].add(agent.id)
+    return [
+        AgentFinding(
+            **{field: getattr(finding, field) for field in Finding.__dataclass_fields__},
+            agent_ids=sorted(shared[finding]),
+        )
+        for finding in sorted(shared, key=lambda finding: list(Level).index(finding.level))
+    ]
+
+
+def _destructive_tools(offered: Offered) -> Iterator[Finding]:
+    for server, verdict in offered:
+        if verdict.access is not Access.ALLOWED or verdict.tool is None:
+            continue
+        destructive = hint(verdict.tool, "destructiveHint")
+        if destructive:
+            level, claim = Level.HIGH, "is marked destructive"
+        elif destructive is None and not hint(verdict.tool, "readOnlyHint") and _sounds_so(verdict):
+            level, claim = Level.MEDIUM, "is destructive by its name"
+        else:
+            continue
+        yield Finding(
+            rule="destructive-tool-auto-allowed",
+            level=level,
+            server_id=server.id,
+            tool=verdict.name,
+            path=verdict.rule.file or "",
+            excerpt=one_line(verdict.rule.text),
+            message=f"{one_line(verdict.name)} {claim} and runs without asking. "
+            "Narrow the rule, or add one that asks.",
+        )
+
+
+def _sounds_so(verdict: Verdict) -> bool:
+    return any(word.lower() in _DESTRUCTIVE_VERBS for word in _WORD.findall(verdict.name))
+
+
+def _collisions(offered: Offered) -> Iterator[Finding]:
+    by_sent_name: dict[str, Offered] = defaultdict(list)
+    by_name: dict[str, Offered] = defaultdict(list)
+    for server, verdict in offered:
+        by_sent_name[verdict.sent_name].append((server, verdict))
+        by_name[verdict.name].append((server, verdict))
+    for name, group in by_sent_name.items():
+        if len(group) > 1:
+            advice = "The client may pick either, or refuse both. Switch one off."
+            yield _collision(name, group, Level.MEDIUM, advice)
+    for name, group in by_name.items():
+        if len({verdict.sent_name for _, verdict in group}) > 1:
+            advice = "The client's prefix tells them apart, but the model may still mix them up."
+            yield _collision(name, group, Level.LOW, advice)
+
+
+def _collision(name: str, group: Offered, level: Level, advice: str) -> Finding:
+    first_server, first = group[0]
+    servers = ", ".join(dict.fromkeys(server.id for server, _ in group))
+    return Finding(
+        rule="tool-name-collision",
+        level=level,
+        server_id=first_server.id,
+        tool=first.name,
+        path="",
+        excerpt=one_line(name),
+        message=f"{len(group)} loaded tools are named {one_line(name)}, from {servers}. {advice}",
+    )
+
+
+def _unusable_names(offered: Offered) -> Iterator[Finding]:
+    for server, verdict in offered:
+        name = verdict.sent_name
+        problems = {}
+        if len(name) > NAME_LIMIT.most:
+            can_shorten = server.prefix and len(verdict.name) < NAME_LIMIT.most - len("mcp__x__")
+            problems["tool-name-too-long"] = (
+                f"is {len(name)} characters long, and over {NAME_LIMIT.most} it is refused or cut."
+                + (" Give the server a shorter name." if can_shorten else "")
+            )
+        if cleaned(name) != name:
+            problems["tool-name-invalid"] = (
+                "has characters other than letters, digits, _ and -, which some models refuse."
+            )
+        for rule, problem in problems.items():
+            yield Finding(
+                rule=rule,
+                level=Level.MEDIUM,
+                server_id=server.id,
+                tool=verdict.name,
+                path="",
+                excerpt=one_line(name),
+                message=f"The name {one_line(name)}, from {server.id}, {problem}",
+            )
+
+
+def _too_many_tools(agent: Agent, count: int) -> Iterator[Finding]:
+    limit = TOOL_LIMITS.get(agent.client)
+    if limit is None or count < limit.most * NEAR_LIMIT:
+        return
+    over = count > limit.most
+    yield Finding(
+        rule="too-many-tools" if over else "near-tool-limit",
+        level=Level.HIGH if over else Level.LOW,
+        server_id=None,
+        tool=None,
+        path="",
+        excerpt=f"{count} of {limit.most}",
+        message=f"{count} tools are loaded, and {agent.client} takes {limit.most} in a request, "
+        f"its own included (as of {limit.checked:%Y-%m}). Switch off servers or tools.",
+    )

@@ -1,0 +1,72 @@
+"""Every agent's access to every tool."""
+
+from collections.abc import Callable, Collection
+
+from tooldexd.access.decide import Surfaces, Verdict, verdicts
+from tooldexd.access.snapshot import AccessSnapshot, Agent
+from tooldexd.access.values import Access, Frozen
+
+
+class DecidedBy(Frozen):
+    # None for what the client does when no file says anything.
+    file: str | None
+    rule: str
+
+
+class Cell(Frozen):
+    effective_access: Access
+    # None when the agent does not load the tool's server.
+    decided_by: DecidedBy | None
+
+
+class AgentName(Frozen):
+    id: str
+    name: str
+
+
+class MatrixRow(Frozen):
+    tools: dict[str, Cell]
+
+
+class Matrix(Frozen):
+    agents: list[AgentName]
+    tools: list[str]
+    matrix: dict[str, MatrixRow]
+
+
+_NOT_LOADED = Cell(effective_access=Access.NOT_CONFIGURED, decided_by=None)
+
+
+def matrix_view(
+    snapshot: AccessSnapshot,
+    surfaces: Surfaces,
+    *,
+    agents: Collection[str] | None = None,
+    keep_tool: Callable[[str], bool] | None = None,
+) -> Matrix:
+    """`agents` holds exact ids, and `keep_tool` is given keys: `<server id>/<tool name>`."""
+    chosen = [agent for agent in snapshot.agents if agents is None or agent.id in agents]
+    rows = {agent.id: _cells(agent, surfaces) for agent in chosen}
+    keys = sorted(filter(keep_tool, {key for row in rows.values() for key in row}))
+    return Matrix(
+        agents=[AgentName(id=agent.id, name=agent.name) for agent in chosen],
+        tools=keys,
+        matrix={
+            agent_id: MatrixRow(tools={key: row.get(key, _NOT_LOADED) for key in keys})
+            for agent_id, row in rows.items()
+        },
+    )
+
+
+def decided_by(verdict: Verdict) -> DecidedBy:
+    return DecidedBy(file=verdict.rule.file, rule=verdict.rule.text)
+
+
+def _cells(agent: Agent, surfaces: Surfaces) -> dict[str, Cell]:
+    return {
+        f"{server.id}/{verdict.name}": Cell(
+            effective_access=verdict.access, decided_by=decided_by(verdict)
+        )
+        for server in agent.servers
+        for verdict in verdicts(agent, server, surfaces.get(server.id))
+    }

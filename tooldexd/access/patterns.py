@@ -1,0 +1,32 @@
+"""Tool names as clients send them, and the globs that clients match them with."""
+
+import fnmatch
+import re
+
+_ODD_CHARACTER = re.compile(r"[^A-Za-z0-9_-]")
+_WILDCARD = re.compile(r"[*?]")
+
+
+def cleaned(name: str) -> str:
+    return _ODD_CHARACTER.sub("_", name)
+
+
+def has_wildcard(glob: str) -> bool:
+    return "*" in glob or "?" in glob
+
+
+def glob_matches(glob: str, name: str) -> bool:
+    """Only `*` and `?` are special: no client has character classes."""
+    return fnmatch.fnmatchcase(name, glob.replace("[", "[[]"))
+
+
+def could_match(glob: str, prefix: str) -> bool:
+    """Whether some name that starts with the prefix would match."""
+    head, star, _ = glob.partition("*")
+    if len(head) <= len(prefix) and not star:
+        return False
+    return all(wanted in ("?", got) for wanted, got in zip(head, prefix, strict=False))
+
+
+def fixed_start(glob: str) -> str:
+    return _WILDCARD.split(glob, maxsplit=1)[0]

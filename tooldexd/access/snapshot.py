@@ -1,0 +1,135 @@
+"""All that the files say about access, apart from any tool list.
+
+Snapshots are stored, and every later release must read them. Add fields with defaults; never
+rename one or change a default, since values equal to their default are left out.
+"""
+
+from enum import StrEnum
+from typing import Any, Literal
+
+from pydantic import SerializerFunctionWrapHandler, model_serializer
+
+from tooldexd.access.declared import (
+    AgentFields,
+    ConflictError,
+    ConflictWarning,
+    Metadata,
+    PolicyEngine,
+    ToolFields,
+)
+from tooldexd.access.values import AgentKind, Frozen, Text
+
+
+class Effect(StrEnum):
+    ALLOW = "allow"
+    ASK = "ask"
+    # Refused when called. The model is still told of the tool.
+    DENY = "deny"
+    # Denied, and kept from the model.
+    HIDE = "hide"
+    PARTIAL = "partial"
+    UNKNOWN = "unknown"
+    NOT_CONFIGURED = "not_configured"
+    # These two go by the tool's annotations.
+    ASK_UNLESS_READ_ONLY = "ask_unless_read_only"
+    ASK_UNLESS_HARMLESS = "ask_unless_harmless"
+
+
+class Match(StrEnum):
+    """What a rule's patterns are."""
+
+    NAME = "name"
+    GLOB = "glob"
+    # A glob for the name as the client sends it, with the server's prefix.
+    SENT_NAME = "sent_name"
+
+
+class _Lean(Frozen):
+    @model_serializer(mode="wrap")
+    def _without_defaults(self, serialize: SerializerFunctionWrapHandler) -> dict[str, Any]:
+        fields = type(self).model_fields
+        return {
+            name: value
+            for name, value in serialize(self).items()
+            if getattr(self, name) != fields[name].default
+        }
+
+
+class Rule(_Lean):
+    """One rule of any client, in a form common to all."""
+
+    effect: Effect
+    # As a person would find it in the file.
+    text: Text
+    # None for what the client does when no file says anything.
+    file: Text | None = None
+    # An entry id, or None for every server.
+    server: Text | None = None
+    # None for every tool.
+    patterns: tuple[Text, ...] | None = None
+    match: Match = Match.NAME
+    # It applies to the tools that match no pattern, as a list of the only tools to load does.
+    inverted: bool = False
+    # It applies only to tools whose `_meta` sets this key to true.
+    meta_flag: Text | None = None
+    # It applies only to tools whose annotations have these values.
+    annotations: tuple[tuple[Text, bool], ...] = ()
+
+
+class LoadedServer(_Lean):
+    id: Text
+    name: Text
+    # What the client puts before each tool's name. Empty when it adds none, or that is not known.
+    prefix: Text = ""
+    declared_tools: tuple[ToolFields, ...] = ()
+
+
+class Agent(_Lean):
+    id: Text
+    name: Text
+    kind: AgentKind
+    client: Text
+    project_path: Text | None = None
+    # The agent that this one is a variation of: a client outside any project, or a sub-agent's
+    # client.
+    parent: Text | None = None
+    servers: tuple[LoadedServer, ...] = ()
+    # Entries within its reach that are switched off, await approval or are not given to it.
+    unloaded: tuple[Text, ...] = ()
+    # The first that applies decides.
+    rules: tuple[Rule, ...] = ()
+    fallback: Rule
+    # The client turns characters outside [A-Za-z0-9_-] in a tool's name to "_".
+    cleans_names: bool = False
+    declared: AgentFields = AgentFields()
+    # The root file of the manifest that declares it.
+    manifest: Text | None = None
+    conflicted: bool = False
+    # The files it was read from. While one is broken, the agent is kept as it was.
+    files: tuple[Text, ...] = ()
+    # Broken files of which no good state is known. They make its access unknown.
+    unreadable: tuple[Text, ...] = ()
+
+
+class Manifest(_Lean):
+    file: Text
+    project_path: Text | None = None
+    metadata: Metadata | None = None
+    policy_engines: tuple[PolicyEngine, ...] = ()
+    errors: tuple[ConflictError, ...] = ()
+    warnings: tuple[ConflictWarning, ...] = ()
+    includes: tuple[Text, ...] = ()
+
+
+class KnownProject(_Lean):
+    path: Text
+    # As `Project.origin`.
+    origin: Text
+
+
+class AccessSnapshot(Frozen):
+    format: Literal[1] = 1
+    agents: tuple[Agent, ...] = ()
+    manifests: tuple[Manifest, ...] = ()
+    # Tells a project that is new from one that has just got rules of its own.
+    projects: tuple[KnownProject, ...] = ()

@@ -1,0 +1,33 @@
+"""The base of every model in this package, and the kinds of access."""
+
+from enum import StrEnum
+from typing import Annotated
+
+from pydantic import BaseModel, BeforeValidator, ConfigDict
+
+
+def storable(text: str) -> str:
+    """JSON files and folder names can hold half a surrogate pair, which UTF-8 cannot."""
+    return text if text.isascii() else text.encode(errors="replace").decode()
+
+
+Text = Annotated[str, BeforeValidator(lambda v: storable(v) if isinstance(v, str) else v)]
+
+
+class Frozen(BaseModel):
+    model_config = ConfigDict(frozen=True)
+
+
+class Access(StrEnum):
+    ALLOWED = "allowed"
+    ASK = "ask"
+    PARTIAL = "partial"
+    DENIED = "denied"
+    UNKNOWN = "unknown"
+    NOT_CONFIGURED = "not_configured"
+
+
+class AgentKind(StrEnum):
+    CLIENT = "client"
+    SUBAGENT = "subagent"
+    DECLARED = "declared"

@@ -1,0 +1,35 @@
+"""Everything that routes, commands and pages show of a snapshot."""
+
+from tooldexd.access.agent_views import (
+    AgentDetail,
+    AgentList,
+    AgentSummary,
+    agent_view,
+    agents_view,
+    match_agents,
+)
+from tooldexd.access.conflicts import Conflicts, conflicts_view
+from tooldexd.access.delegation import Orchestration, orchestration_view
+from tooldexd.access.findings import AgentFinding, agent_findings
+from tooldexd.access.matrix import Cell, DecidedBy, Matrix, matrix_view
+from tooldexd.access.values import Access
+
+__all__ = [
+    "Access",
+    "AgentDetail",
+    "AgentFinding",
+    "AgentList",
+    "AgentSummary",
+    "Cell",
+    "Conflicts",
+    "DecidedBy",
+    "Matrix",
+    "Orchestration",
+    "agent_findings",
+    "agent_view",
+    "agents_view",
+    "conflicts_view",
+    "match_agents",
+    "matrix_view",
+    "orchestration_view",
+]
