@@ -1,0 +1,102 @@
+"""The daemon's ends of a child's standard streams."""
+
+import asyncio
+import contextlib
+import os
+import select
+from collections.abc import Callable
+
+# What a pipe holds on Linux.
+CHUNK = 65_536
+# A pipe can be enlarged to 1 MiB. More than this is from a process that could not be stopped.
+LAST_CHUNKS = 16
+
+
+class Pipe:
+    def __init__(self) -> None:
+        read_end, write_end = os.pipe()
+        self.reader = os.fdopen(read_end, "rb", buffering=0)
+        self.writer = os.fdopen(write_end, "wb", buffering=0)
+
+    def close(self) -> None:
+        self.reader.close()
+        self.writer.close()
+
+
+class Input(Pipe):
+    """A child's stdin. The daemon keeps the reading end too, to see what is left unread."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        os.set_blocking(self.writer.fileno(), False)
+
+    async def write(self, data: bytes) -> None:
+        loop = asyncio.get_running_loop()
+        while data := data[self.writer.write(data) or 0 :]:
+            await _ready(self.writer.fileno(), loop.add_writer, loop.remove_writer)
+
+    def has_unread(self) -> bool:
+        poll = select.poll()
+        poll.register(self.reader, select.POLLIN)
+        return bool(poll.poll(0))
+
+
+class Output(Pipe):
+    def __init__(self) -> None:
+        super().__init__()
+        os.set_blocking(self.reader.fileno(), False)
+
+    async def read(self) -> bytes:
+        """The next chunk, or nothing at the end. It always yields, so a flood starves no one."""
+        loop = asyncio.get_running_loop()
+        while True:
+            await _ready(self.reader.fileno(), loop.add_reader, loop.remove_reader)
+            with contextlib.suppress(BlockingIOError):
+                return os.read(self.reader.fileno(), CHUNK)
+
+
+class Tail(Output):
+    """Keeps reading, so that the child never blocks, and remembers the last `limit` bytes."""
+
+    def __init__(self, limit: int) -> None:
+        super().__init__()
+        self._limit = limit
+        self._kept = bytearray()
+        self._cut = False
+        self._loop = asyncio.get_running_loop()
+        self._loop.add_reader(self.reader.fileno(), self._take)
+
+    def text(self) -> str:
+        """Whole lines only: the rest of a secret that was cut in two could not be scrubbed."""
+        kept = self._kept.partition(b"\n")[2] if self._cut else self._kept
+        return kept.decode(errors="replace")
+
+    def close(self) -> None:
+        for _ in range(LAST_CHUNKS):
+            if not self._take():
+                break
+        self._loop.remove_reader(self.reader.fileno())
+        super().close()
+
+    def _take(self) -> bool:
+        chunk = self.reader.read(CHUNK)
+        if chunk == b"":
+            self._loop.remove_reader(self.reader.fileno())
+        self._kept += chunk or b""
+        if len(self._kept) > self._limit:
+            del self._kept[: -self._limit]
+            self._cut = True
+        return bool(chunk)
+
+
+async def _ready(
+    descriptor: int,
+    watch: Callable[[int, Callable[[], None]], object],
+    unwatch: Callable[[int], object],
+) -> None:
+    ready = asyncio.Event()
+    watch(descriptor, ready.set)
+    try:
+        await ready.wait()
+    finally:
+        unwatch(descriptor)
