@@ -1,0 +1,24 @@
+"""Digests that ignore the order of keys, tools and set-like keywords, and nothing else."""
+
+import hashlib
+
+from tooldexd.analysis.schema.keywords import SCHEMA_FIELDS, in_order
+from tooldexd.analysis.values import canonical
+from tooldexd.model.surface import Surface, Tool
+
+
+def fingerprint(surface: Surface) -> str:
+    tools = sorted(map(tool_fingerprint, surface.tools))
+    return _digest({"tools": tools, "instructions": surface.instructions})
+
+
+def tool_fingerprint(tool: Tool) -> str:
+    return _digest(ordered_tool(tool))
+
+
+def ordered_tool(tool: Tool) -> Tool:
+    return {key: in_order(value) if key in SCHEMA_FIELDS else value for key, value in tool.items()}
+
+
+def _digest(value: object) -> str:
+    return hashlib.sha256(canonical(value).encode()).hexdigest()

@@ -1,0 +1,153 @@
+"""A tool's parameters as a flat, readable list."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import Any
+
+from tooldexd.analysis.schema.difference import Place
+from tooldexd.analysis.schema.document import Document
+from tooldexd.analysis.schema.keywords import walk
+from tooldexd.analysis.schema.limits import NO_BOUND
+from tooldexd.analysis.schema.shapes import (
+    Budget,
+    Expansion,
+    Schemas,
+    Shape,
+    TooComplexError,
+    expand,
+    type_words,
+)
+from tooldexd.analysis.values import as_object, as_text, is_number, listed, quoted
+from tooldexd.model.surface import Tool
+
+# A table is for reading. What lies beyond these limits is in the raw definition.
+DEEPEST = 8
+MOST_VALUES = 20
+# Work allowed beyond a few steps for each byte of the schema, for definitions used many times.
+SPARE_STEPS = 2_000
+STEPS_PER_BYTE = 4
+
+_LIMIT_WORDS = {
+    "minimum": "at least {}",
+    "exclusiveMinimum": "above {}",
+    "maximum": "at most {}",
+    "exclusiveMaximum": "below {}",
+    "multipleOf": "a multiple of {}",
+    "minLength": "length at least {}",
+    "maxLength": "length at most {}",
+    "minItems": "{} or more items",
+    "maxItems": "{} or fewer items",
+    "pattern": "matches {}",
+    "format": "format {}",
+}
+
+
+@dataclass(frozen=True, slots=True)
+class Parameter:
+    # Dotted, with [] for the items of an array: "edits[].oldText".
+    name: str
+    type: str
+    # Whenever the object that holds it is given.
+    required: bool
+    description: str | None
+    # None if there is none.
+    default: Any
+    # Empty if there are none.
+    constraints: str
+    # As in a change: "inputSchema.properties.edits.items.properties.oldText".
+    path: str
+
+
+def parameters(schema: Any) -> list[Parameter]:
+    """In the schema's order, each followed by its own members."""
+    lister = _Lister(Document(schema))
+    with suppress(TooComplexError):
+        lister.add_members(lister.expand((schema,)), Place("inputSchema"), frozenset())
+    return lister.found
+
+
+def search_text(tool: Tool) -> str:
+    texts = [tool.get(field) for field in ("name", "title", "description")]
+    texts.append(as_object(tool.get("annotations")).get("title"))
+    document = Document(tool.get("inputSchema"))
+    # Some generators give every tool all of the server's definitions, which would match anything.
+    used = {key: item for key, item in as_object(document.root).items() if key != "$defs"}
+    for schema in (used, *map(document.target, sorted(document.referrers))):
+        for _, node in walk(schema):
+            texts += as_object(as_object(node).get("properties"))
+            texts.append(as_object(node).get("description"))
+    return "\n".join(dict.fromkeys(filter(None, map(as_text, texts)))).lower()
+
+
+class _Lister:
+    def __init__(self, document: Document) -> None:
+        self._document = document
+        self._budget = Budget(SPARE_STEPS + STEPS_PER_BYTE * len(document.text(document.root)))
+        self.found: list[Parameter] = []
+
+    def expand(self, schemas: Schemas) -> Expansion:
+        return expand(schemas, self._document, self._budget)
+
+    def add_members(self, value: Expansion, place: Place, within: frozenset[int]) -> None:
+        """`within` holds the objects being listed, so that a recursive one is listed once."""
+        if place.depth >= DEEPEST:
+            return
+        objects = [shape for shape in value.shapes if shape.type == "object"]
+        own = {id(part) for part in value.parts if "properties" in part}
+        if own and own <= within:
+            return
+        always = set.intersection(*(shape.required for shape in objects)) if objects else set()
+        members: dict[str, list[Schemas]] = {}
+        for shape in objects:
+            for name in shape.names:
+                self._budget.spend(len(shape.parts))
+                members.setdefault(name, []).append(shape.member(name))
+        for name, options in members.items():
+            member = self._either(options)
+            self.found.append(self._parameter(member, place.member(name), name in always))
+            self.add_members(member, place.member(name), within | own)
+        if (items := self._items(value)).parts:
+            self.add_members(items, place.item(), within | own)
+
+    def _either(self, options: list[Schemas]) -> Expansion:
+        found = [self.expand(schemas) for schemas in options]
+        shapes = [shape for expansion in found for shape in expansion.shapes]
+        return Expansion(shapes, [part for expansion in found for part in expansion.parts])
+
+    def _items(self, value: Expansion) -> Expansion:
+        return self._either([s.item(s.fixed_items) for s in value.shapes if s.type == "array"])
+
+    def _parameter(self, value: Expansion, place: Place, required: bool) -> Parameter:
+        words, items = type_words(value.shapes), self._items(value)
+        constraints = list(_constraints(value))
+        if (item_words := type_words(items.shapes)) not in ("any", "nothing"):
+            inner = f"({item_words})" if " " in item_words else item_words
+            words = words.replace("array", f"array of {inner}")
+            constraints += (f"each {text}" for text in _constraints(items))
+        return Parameter(
+            name=place.name,
+            type=words,
+            required=required,
+            description=as_text(value.note("description")) or None,
+            default=value.note("default"),
+            constraints="; ".join(dict.fromkeys(constraints)),
+            path=place.path,
+        )
+
+
+def _constraints(value: Expansion) -> Iterator[str]:
+    if allowed := _allowed(value.shapes):
+        yield f"one of {listed(allowed, MOST_VALUES)}" if allowed[1:] else f"is {listed(allowed)}"
+    for keyword, words in _LIMIT_WORDS.items():
+        limit = value.note(keyword)
+        if isinstance(limit, str) or (is_number(limit) and abs(limit) < NO_BOUND):
+            yield words.format(quoted(limit))
+    if value.note("uniqueItems") is True:
+        yield "no repeats"
+
+
+def _allowed(shapes: list[Shape]) -> list[Any]:
+    unlisted = {shape.type for shape in shapes if shape.values is None}
+    lists = [shape.values for shape in shapes if shape.values and shape.type not in unlisted]
+    return list({key: item for values in lists for key, item in values.items()}.values())

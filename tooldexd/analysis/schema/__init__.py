@@ -1,0 +1,1 @@
+"""Facts about JSON Schemas: what they accept and how two differ. No verdicts are made here."""

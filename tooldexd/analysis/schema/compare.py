@@ -1,0 +1,243 @@
+"""Walks two schemas side by side, and says how the values that they accept differ."""
+
+from collections import deque
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+from tooldexd.analysis.schema.difference import Aspect, Difference, Effect, Place
+from tooldexd.analysis.schema.document import Document, changed_references, references
+from tooldexd.analysis.schema.limits import condition_differences, limit_differences
+from tooldexd.analysis.schema.notes import (
+    definition_differences,
+    note_differences,
+    spelling_difference,
+)
+from tooldexd.analysis.schema.shapes import (
+    Budget,
+    Expansion,
+    Schemas,
+    Shape,
+    TooComplexError,
+    expand,
+    type_words,
+    with_values_joined,
+)
+from tooldexd.analysis.schema.unions import Traits, count_overlaps
+from tooldexd.analysis.values import canonical
+
+# JSON itself may nest 200 deep, so only a chain of references leads further.
+DEEPEST_VALUE = 250
+# Trying out a union's branches takes several stack frames for each union inside another.
+DEEPEST_TRIAL = 70
+# How many of the likest branches are tried as the counterpart of one.
+MOST_TRIALS = 4
+
+
+@dataclass(frozen=True, slots=True)
+class _Pair:
+    """Two versions of one value's schemas, still to be compared."""
+
+    old: Schemas
+    new: Schemas
+    place: Place
+
+
+_Steps = Iterator[Difference | _Pair]
+
+
+def compare_schemas(
+    old: Any, new: Any, path: str, feared: Effect, budget: Budget
+) -> list[Difference]:
+    """`feared` is the effect that union branches are paired to avoid: narrowing, for an input."""
+    documents = Document(old), Document(new)
+    budget.steps += len(documents[0].text(old)) + len(documents[1].text(new))
+    root = Place(path)
+    found = _Comparison(documents, feared, budget).run(iter([_Pair((old,), (new,), root)]))
+    found += definition_differences(*documents, root)
+    # A schema without a type is compared once as each type, and each may say the same.
+    unique = {(d.aspect, d.path, d.effect, canonical([d.before, d.after])): d for d in found}
+    return list(unique.values())
+
+
+class _Comparison:
+    def __init__(
+        self, documents: tuple[Document, Document], feared: Effect, budget: Budget
+    ) -> None:
+        self._documents = documents
+        self._feared = feared
+        self._budget = budget
+        self._changed = changed_references(*documents)
+        # Pairs already compared, in order. This ends recursion, and says a shared part once.
+        self._seen: dict[tuple[tuple[int, ...], ...], None] = {}
+        self._nesting = 0
+
+    def run(self, steps: _Steps) -> list[Difference]:
+        """Breadth first, so that a shared definition is reported at its shortest path."""
+        if self._nesting > DEEPEST_TRIAL:
+            raise TooComplexError
+        pending, found = deque(steps), []
+        self._nesting += 1
+        while pending:
+            step = pending.popleft()
+            if isinstance(step, Difference):
+                found.append(step)
+                continue
+            try:
+                pending += list(self._value(step))
+            except TooComplexError:
+                found.append(Difference(Aspect.TOO_COMPLEX, Effect.BOTH, step.place, None, None))
+                break
+        self._nesting -= 1
+        return found
+
+    def _value(self, pair: _Pair) -> _Steps:
+        key = tuple(tuple(sorted(set(map(id, side)))) for side in (pair.old, pair.new))
+        if key in self._seen or self._is_unchanged(pair):
+            return
+        if pair.place.depth > DEEPEST_VALUE:
+            raise TooComplexError
+        self._seen[key] = None
+        old, new = self._expand(pair.old, 0), self._expand(pair.new, 1)
+        for note in note_differences(old, new, pair.place, self._documents):
+            self._budget.spend(len(canonical([note.before, note.after])) // 16)
+            yield note
+        steps = list(self._accepted(old.shapes, new.shapes, pair.place))
+        if all(isinstance(step, _Pair) or step.aspect is Aspect.NOTE for step in steps):
+            yield from spelling_difference(old, new, pair.place)
+        yield from steps
+
+    def _is_unchanged(self, pair: _Pair) -> bool:
+        old, new = self._documents
+        if list(map(old.text, pair.old)) != list(map(new.text, pair.new)):
+            return False
+        return not self._changed or not any(references(s) & self._changed for s in pair.old)
+
+    def _accepted(self, old: list[Shape], new: list[Shape], place: Place) -> _Steps:
+        if not place.depth:
+            # Arguments and results are objects, whether or not the schema says so.
+            old, new = ([s for s in side if s.type == "object"] for side in (old, new))
+        steps = self._types(with_values_joined(old), with_values_joined(new), place)
+        overlaps = self._feared is Effect.NARROWED and self._overlaps(new, 1)
+        if not overlaps:
+            yield from steps
+            return
+        found = self.run(steps)
+        if overlaps > self._overlaps(old, 0) or any(Effect.WIDENED in d.effect for d in found):
+            yield Difference(Aspect.OVERLAP, Effect.NARROWED, place, None, None, "oneOf")
+        yield from found
+
+    def _types(self, old: list[Shape], new: list[Shape], place: Place) -> _Steps:
+        before, after = {shape.family for shape in old}, {shape.family for shape in new}
+        if effect := Effect.of(narrowed=before - after, widened=after - before):
+            words = type_words(old), type_words(new)
+            yield Difference(Aspect.TYPE, effect, place, *words, "type")
+            if self._feared in effect and "any" in words:
+                return
+        for family in sorted(before & after):
+            olds, news = ([s for s in side if s.family == family] for side in (old, new))
+            if len(olds) == len(news) == 1:
+                yield from self._shape(olds[0], news[0], place)
+            else:
+                yield from self._branches(olds, news, place)
+
+    def _branches(self, old: list[Shape], new: list[Shape], place: Place) -> _Steps:
+        """Every branch that an input had needs a counterpart; every one that an output has."""
+        self._budget.spend(len(old) * len(new))
+        sides = [self._traits(s, 0) for s in old], [self._traits(s, 1) for s in new]
+        needy, offered = sides if self._feared is Effect.NARROWED else sides[::-1]
+        spellings = {traits.spelling for traits in needy}
+        unused = dict(enumerate(offered))
+        for traits in needy:
+            likeness = [traits.likeness(other) for other in offered]
+            likest = sorted(range(len(offered)), key=likeness.__getitem__, reverse=True)
+            for index in likest[:MOST_TRIALS]:
+                if (found := self._if_harmless(traits, offered[index], place)) is not None:
+                    break
+            else:
+                index = likest[0]
+                other = offered[index].spelling
+                is_taken = other != traits.spelling and other in spellings
+                if likeness[index] < 0 or is_taken:
+                    yield _lone_branch(traits, self._feared, place)
+                    continue
+                found = self.run(self._counterparts(traits, offered[index], place))
+            unused.pop(index, None)
+            yield from found
+        yield from (_lone_branch(traits, ~self._feared, place) for traits in unused.values())
+
+    def _if_harmless(self, needy: Traits, offered: Traits, place: Place) -> list[Difference] | None:
+        seen = len(self._seen)
+        found = self.run(self._counterparts(needy, offered, place))
+        if not any(self._feared in difference.effect for difference in found):
+            return found
+        while len(self._seen) > seen:
+            self._seen.popitem()
+        return None
+
+    def _counterparts(self, needy: Traits, offered: Traits, place: Place) -> _Steps:
+        old, new = (needy, offered) if self._feared is Effect.NARROWED else (offered, needy)
+        return self._shape(old.shape, new.shape, place)
+
+    def _shape(self, old: Shape, new: Shape, place: Place) -> _Steps:
+        self._budget.spend(len(old.parts) + len(new.parts))
+        yield from limit_differences(old, new, place)
+        yield from condition_differences(old, new, place, self._documents, self._changed)
+        if old.type == "object":
+            self._budget.spend(len(old.names) * len(old.parts) + len(new.names) * len(new.parts))
+            yield from _members(old, new, place)
+            yield from _other_members(old, new, place)
+        elif old.type == "array":
+            fixed = max(old.fixed_items, new.fixed_items)
+            for index in range(fixed):
+                yield _Pair(old.item(index), new.item(index), place.item(index))
+            yield _Pair(old.item(fixed), new.item(fixed), place.item())
+
+    def _expand(self, schemas: Schemas, side: int) -> Expansion:
+        return expand(schemas, self._documents[side], self._budget)
+
+    def _traits(self, shape: Shape, side: int) -> Traits:
+        return Traits.of(shape, lambda s: self._expand(s, side), self._documents[side].text)
+
+    def _overlaps(self, shapes: list[Shape], side: int) -> int:
+        return count_overlaps(shapes, lambda shape: self._traits(shape, side), self._budget)
+
+
+def _members(old: Shape, new: Shape, place: Place) -> _Steps:
+    old_names, new_names = old.names, new.names
+    old_required, new_required = old.required, new.required
+    for name in sorted({*old_names, *new_names, *old_required, *new_required}):
+        here, was, now = place.member(name), name in old_required, name in new_required
+        before, after = old.member(name), new.member(name)
+        if name in old_names and name not in new_names:
+            yield Difference(Aspect.PROPERTY_REMOVED, Effect.BOTH, here, _shown(before), None)
+        elif name in new_names and name not in old_names and not was:
+            effect = Effect.of(narrowed=now, widened=False)
+            yield Difference(Aspect.PROPERTY_ADDED, effect, here, None, _shown(after))
+        else:
+            if was != now:
+                effect = Effect.of(narrowed=now, widened=was)
+                yield Difference(Aspect.REQUIRED, effect, here, was, now)
+            yield _Pair(before, after, here)
+
+
+def _other_members(old: Shape, new: Shape, place: Place) -> _Steps:
+    before, after = old.all("additionalProperties"), new.all("additionalProperties")
+    was, now = (any(schema is False for schema in side) for side in (before, after))
+    if was != now:
+        effect, shown = Effect.of(narrowed=now, widened=was), (_shown(before), _shown(after))
+        yield Difference(Aspect.OPENNESS, effect, place, *shown, "additionalProperties")
+    elif not now:
+        yield _Pair(before, after, place.other_members())
+
+
+def _lone_branch(traits: Traits, effect: Effect, place: Place) -> Difference:
+    branch = {key: value for part in traits.shape.parts for key, value in part.items()}
+    for keyword in ("anyOf", "oneOf", "allOf", "$ref", "$defs", "definitions"):
+        branch.pop(keyword, None)
+    before, after = (branch, None) if effect is Effect.NARROWED else (None, branch)
+    return Difference(Aspect.BRANCH, effect, place, before, after)
+
+
+def _shown(schemas: Schemas) -> Any:
+    return {"allOf": list(schemas)} if len(schemas) > 1 else next(iter(schemas), None)

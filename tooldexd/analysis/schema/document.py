@@ -1,0 +1,91 @@
+"""One whole schema, and the local references inside it. Nothing is ever fetched."""
+
+from collections import defaultdict
+from functools import cached_property
+from typing import Any
+from urllib.parse import unquote
+
+from tooldexd.analysis.schema.keywords import DEFINITIONS, walk
+from tooldexd.analysis.values import as_object, canonical
+
+
+class Document:
+    def __init__(self, root: Any) -> None:
+        self.root = root
+        # Each value is kept beside its text, so that its id cannot pass to another.
+        self._texts: dict[int, tuple[Any, str]] = {}
+
+    def text(self, value: Any) -> str:
+        """The canonical form of a part of this schema."""
+        if id(value) not in self._texts:
+            self._texts[id(value)] = value, canonical(value)
+        return self._texts[id(value)][1]
+
+    def target(self, reference: str) -> Any:
+        """What a `$ref` points to, or None if that is not a schema in this document."""
+        address, _, fragment = reference.partition("#")
+        node = self._named.get(address) if address else self.root
+        if fragment and not fragment.startswith("/"):
+            return self._named.get(f"#{fragment}")
+        for part in unquote(fragment).split("/")[1:]:
+            if isinstance(node, list):
+                is_index = part.isascii() and part.isdigit() and len(part) < 10
+                node = node[int(part)] if is_index and int(part) < len(node) else None
+            else:
+                node = as_object(node).get(part.replace("~1", "/").replace("~0", "~"))
+        return node if isinstance(node, dict | bool) else None
+
+    @cached_property
+    def referrers(self) -> dict[str, set[str]]:
+        """Every reference that the root uses, with the references whose targets use it."""
+        used = {key: item for key, item in as_object(self.root).items() if key not in DEFINITIONS}
+        pending = list(references(used))
+        found: dict[str, set[str]] = {reference: set() for reference in pending}
+        while pending:
+            outer = pending.pop()
+            for inner in references(self.target(outer)):
+                if inner not in found:
+                    pending.append(inner)
+                found.setdefault(inner, set()).add(outer)
+        return found
+
+    def unused_definitions(self, keyword: str) -> dict[str, Any]:
+        definitions = as_object(as_object(self.root).get(keyword))
+        used = {id(self.target(reference)) for reference in self.referrers} if definitions else ()
+        return {
+            name: schema
+            for name, schema in definitions.items()
+            if not any(id(node) in used for _, node in walk(schema))
+        }
+
+    @cached_property
+    def _named(self) -> dict[str, Any]:
+        named = {}
+        for _, node in walk(self.root):
+            for keyword, prefix in (("$id", ""), ("$anchor", "#"), ("$dynamicAnchor", "#")):
+                if isinstance(name := as_object(node).get(keyword), str):
+                    named[prefix + name] = node
+        return named
+
+
+def references(schema: Any) -> set[str]:
+    found = (reference_of(node) for _, node in walk(schema))
+    return {reference for reference in found if reference is not None}
+
+
+def reference_of(schema: Any) -> str | None:
+    keywords = as_object(schema)
+    reference = keywords.get("$ref", keywords.get("$dynamicRef"))
+    return reference if isinstance(reference, str) else None
+
+
+def changed_references(old: Document, new: Document) -> set[str]:
+    """The references that read the same in both documents and may not mean the same."""
+    referrers = defaultdict(set, old.referrers)
+    pending = [ref for ref in referrers if old.text(old.target(ref)) != new.text(new.target(ref))]
+    changed = set(pending)
+    while pending:
+        outer = referrers[pending.pop()] - changed
+        changed |= outer
+        pending += outer
+    return changed

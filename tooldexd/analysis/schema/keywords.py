@@ -1,0 +1,85 @@
+"""Which keywords of a schema hold other schemas, and which of them constrain a value."""
+
+from collections.abc import Callable, Iterator
+from typing import Any
+
+from tooldexd.analysis.values import canonical
+
+SCHEMA_FIELDS = ("inputSchema", "outputSchema")
+TYPES = ("string", "integer", "number", "boolean", "array", "object", "null")
+
+DEFINITIONS = frozenset({"$defs", "definitions"})
+COMBINERS = frozenset({"allOf", "anyOf", "oneOf"})
+HOLD_A_MAP = DEFINITIONS | {"properties", "patternProperties", "dependentSchemas", "dependencies"}
+# Before draft 2020-12, `items` could hold a list too.
+HOLD_A_LIST = COMBINERS | {"prefixItems", "items"}
+HOLD_ONE = frozenset(
+    {"items", "additionalItems", "unevaluatedItems", "contains", "contentSchema"}
+    | {"additionalProperties", "unevaluatedProperties", "propertyNames"}
+    | {"not", "if", "then", "else"}
+)
+SET_LIKE = frozenset({"required", "enum", "type"})
+
+SIZES = {
+    "string": ("minLength", "maxLength"),
+    "array": ("minItems", "maxItems"),
+    "object": ("minProperties", "maxProperties"),
+}
+NUMBER_BOUNDS = frozenset({"minimum", "maximum", "exclusiveMinimum", "exclusiveMaximum"})
+COUNTS = frozenset({"minContains", "maxContains"}.union(*SIZES.values()))
+# Every other keyword is a note: it describes a value, and refuses none.
+CONSTRAINTS = (
+    (HOLD_A_MAP | HOLD_A_LIST | HOLD_ONE | SET_LIKE | NUMBER_BOUNDS | COUNTS)
+    | {"$ref", "$dynamicRef", "const", "nullable", "pattern", "format", "multipleOf"}
+    | {"uniqueItems", "dependentRequired"}
+) - {"contentSchema"}
+
+
+def walk(schema: Any, path: str = "") -> Iterator[tuple[str, Any]]:
+    """The schema and all that stands where a schema should, with paths. Follows no `$ref`."""
+    pending = [(path, schema)]
+    while pending:
+        path, node = pending.pop()
+        yield path, node
+        if isinstance(node, dict):
+            pending += reversed([(path + step, child) for step, child in _children(node)])
+
+
+def step(key: str) -> str:
+    """A key as part of a path. A huge key is cut, or every path below it would repeat it."""
+    return f".{key}" if len(key) <= 128 else f".{key[:127]}…"
+
+
+def _children(schema: dict[str, Any]) -> Iterator[tuple[str, Any]]:
+    for keyword, value in schema.items():
+        if keyword in HOLD_A_MAP and isinstance(value, dict):
+            for name in sorted(value):
+                if not (keyword == "dependencies" and isinstance(value[name], list)):
+                    yield f".{keyword}{step(name)}", value[name]
+        elif keyword in HOLD_A_LIST and isinstance(value, list):
+            yield from ((f".{keyword}[{index}]", item) for index, item in enumerate(value))
+        elif keyword in HOLD_ONE:
+            yield f".{keyword}", value
+
+
+def in_order(schema: Any, keep: Callable[[str], bool] | None = None) -> Any:
+    """A copy with the set-like keywords sorted, and only the keywords that `keep` accepts.
+
+    Data is left as it is: a `default`, or a parameter that happens to be called "enum".
+    """
+    if not isinstance(schema, dict):
+        return schema
+    copy = {}
+    for keyword, value in schema.items():
+        if keep and not keep(keyword):
+            continue
+        if keyword in SET_LIKE and isinstance(value, list):
+            value = sorted(value, key=canonical)
+        elif keyword in HOLD_A_MAP and isinstance(value, dict):
+            value = {name: in_order(child, keep) for name, child in value.items()}
+        elif keyword in HOLD_A_LIST and isinstance(value, list):
+            value = [in_order(child, keep) for child in value]
+        elif keyword in HOLD_ONE:
+            value = in_order(value, keep)
+        copy[keyword] = value
+    return copy

@@ -1,0 +1,68 @@
+"""Differences that leave the valid values as they were: descriptions, defaults, spelling."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from tooldexd.analysis.schema.difference import Aspect, Difference, Effect, Place
+from tooldexd.analysis.schema.document import Document
+from tooldexd.analysis.schema.keywords import CONSTRAINTS, DEFINITIONS, HOLD_A_LIST, HOLD_ONE
+from tooldexd.analysis.schema.limits import ENFORCED_FORMATS
+from tooldexd.analysis.schema.shapes import Expansion
+from tooldexd.analysis.values import as_text, differing_keys
+
+_HOLD_MEMBERS = HOLD_A_LIST | HOLD_ONE | {"properties", "patternProperties", "dependentSchemas"}
+
+
+def note_differences(
+    old: Expansion, new: Expansion, place: Place, documents: tuple[Document, Document]
+) -> Iterator[Difference]:
+    """A note counts wherever it stands: beside a `$ref`, in its target or in a union's branch."""
+    before, after = _notes(old, documents[0]), _notes(new, documents[1])
+    for keyword in sorted(before.keys() | after.keys()):
+        was, now = before.get(keyword, {}), after.get(keyword, {})
+        if was.keys() != now.keys():
+            shown = _only_in(was, now), _only_in(now, was)
+            yield Difference(Aspect.NOTE, Effect.NONE, place, *shown, keyword)
+
+
+def spelling_difference(old: Expansion, new: Expansion, place: Place) -> Iterator[Difference]:
+    """For a value whose constraints are known to mean the same."""
+    before, after = _spelling(old), _spelling(new)
+    if keywords := differing_keys(before, after):
+        shown = [{key: side[key] for key in keywords if key in side} for side in (before, after)]
+        yield Difference(Aspect.SPELLING, Effect.NONE, place, shown[0], shown[1])
+
+
+def definition_differences(old: Document, new: Document, place: Place) -> Iterator[Difference]:
+    for keyword in sorted(DEFINITIONS):
+        before, after = old.unused_definitions(keyword), new.unused_definitions(keyword)
+        if names := differing_keys(before, after):
+            shown = [{key: side[key] for key in names if key in side} for side in (before, after)]
+            yield Difference(Aspect.SPELLING, Effect.NONE, place, shown[0], shown[1], keyword)
+
+
+def _notes(expansion: Expansion, document: Document) -> dict[str, dict[str, Any]]:
+    notes: dict[str, dict[str, Any]] = {}
+    for part in expansion.parts:
+        for keyword, value in part.items():
+            describes = keyword == "format" and as_text(value) not in ENFORCED_FORMATS
+            if describes or keyword not in CONSTRAINTS:
+                notes.setdefault(keyword, {})[document.text(value)] = value
+    return notes
+
+
+def _only_in(notes: dict[str, Any], others: dict[str, Any]) -> Any:
+    values = [value for key, value in notes.items() if key not in others]
+    if len(values) > 1 and all(isinstance(value, str) for value in values):
+        return "\n".join(values)
+    return values[0] if len(values) == 1 else values or None
+
+
+def _spelling(expansion: Expansion) -> dict[str, Any]:
+    """The outermost constraints. Members are compared in their own right, so they are left out."""
+    outermost = expansion.parts[0] if expansion.parts else {}
+    return {
+        keyword: "…" if keyword in _HOLD_MEMBERS and value and value is not True else value
+        for keyword, value in outermost.items()
+        if keyword in CONSTRAINTS and keyword not in DEFINITIONS and keyword != "format"
+    }

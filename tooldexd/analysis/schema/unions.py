@@ -1,0 +1,74 @@
+"""Tells the branches of a union apart by what they hold, since their positions move."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from itertools import combinations
+
+from tooldexd.analysis.schema.keywords import COMBINERS
+from tooldexd.analysis.schema.shapes import Budget, Expansion, Schemas, Shape
+
+
+@dataclass(frozen=True, slots=True)
+class Traits:
+    shape: Shape
+    names: frozenset[str]
+    required: frozenset[str]
+    # The properties that allow listed values only, such as `"kind": {"const": "page"}`.
+    tags: dict[str, frozenset[str]]
+    # Its own keywords, in canonical form.
+    spelling: frozenset[str]
+
+    @classmethod
+    def of(
+        cls, shape: Shape, expand: Callable[[Schemas], Expansion], text: Callable[[object], str]
+    ) -> "Traits":
+        names = shape.names if shape.type == "object" else {}
+        tags = {}
+        for name in names:
+            members = expand(shape.member(name)).shapes
+            if members and all(member.values for member in members):
+                tags[name] = frozenset(key for member in members for key in member.values or ())
+        spelling = frozenset(text(part) for part in shape.parts if not part.keys() & COMBINERS)
+        required = shape.required if shape.type == "object" else set()
+        return cls(shape, frozenset(names), frozenset(required), tags, spelling)
+
+    def likeness(self, other: "Traits") -> float:
+        """Below zero for branches that are plainly not each other's counterpart."""
+        if self._clashes(other) or (self.names and other.names and not self.names & other.names):
+            return -1
+        shared = len(self.names & other.names) / (len(self.names | other.names) or 1)
+        return shared + (self.spelling == other.spelling) + (self.shape.type == other.shape.type)
+
+    def overlaps(self, other: "Traits") -> bool:
+        """Whether a value made for one, of declared properties only, might match the other too."""
+        ours, theirs = self.shape.values, other.shape.values
+        if ours is not None and theirs is not None:
+            return not ours.keys().isdisjoint(theirs)
+        if self._clashes(other) & (self.required | other.required):
+            return False
+        return other.required <= self.names | self.required or (
+            self.required <= other.names | other.required
+        )
+
+    def _clashes(self, other: "Traits") -> set[str]:
+        shared = self.tags.keys() & other.tags.keys()
+        return {name for name in shared if self.tags[name].isdisjoint(other.tags[name])}
+
+
+def count_overlaps(shapes: list[Shape], traits: Callable[[Shape], Traits], budget: Budget) -> int:
+    """How many pairs of `oneOf` branches might match the same value."""
+    rivals = [traits(shape) for shape in shapes if shape.choices]
+    keys = [key for rival in rivals for key in rival.shape.values or ()]
+    # The usual long union is one of distinct constants, which needs no look at every pair.
+    if all(rival.shape.values for rival in rivals) and len(keys) == len(set(keys)):
+        return 0
+    budget.spend(len(rivals) ** 2)
+    return sum(
+        a.shape.family == b.shape.family and _exclusive(a.shape, b.shape) and a.overlaps(b)
+        for a, b in combinations(rivals, 2)
+    )
+
+
+def _exclusive(a: Shape, b: Shape) -> bool:
+    taken = dict(a.choices)
+    return any(taken.get(union, index) != index for union, index in b.choices)

@@ -1,0 +1,60 @@
+"""Compares and quotes JSON values. Python's own `==` will not do: it takes `true` for `1`."""
+
+import json
+from collections.abc import Iterable
+from typing import Any
+
+from tooldexd.model.text import one_line
+
+# Keeps a message on one line of a terminal, whatever a server puts in a name or a value.
+QUOTE_WIDTH = 60
+LISTED_ITEMS = 5
+
+_ENCODER = json.JSONEncoder(sort_keys=True, separators=(",", ":"))
+
+
+def canonical(value: Any) -> str:
+    return _ENCODER.encode(value)
+
+
+def as_object(value: Any) -> dict[str, Any]:
+    return value if isinstance(value, dict) else {}
+
+
+def as_list(value: Any) -> list[Any]:
+    return value if isinstance(value, list) else []
+
+
+def as_text(value: Any) -> str:
+    return value if isinstance(value, str) else ""
+
+
+def is_number(value: Any) -> bool:
+    return isinstance(value, int | float) and not isinstance(value, bool)
+
+
+def is_whole(value: Any) -> bool:
+    return is_number(value) and (isinstance(value, int) or value.is_integer())
+
+
+def differing_keys(old: dict[str, Any], new: dict[str, Any]) -> list[str]:
+    return [
+        key
+        for key in sorted(old.keys() | new.keys())
+        if key not in old or key not in new or canonical(old[key]) != canonical(new[key])
+    ]
+
+
+def quoted(value: Any) -> str:
+    """A short form for a message, safe to print."""
+    text = (
+        value if isinstance(value, str) else json.dumps(value, ensure_ascii=False, sort_keys=True)
+    )
+    short = one_line(text[: QUOTE_WIDTH * 4], QUOTE_WIDTH)
+    return f"'{short}'" if isinstance(value, str) else short
+
+
+def listed(values: Iterable[Any], limit: int = LISTED_ITEMS) -> str:
+    items = list(values)
+    rest = f" and {len(items) - limit:,} more" if len(items) > limit else ""
+    return ", ".join(map(quoted, items[:limit])) + rest

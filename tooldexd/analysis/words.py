@@ -1,0 +1,84 @@
+"""Word-level differences between two texts."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from difflib import SequenceMatcher
+from itertools import groupby
+from typing import Literal
+
+# Matching is cubic at worst, on repetitive text. Longer texts are matched by sentence first.
+MOST_MATCHED = 400
+# How many rewritten passages of one long text are then matched by word.
+MOST_REFINED = 20
+
+_WORDS = re.compile(r"\w+\s*|[^\w\s]\s*|\s+")
+_SENTENCES = re.compile(r"[^.\n]+[.\n]*|[.\n]+")
+
+
+@dataclass(frozen=True, slots=True)
+class Piece:
+    kind: Literal["same", "removed", "added"]
+    text: str
+
+
+def word_diff(before: str, after: str) -> list[Piece]:
+    """`same` and `removed` pieces add up to `before`; `same` and `added` ones to `after`."""
+    head, removed, added, tail = split_edit(before, after)
+    middle = _by_word(removed, added) or _by_sentence(removed, added)
+    pieces = [Piece("same", head), *middle, Piece("same", tail)]
+    return [
+        Piece(kind, "".join(piece.text for piece in run))
+        for kind, run in groupby((piece for piece in pieces if piece.text), lambda p: p.kind)
+    ]
+
+
+def split_edit(before: str, after: str) -> tuple[str, str, str, str]:
+    """The shared start, what was removed, what was added and the shared end, in whole words."""
+    old, new = (re.findall(r"\w+|\s+|.", text) for text in (before, after))
+    start = _shared(old, new)
+    end = _shared(old[start:][::-1], new[start:][::-1])
+    old_end, new_end = len(old) - end, len(new) - end
+    head, tail = "".join(old[:start]), "".join(old[old_end:])
+    return head, "".join(old[start:old_end]), "".join(new[start:new_end]), tail
+
+
+def _shared(old: Sequence[str], new: Sequence[str]) -> int:
+    unequal = (index for index, (a, b) in enumerate(zip(old, new, strict=False)) if a != b)
+    return next(unequal, min(len(old), len(new)))
+
+
+def _by_word(before: str, after: str) -> list[Piece] | None:
+    """None when the texts are too long for it."""
+    old, new = _WORDS.findall(before), _WORDS.findall(after)
+    if max(len(old), len(new)) > MOST_MATCHED:
+        return None
+    pieces = []
+    for removed, added in _aligned(old, new):
+        head, removed, added, tail = split_edit(removed, added)
+        pieces += [Piece("same", head), *_replaced(removed, added), Piece("same", tail)]
+    return pieces
+
+
+def _by_sentence(before: str, after: str) -> list[Piece]:
+    old, new = _SENTENCES.findall(before), _SENTENCES.findall(after)
+    if max(len(old), len(new)) > MOST_MATCHED:
+        return _replaced(before, after)
+    pieces, refined = [], 0
+    for removed, added in _aligned(old, new):
+        if removed == added:
+            pieces.append(Piece("same", added))
+            continue
+        refined += 1
+        words = _by_word(removed, added) if refined <= MOST_REFINED else None
+        pieces += words or _replaced(removed, added)
+    return pieces
+
+
+def _aligned(old: list[str], new: list[str]) -> Iterator[tuple[str, str]]:
+    for _, old_start, old_end, new_start, new_end in SequenceMatcher(None, old, new).get_opcodes():
+        yield "".join(old[old_start:old_end]), "".join(new[new_start:new_end])
+
+
+def _replaced(removed: str, added: str) -> list[Piece]:
+    return [Piece("removed", removed), Piece("added", added)]
