@@ -13,7 +13,7 @@ class Limit:
 # Tools in one request, by client.
 TOOL_LIMITS = {
     "vscode": Limit(128, date(2026, 9, 1)),
-    "windsurf": Limit(100, date(2026, 12, 25)),
+    "windsurf": Limit(100, date(2026, 9, 1)),
 }
 # A client's own tools count too, so requests fail before its MCP tools alone reach the limit.
 NEAR_LIMIT = 0.85

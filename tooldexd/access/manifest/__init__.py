@@ -1,0 +1,1 @@
+"""Reads tooldex.yml: the agents that people build themselves, and their servers."""
