@@ -27,7 +27,7 @@ NPM_PACKAGES = {
     # The old release uses zod without asking for it, and sends empty schemas under zod 4.
     "zod": "3.25.76",
 }
-PYPI_PACKAGES = ["mcp-server-git==2026.10.19", "mcp-server-time==2026.8.18"]
+PYPI_PACKAGES = ["mcp-server-git==2026.10.19", "mcp-server-time==2026.10.19"]
 INSTALL_TIMEOUT = 900
 
 

@@ -1,9 +1,11 @@
 """The daemon's ends of a child's standard streams."""
 
+import array
 import asyncio
 import contextlib
+import fcntl
 import os
-import select
+import termios
 from collections.abc import Callable
 
 # What a pipe holds on Linux.
@@ -29,16 +31,19 @@ class Input(Pipe):
     def __init__(self) -> None:
         super().__init__()
         os.set_blocking(self.writer.fileno(), False)
+        self._written = 0
 
     async def write(self, data: bytes) -> None:
         loop = asyncio.get_running_loop()
+        self._written += len(data)
         while data := data[self.writer.write(data) or 0 :]:
             await _ready(self.writer.fileno(), loop.add_writer, loop.remove_writer)
 
-    def has_unread(self) -> bool:
-        poll = select.poll()
-        poll.register(self.reader, select.POLLIN)
-        return bool(poll.poll(0))
+    def was_read(self) -> bool:
+        """Whether the child has taken any of what was written."""
+        unread = array.array("i", [0])
+        fcntl.ioctl(self.reader, termios.FIONREAD, unread)
+        return unread[0] < self._written
 
 
 class Output(Pipe):

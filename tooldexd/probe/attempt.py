@@ -1,0 +1,81 @@
+"""One connection to a server: what its transport, its handshake and its listing share."""
+
+import asyncio
+import time
+from collections.abc import Awaitable
+from dataclasses import dataclass, field, replace
+
+import anyio
+
+from tooldexd.model.probe import Era, ProbeOptions, ProbeResult
+from tooldexd.model.status import ProbeStatus, Transport
+from tooldexd.probe.failure import Failure, first_cause
+from tooldexd.probe.limits import Allowance
+
+
+@dataclass(repr=False)
+class Notes:
+    """What a probe learns on its way, over all its attempts and however it ends."""
+
+    secrets: set[str] = field(default_factory=set)
+    warnings: list[str] = field(default_factory=list)
+    signed_in: bool = False
+    # When the listing was complete or had failed. Shutting down is not part of the duration.
+    ended_at: float | None = None
+
+    def warn(self, warning: str) -> None:
+        if warning not in self.warnings:
+            self.warnings.append(warning)
+
+
+@dataclass(repr=False)
+class Attempt:
+    options: ProbeOptions
+    transport: Transport
+    era: Era
+    notes: Notes
+    # The handshake has succeeded.
+    opened: bool = False
+    allowance: Allowance = field(default_factory=Allowance)
+    list_changed: asyncio.Event = field(default_factory=asyncio.Event)
+    _scope: anyio.CancelScope = field(default_factory=anyio.CancelScope)
+    _failure: Failure | None = None
+    _result: ProbeResult | None = None
+
+    async def run(self, conversation: Awaitable[None]) -> ProbeResult:
+        """Await it until its time is up. Unless it reached `succeed`, this raises."""
+        self._scope.deadline = anyio.current_time() + self.options.timeout
+        try:
+            with self._scope:
+                await conversation
+        except Exception as error:
+            if not (self._result or self._failure):
+                raise first_cause(error) from None
+        finally:
+            if not self._result:
+                self.notes.ended_at = time.monotonic()
+        if self._result:
+            return self._result
+        raise self._failure or self._timeout()
+
+    def extend(self, seconds: float) -> None:
+        """Do not count a wait of tooldexd's own against the server."""
+        self._scope.deadline += seconds
+
+    def abort(self, failure: Failure) -> None:
+        """End the attempt from inside a transport, where the SDK would swallow an exception."""
+        self._failure = self._failure or failure
+        self._scope.cancel()
+
+    def succeed(self, result: ProbeResult) -> None:
+        """Called before the connection closes, so that a bad goodbye cannot undo a listing."""
+        self._result = replace(result, transport=self.transport)
+        self.notes.ended_at = time.monotonic()
+
+    def _timeout(self) -> Failure:
+        step = "list its tools" if self.opened else "answer"
+        return Failure(
+            ProbeStatus.TIMEOUT,
+            f"The server did not {step} within {self.options.timeout:g} s.",
+            "If it is only slow, raise the `timeout` setting.",
+        )

@@ -1,0 +1,116 @@
+"""Reads every page of a server's tools, and reads again when the first reading is in doubt."""
+
+import asyncio
+import contextlib
+import time
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass
+from typing import Any, TypeAlias
+
+from tooldexd.model.status import ProbeStatus
+from tooldexd.model.surface import Tool, tool_name
+from tooldexd.model.text import plural
+from tooldexd.probe import limits
+from tooldexd.probe.attempt import Attempt
+from tooldexd.probe.definitions import definition_warnings
+from tooldexd.probe.failure import Failure
+
+# Servers that register tools after the handshake were seen to take up to a second.
+LATE_TOOLS_WAIT = 1.5
+# Some servers announce a change at every turn.
+MOST_LISTINGS = 4
+REPORT_IT = "Try another release of the server, or report this to its author."
+
+# Gives the raw result for a cursor.
+Fetch: TypeAlias = Callable[[str | None], Awaitable[dict[str, Any]]]
+
+
+@dataclass(frozen=True, slots=True)
+class Listing:
+    tools: tuple[Tool, ...] = ()
+    page_count: int = 0
+    warnings: tuple[str, ...] = ()
+
+
+async def settled_listing(fetch: Fetch, attempt: Attempt) -> Listing:
+    if settle := attempt.options.settle:
+        attempt.extend(settle)
+        await asyncio.sleep(settle)
+    listing, took = await _steady_listing(fetch, attempt)
+    patience_ends = time.monotonic() + LATE_TOOLS_WAIT
+    for turns_left in reversed(range(MOST_LISTINGS)):
+        if not _seems_partial(listing, attempt) or (wait := patience_ends - time.monotonic()) <= 0:
+            break
+        attempt.extend(wait + took)
+        # A notice ends the wait early, except at the last turn, which must use it up.
+        woken = attempt.list_changed.wait() if turns_left else asyncio.sleep(wait)
+        with contextlib.suppress(TimeoutError):
+            await asyncio.wait_for(woken, wait)
+        listing, took = await _steady_listing(fetch, attempt)
+    return listing
+
+
+def _seems_partial(listing: Listing, attempt: Attempt) -> bool:
+    return not listing.tools or not attempt.options.known_tools <= {*map(tool_name, listing.tools)}
+
+
+async def _steady_listing(fetch: Fetch, attempt: Attempt) -> tuple[Listing, float]:
+    """A listing during which no change was announced, and the seconds that it took."""
+    started = time.monotonic()
+    for _ in range(MOST_LISTINGS):
+        attempt.list_changed.clear()
+        attempt.allowance.renew()
+        listing = await _all_pages(fetch)
+        if not attempt.list_changed.is_set():
+            break
+    else:
+        attempt.notes.warn("The server kept announcing changes. Its last listing was kept.")
+    return listing, time.monotonic() - started
+
+
+async def _all_pages(fetch: Fetch) -> Listing:
+    items: list[Any] = []
+    cursor: str | None = None
+    seen: set[str] = set()
+    for number in range(1, limits.PAGES + 1):
+        page = await fetch(cursor)
+        found = _items_of(page)
+        # An empty cursor is valid, but some servers mean "no more" by it, and then start over.
+        if cursor == "" and found == items[: len(found)] and page.get("nextCursor") in seen:
+            return _listing(items, number - 1)
+        items += found
+        if len(items) > limits.TOOLS:
+            raise limits.exceeded(f"more than {limits.TOOLS:,} tools")
+        if (cursor := _cursor_of(page)) is None:
+            return _listing(items, number)
+        if cursor in seen:
+            raise _faulty(f"repeated a cursor on page {number}, so its listing would never end")
+        seen.add(cursor)
+    raise limits.exceeded(f"more than {limits.PAGES:,} pages of tools")
+
+
+def _items_of(page: dict[str, Any]) -> list[Any]:
+    items = page.get("tools", False)
+    # Go writes an empty slice as null.
+    if items is None or isinstance(items, list):
+        return items or []
+    raise _faulty("answered `tools/list` without a list of tools")
+
+
+def _cursor_of(page: dict[str, Any]) -> str | None:
+    cursor = page.get("nextCursor")
+    if cursor is None or isinstance(cursor, str):
+        return cursor
+    raise _faulty("sent a `nextCursor` that is not a string")
+
+
+def _listing(items: list[Any], page_count: int) -> Listing:
+    tools = tuple(item for item in items if isinstance(item, dict))
+    warnings = []
+    if strays := len(items) - len(tools):
+        warnings.append(f"Left out {plural(strays, 'item')} of the tool list: not a JSON object.")
+    return Listing(tools, page_count, (*warnings, *definition_warnings(tools)))
+
+
+def _faulty(deed: str) -> Failure:
+    return Failure(ProbeStatus.PROTOCOL_ERROR, f"The server {deed}.", REPORT_IT)

@@ -1,0 +1,67 @@
+"""The way in: one launch, one result. Cheap to import, since the SDK is loaded on first use."""
+
+import logging
+import time
+import traceback
+from collections.abc import Mapping
+from dataclasses import replace
+from pathlib import Path
+
+from tooldexd.model.entry import Launch
+from tooldexd.model.probe import ProbeOptions, ProbeResult
+from tooldexd.model.secrets import secrets_in
+from tooldexd.model.status import ProbeStatus, Transport
+from tooldexd.probe.attempt import Notes
+from tooldexd.probe.failure import Failure, first_cause
+from tooldexd.probe.results import result_of, scrubbed
+from tooldexd.probe.sdk import Loader
+from tooldexd.probe.stdio import StdioProbe
+
+logger = logging.getLogger(__name__)
+
+
+class Prober:
+    def __init__(self, oauth_folder: Path) -> None:
+        self._oauth_folder = oauth_folder
+        self._loader = Loader()
+
+    async def probe(
+        self, launch: Launch, options: ProbeOptions, environ: Mapping[str, str]
+    ) -> ProbeResult:
+        """Raises only on cancellation. Either way, all that it started is gone by then."""
+        started = time.monotonic()
+        notes = Notes(secrets=set(secrets_in(launch)))
+        try:
+            result = await self._run(launch, options, environ, notes)
+        except Failure as failure:
+            result = result_of(failure)
+        except Exception as error:
+            result = result_of(_unexpected(first_cause(error)))
+        result = replace(
+            result,
+            duration_ms=round(((notes.ended_at or time.monotonic()) - started) * 1000),
+            signed_in=notes.signed_in,
+            warnings=(*notes.warnings, *result.warnings),
+        )
+        return scrubbed(result, notes.secrets, environ)
+
+    async def _run(
+        self, launch: Launch, options: ProbeOptions, environ: Mapping[str, str], notes: Notes
+    ) -> ProbeResult:
+        if launch.transport is Transport.STDIO:
+            return await StdioProbe(launch, environ, notes, self._loader).run(options)
+        await self._loader.load("tooldexd.probe.remote")
+        from tooldexd.probe.remote import probe_remote
+
+        return await probe_remote(launch, options, environ, notes, self._oauth_folder)
+
+
+def _unexpected(error: BaseException) -> Failure:
+    # The exception's own text is left out of the log, where nothing would scrub it.
+    frames = "".join(traceback.format_tb(error.__traceback__))
+    logger.debug("A probe failed with %s:\n%s", type(error).__name__, frames)
+    return Failure(
+        ProbeStatus.PROTOCOL_ERROR,
+        f"The probe failed in an unexpected way ({type(error).__name__}).",
+        "Run the daemon with debug logging to see where.",
+    )

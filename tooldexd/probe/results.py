@@ -1,0 +1,53 @@
+"""Turns the outcome of a probe into a result that is safe to store and to show."""
+
+from collections.abc import Mapping, Set
+from dataclasses import replace
+
+from tooldexd.model.probe import ProbeResult
+from tooldexd.model.secrets import Scrubber, secrets_among
+from tooldexd.model.surface import Surface
+from tooldexd.model.text import one_line
+from tooldexd.probe.environment import base_environment
+from tooldexd.probe.failure import Failure
+
+MESSAGE_WIDTH = 500
+# A hint can hold a whole PATH.
+HINT_WIDTH = 2_000
+# Room for a traceback.
+STDERR_CHARACTERS = 4_000
+
+
+def result_of(failure: Failure) -> ProbeResult:
+    return ProbeResult(
+        failure.status,
+        error=failure.error,
+        hint=failure.hint,
+        exit_code=failure.exit_code,
+        stderr_tail=failure.stderr,
+        retry_after=failure.retry_after,
+        unreachable=failure.unreachable,
+    )
+
+
+def scrubbed(result: ProbeResult, secrets: Set[str], environ: Mapping[str, str]) -> ProbeResult:
+    """Text is cut to size only after scrubbing, since half a secret would not be recognised."""
+    own = Scrubber(secrets)
+    # The daemon's environment, with its proxy password, differs between a service and a terminal.
+    # Scrubbing definitions by it would invent changes.
+    wide = Scrubber({*secrets, *secrets_among(base_environment(environ))})
+
+    def line(text: str | None, width: int = MESSAGE_WIDTH) -> str:
+        return one_line(wide.output(text or ""), width)
+
+    surface = result.surface and Surface(
+        tuple(map(own.json, result.surface.tools)), own.json(result.surface.instructions)
+    )
+    return replace(
+        result,
+        surface=surface,
+        server_info=own.json(result.server_info),
+        warnings=tuple(dict.fromkeys(map(line, result.warnings))),
+        error=line(result.error) or None,
+        hint=line(result.hint, HINT_WIDTH) or None,
+        stderr_tail=wide.output(result.stderr_tail or "").rstrip()[-STDERR_CHARACTERS:] or None,
+    )

@@ -1,0 +1,34 @@
+"""Loads the modules that need the MCP SDK, when a probe first needs them."""
+
+import asyncio
+import importlib
+import logging
+
+# They log whole URLs, headers and messages. The SDK's session logs as "client".
+LOGGERS = ("mcp", "client", "httpx2", "httpcore2")
+
+
+def silence_loggers() -> None:
+    for name in LOGGERS:
+        logger = logging.getLogger(name)
+        logger.setLevel(logging.CRITICAL + 1)
+        logger.propagate = False
+
+
+class Loader:
+    """Importing the SDK takes a second, during which servers start and the API must answer."""
+
+    def __init__(self) -> None:
+        self._loaded: set[str] = set()
+        # Waiting here keeps a burst of probes from occupying every thread of the loop's pool.
+        self._turn = asyncio.Lock()
+
+    async def load(self, module: str) -> None:
+        """After this, an `import` statement for the module costs nothing."""
+        if module in self._loaded:
+            return
+        async with self._turn:
+            if module not in self._loaded:
+                await asyncio.to_thread(importlib.import_module, module)
+                silence_loggers()
+                self._loaded.add(module)

@@ -1,0 +1,143 @@
+"""The MCP conversation, on any transport. Importing this imports the SDK, which takes a second."""
+
+from typing import Any
+
+import anyio
+import mcp_types
+from mcp import Client, MCPError
+from mcp.client import MCPMessage, NotificationFilter, SendNext, Transport
+from mcp.shared.exceptions import ConnectionClosedError
+from mcp_types.version import HANDSHAKE_PROTOCOL_VERSIONS, MODERN_PROTOCOL_VERSIONS
+
+from tooldexd import __version__
+from tooldexd.model.probe import Era, ProbeResult
+from tooldexd.model.status import ProbeStatus
+from tooldexd.model.surface import Surface
+from tooldexd.probe import limits
+from tooldexd.probe.attempt import Attempt
+from tooldexd.probe.failure import Failure, Retry
+from tooldexd.probe.listing import REPORT_IT, Listing, settled_listing
+from tooldexd.probe.wire import make_storable
+
+# Some older servers never answer `server/discover`. Giving up on it early is safe: a newer server
+# that was only slow refuses `initialize`, and is then asked again.
+DISCOVER_PATIENCE = 3.0
+DISCOVER, INITIALIZE, LIST = "server/discover", "initialize", "tools/list"
+CLIENT_INFO = mcp_types.Implementation(name="tooldexd", version=__version__)
+_CACHE_FIELDS = {"resultType": "complete", "ttlMs": 0, "cacheScope": "private"}
+
+
+class Session:
+    """Keeps each raw result, and hands the SDK a stand-in.
+
+    The SDK's typed results drop unknown fields, and fail a whole list for one odd tool.
+    """
+
+    def __init__(self, attempt: Attempt) -> None:
+        self._attempt = attempt
+        self._results: dict[str, dict[str, Any]] = {}
+        self._method: str | None = None
+
+    async def run(self, transport: Transport) -> ProbeResult:
+        """The result, not yet scrubbed. Raises a Failure, or an error of the transport's own."""
+        try:
+            return await self._attempt.run(self._converse(transport))
+        except MCPError as error:
+            raise error.__cause__ or self._explain(error) from None
+
+    async def _converse(self, transport: Transport) -> None:
+        async with Client(
+            transport,
+            mode=self._attempt.era.value,
+            client_info=CLIENT_INFO,
+            cache=None,
+            middleware=[self._keep_result, NotificationFilter(self._note)],
+        ) as client:
+            self._attempt.opened = True
+            modern = client.protocol_version in MODERN_PROTOCOL_VERSIONS
+            greeting = self._results[DISCOVER if modern else INITIALIZE]
+            listing = await self._list(client, greeting)
+            self._attempt.succeed(_found(listing, greeting, client.protocol_version))
+
+    def _explain(self, error: MCPError) -> Failure:
+        if isinstance(error, ConnectionClosedError):
+            return closed_early()
+        if error.code == mcp_types.PARSE_ERROR and "recursion limit" in error.message:
+            return limits.too_deep()
+        upgraded = self._attempt.era is Era.LEGACY and not self._attempt.opened
+        return Failure(
+            ProbeStatus.PROTOCOL_ERROR,
+            f"`{self._method}` failed with error {error.code}: {error.message}",
+            REPORT_IT,
+            retry=Retry.OTHER_ERA if upgraded else None,
+        )
+
+    async def _list(self, client: Client, greeting: dict[str, Any]) -> Listing:
+        async def fetch(cursor: str | None) -> dict[str, Any]:
+            await client.list_tools(cursor=cursor)
+            return self._results[LIST]
+
+        try:
+            return await settled_listing(fetch, self._attempt)
+        except MCPError as error:
+            offers_tools = "tools" in _object(greeting.get("capabilities")) or LIST in self._results
+            if offers_tools or error.code != mcp_types.METHOD_NOT_FOUND:
+                raise
+            return Listing()
+
+    async def _keep_result(self, message: MCPMessage[Any], send: SendNext) -> dict[str, Any]:
+        if message.is_notification:
+            return await send(message)
+        may_go_unanswered = message.method == DISCOVER and self._method is None
+        self._method = message.method
+        patience = min(DISCOVER_PATIENCE, self._attempt.options.timeout / 3)
+        with anyio.move_on_after(patience if may_go_unanswered else None):
+            result = self._results[message.method] = await send(message)
+            if make_storable(result):
+                self._attempt.notes.warn("Infinity or NaN, which are not JSON, became strings.")
+            return _stand_in(message.method, result)
+        raise MCPError(code=mcp_types.REQUEST_TIMEOUT, message="No answer")
+
+    def _note(self, notification: MCPMessage[Any]) -> None:
+        if notification.method == "notifications/tools/list_changed":
+            self._attempt.list_changed.set()
+
+
+def closed_early() -> Failure:
+    error = "The server closed the connection before it had listed its tools."
+    return Failure(ProbeStatus.CONNECTION_FAILED, error, "Look at the server's own log.")
+
+
+def _stand_in(method: str, result: dict[str, Any]) -> dict[str, Any]:
+    if method == LIST:
+        return {"tools": [], **_CACHE_FIELDS}
+    if method == DISCOVER:
+        versions = result.get("supportedVersions")
+        return {"supportedVersions": versions, "capabilities": {}, **_CACHE_FIELDS}
+    version = result.get("protocolVersion")
+    if version not in HANDSHAKE_PROTOCOL_VERSIONS:
+        raise Failure(
+            ProbeStatus.PROTOCOL_ERROR,
+            f"The server speaks a protocol version that tooldexd does not know: {version}.",
+            "Upgrade the server or tooldexd, whichever is older.",
+        )
+    server_info = {"name": "", "version": ""}
+    return {"protocolVersion": version, "capabilities": {}, "serverInfo": server_info}
+
+
+def _found(listing: Listing, greeting: dict[str, Any], version: str) -> ProbeResult:
+    stamped = _object(greeting.get("_meta")).get(mcp_types.SERVER_INFO_META_KEY)
+    instructions = greeting.get("instructions")
+    return ProbeResult(
+        ProbeStatus.FOUND,
+        surface=Surface(listing.tools, instructions if isinstance(instructions, str) else None),
+        protocol_version=version,
+        server_info=_object(stamped) or _object(greeting.get("serverInfo")) or None,
+        page_count=listing.page_count,
+        era=Era.AUTO if version in MODERN_PROTOCOL_VERSIONS else Era.LEGACY,
+        warnings=listing.warnings,
+    )
+
+
+def _object(value: Any) -> dict[str, Any]:
+    return value if isinstance(value, dict) else {}

@@ -1,0 +1,122 @@
+"""Probes a server that runs as a child process."""
+
+from collections.abc import Mapping
+from contextlib import closing
+from dataclasses import replace
+
+from tooldexd.model.entry import Launch
+from tooldexd.model.probe import Era, ProbeOptions, ProbeResult
+from tooldexd.model.status import ProbeStatus, Transport
+from tooldexd.probe import start_errors
+from tooldexd.probe.attempt import Attempt, Notes
+from tooldexd.probe.containers import Container, container_of
+from tooldexd.probe.environment import base_environment
+from tooldexd.probe.failure import Failure, Retry
+from tooldexd.probe.pipes import Input, Output, Tail
+from tooldexd.probe.process import Child, guarded, to_completion
+from tooldexd.probe.sdk import Loader
+
+# Far more than is shown, since it is scrubbed before it is cut to size.
+STDERR_BYTES = 65_536
+# From the end of a dying server's output until its exit code can be read.
+EXIT_PATIENCE = 1.0
+# A second start after a timeout has nothing left to download.
+RESTART_TIMEOUT = 10.0
+
+
+class StdioProbe:
+    def __init__(
+        self, launch: Launch, environ: Mapping[str, str], notes: Notes, loader: Loader
+    ) -> None:
+        if not launch.command:
+            hint = "Give it a `command` or a `url`."
+            raise Failure(ProbeStatus.MISSING_COMMAND, "The entry has no command.", hint)
+        self._argv = (launch.command, *launch.args)
+        self._cwd = launch.cwd or environ.get("HOME")
+        self._env = {**base_environment(environ), **launch.env}
+        self._loader = loader
+        self._notes = notes
+
+    async def run(self, options: ProbeOptions) -> ProbeResult:
+        era = options.era or Era.AUTO
+        try:
+            return await self._attempt(options, era)
+        except Failure as failure:
+            if failure.retry is not Retry.OTHER_ERA:
+                raise
+            first = failure
+        timed_out = first.status is ProbeStatus.TIMEOUT
+        if timed_out:
+            options = replace(options, timeout=min(options.timeout, RESTART_TIMEOUT))
+        other_era = Era.LEGACY if era is Era.AUTO else Era.AUTO
+        try:
+            return await self._attempt(options, other_era)
+        except Failure as second:
+            raise first if timed_out or second.retry else second from None
+
+    async def _attempt(self, options: ProbeOptions, era: Era) -> ProbeResult:
+        attempt = Attempt(options, Transport.STDIO, era, self._notes)
+        container = container_of(self._argv)
+        argv, removal = (container.argv, container.removal) if container else (self._argv, ())
+        child = None
+        try:
+            with (
+                closing(Input()) as stdin,
+                closing(Output()) as stdout,
+                closing(Tail(STDERR_BYTES)) as stderr,
+            ):
+                async with guarded(
+                    argv,
+                    cwd=self._cwd,
+                    env=self._env,
+                    stdin=stdin,
+                    stdout=stdout,
+                    stderr=stderr,
+                    if_orphaned=removal,
+                ) as child:
+                    return await self._converse(attempt, child, stdin, stdout)
+        except Failure as failure:
+            failure.stderr = stderr.text()
+            raise
+        except (OSError, ValueError) as error:
+            if child:
+                raise
+            raise start_errors.cannot_start(error, argv[0], self._cwd, self._env) from None
+        finally:
+            if container and child:
+                await to_completion(self._remove(container))
+
+    async def _converse(
+        self, attempt: Attempt, child: Child, stdin: Input, stdout: Output
+    ) -> ProbeResult:
+        await self._loader.load("tooldexd.probe.stdio_transport")
+        from tooldexd.probe.stdio_transport import converse
+
+        try:
+            return await converse(attempt, child, stdin, stdout)
+        except Failure as failure:
+            raise await self._explained(failure, attempt, child, stdin) from None
+
+    async def _explained(
+        self, failure: Failure, attempt: Attempt, child: Child, stdin: Input
+    ) -> Failure:
+        if failure.status is ProbeStatus.PROTOCOL_ERROR:
+            return failure
+        timed_out = failure.status is ProbeStatus.TIMEOUT
+        exit_code = await child.wait(0 if timed_out else EXIT_PATIENCE)
+        if exit_code is not None:
+            failure = replace(start_errors.exited(exit_code, self._env), exit_code=exit_code)
+        else:
+            failure.hint = f"{failure.hint} {start_errors.READ_STDERR}"
+        # An older server can die of `server/discover`, or go deaf, but not without having read it.
+        suspect = attempt.era is Era.AUTO and not attempt.opened and stdin.was_read()
+        if suspect and not (timed_out and attempt.options.era):
+            failure.retry = Retry.OTHER_ERA
+        return failure
+
+    async def _remove(self, container: Container) -> None:
+        if not await container.remove(self._cwd, self._env):
+            self._notes.warn(
+                f"The probe's container, if one started, was not removed. Its label is "
+                f"{container.label}."
+            )
