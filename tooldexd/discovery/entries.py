@@ -1,0 +1,57 @@
+"""One raw server table in, one entry out."""
+
+import hashlib
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import Any
+
+from tooldexd.discovery.dialect import Dialect
+from tooldexd.discovery.documents import Files
+from tooldexd.discovery.fields import read_fields
+from tooldexd.discovery.launches import Launcher
+from tooldexd.discovery.place import Place
+from tooldexd.model.entry import Blocker, Declared, Entry, Launch, Scope
+from tooldexd.model.machine import Machine
+
+
+def build_entry(
+    name: str, raw: Any, dialect: Dialect, place: Place, machine: Machine, files: Files
+) -> Entry:
+    """Read one server as its client would. Whatever `raw` is, the result is an entry.
+
+    `files` is a `Documents`, through which an `envFile` or `{file:...}` is read; those paths are
+    added to `depends_on`. `dialect.ANY_DIALECT` suits a file that belongs to no client.
+    """
+    fields = read_fields(raw, dialect)
+    launcher = Launcher(dialect, place, machine, files)
+    outcome = fields.blocker or launcher.launch(fields)
+    launch = outcome if isinstance(outcome, Launch) else None
+    needs_trust = place.needs_trust or place.scope is Scope.PROJECT
+    return Entry(
+        id=place.entry_id(name),
+        name=name,
+        client=place.client,
+        family=place.family,
+        scope=place.scope,
+        source_path=place.path,
+        declared=_pinned(fields.declared, launch) if needs_trust else fields.declared,
+        launch=launch,
+        blocker=outcome if isinstance(outcome, Blocker) else None,
+        project_path=place.project,
+        disabled=fields.disabled,
+        needs_trust=needs_trust,
+        startup_timeout=fields.startup_timeout,
+        missing_variables=tuple(dict.fromkeys(launcher.expander.missing)),
+        warnings=(*fields.warnings, *launcher.warnings),
+        depends_on=place.depends_on.union(launcher.expander.files_read) - {place.path},
+        raw=raw if isinstance(raw, Mapping) else {},
+    )
+
+
+def _pinned(declared: Declared, launch: Launch | None) -> Declared:
+    """Where a file names the host or the program, a pull can change that and not the entry."""
+    if launch is None or "{file:" not in (declared.url or declared.command or ""):
+        return declared
+    target = "/".join(launch.url.split("/")[:3]) if launch.url else launch.command or ""
+    digest = hashlib.sha256(target.encode(errors="replace")).hexdigest()
+    return replace(declared, extras={**declared.extras, "target named by a file": digest})

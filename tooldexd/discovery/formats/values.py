@@ -1,0 +1,115 @@
+"""What every format is parsed into."""
+
+import datetime
+import math
+import re
+from collections.abc import Iterable
+from enum import StrEnum
+from typing import Any, TypeAlias
+
+# Far beyond any real file, and well inside Python's recursion limit.
+DEEPEST = 200
+TOO_DEEP = f"nested more than {DEEPEST} levels deep"
+# Python refuses to print much longer integers.
+WIDEST_INTEGER_BITS = 4096
+
+KeyPath: TypeAlias = tuple[str, ...]
+ANY_KEY = "*"
+
+_SURROGATE = re.compile("[\ud800-\udfff]")
+
+
+class Quirk(StrEnum):
+    """Something that is read here, and that a strict client refuses."""
+
+    BOM = "a byte-order mark"
+    WIDE = "UTF-16 or UTF-32 text"
+    COMMENTS = "comments"
+    TRAILING_COMMAS = "trailing commas"
+
+
+class FormatError(ValueError):
+    def __init__(self, cause: str, line: int | None = None, column: int | None = None) -> None:
+        where = f"line {line}" + (f", column {column}" if column else "")
+        super().__init__(f"{where}: {cause}" if line else cause)
+
+
+class _WithRepeats(dict[str, Any]):
+    repeated: list[str]
+
+
+def table(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    """A dict in which the last of equal keys wins, and which `cleaned` can ask about them."""
+    plain = dict(pairs)
+    if len(plain) == len(pairs):
+        return plain
+    marked = _WithRepeats(plain)
+    marked.repeated = []
+    for key, _ in pairs:
+        if key in plain:
+            del plain[key]
+        else:
+            marked.repeated.append(key)
+    return marked
+
+
+def selected(value: Any, keep: Iterable[KeyPath]) -> Any:
+    """Only the given key paths of a value. What is no table on the way to one is emptied."""
+    paths = list(keep)
+    if () in paths:
+        return value
+    if not isinstance(value, dict):
+        return None if value is None else []
+    kept = _WithRepeats()
+    for key, child in value.items():
+        if below := [path[1:] for path in paths if path[0] in (key, ANY_KEY)]:
+            kept[key] = selected(child, below)
+    kept.repeated = [key for key in getattr(value, "repeated", ()) if key in kept]
+    return kept
+
+
+def cleaned(value: Any, repeats: list[KeyPath], path: KeyPath = ()) -> Any:
+    """A copy that can be written as JSON in UTF-8. Repeated keys are added to `repeats`."""
+    if isinstance(value, dict | list) and len(path) >= DEEPEST:
+        raise FormatError(TOO_DEEP)
+    if isinstance(value, dict):
+        repeats.extend((*path, _encodable(key)) for key in getattr(value, "repeated", ()))
+        items = ((_encodable(key), child) for key, child in value.items())
+        return {key: cleaned(child, repeats, (*path, key)) for key, child in items}
+    if isinstance(value, list):
+        return [cleaned(item, repeats, (*path, str(n))) for n, item in enumerate(value)]
+    if isinstance(value, str):
+        return _encodable(value)
+    if isinstance(value, datetime.date | datetime.time):
+        return value.isoformat()
+    if isinstance(value, float) and not math.isfinite(value):
+        return None
+    if isinstance(value, int) and value.bit_length() > WIDEST_INTEGER_BITS:
+        return None
+    return value
+
+
+def dig(value: Any, *keys: str) -> Any:
+    """The value under these keys, or None where one is missing or leads to no table."""
+    for key in keys:
+        value = value.get(key) if isinstance(value, dict) else None
+    return value
+
+
+def table_at(value: Any, *keys: str) -> dict[str, Any]:
+    found = dig(value, *keys)
+    return found if isinstance(found, dict) else {}
+
+
+def list_at(value: Any, *keys: str) -> list[Any]:
+    found = dig(value, *keys)
+    return found if isinstance(found, list) else []
+
+
+def text_at(value: Any, *keys: str) -> str:
+    found = dig(value, *keys)
+    return found if isinstance(found, str) else ""
+
+
+def _encodable(text: str) -> str:
+    return text if text.isascii() else _SURROGATE.sub("\ufffd", text)

@@ -1,0 +1,33 @@
+"""Where an entry was found."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from tooldexd.model.entry import Scope, entry_id
+
+
+@dataclass(frozen=True, slots=True)
+class Place:
+    """All that the entries of one file have in common."""
+
+    client: str
+    family: str
+    scope: Scope
+    path: Path
+    project: Path | None = None
+    # Tells this file's ids from those of other files with the same client and project.
+    tag: str | None = None
+    # For files outside a project that a project's file brings in. `Scope.PROJECT` implies it.
+    needs_trust: bool = False
+    # Where servers start, if not in the project or else the home folder.
+    folder: Path | None = None
+    # More names for ${...}, such as a plugin's folder. They are not taken for secrets.
+    variables: Mapping[str, str] = field(default_factory=dict, repr=False)
+    depends_on: frozenset[Path] = frozenset()
+
+    def entry_id(self, name: str) -> str:
+        plain = entry_id(self.client, name, self.project)
+        if self.tag is None:
+            return plain
+        return f"{plain}.{self.tag}" if self.project else f"{plain}@{self.tag}"

@@ -1,0 +1,162 @@
+"""Expands variables as an entry's client does, and notes those that cannot be."""
+
+import os
+import re
+from collections.abc import Container
+from pathlib import Path
+
+from tooldexd.discovery.dialect import Dialect, Habit, Syntax
+from tooldexd.discovery.documents import Files, Format
+from tooldexd.discovery.place import Place
+from tooldexd.folders import expand_home
+from tooldexd.model.machine import Machine
+
+# The bounds keep a text of nothing but opening braces from taking quadratic time.
+_REFERENCE = re.compile(
+    r"\$\{\{\s{0,9}(?P<template>[^{}\s]{1,200})\s{0,9}\}\}"
+    r"|\$\{(?P<braced>[^}]{1,1000})\}"
+    r"|\{(?P<kind>env|file):(?P<plain>[^}]{1,1000})\}"
+    r"|\$(?P<bare>[A-Za-z_][A-Za-z0-9_]*)"
+)
+_NAME = re.compile(r"[A-Za-z_][A-Za-z0-9_]*")
+_SHOWABLE = re.compile(r"(?:(?:env|input|config|command):)?[A-Za-z_][\w.-]{0,60}", re.ASCII)
+_WORKSPACE_NAMES = ("workspaceFolder", "workspaceRoot", "workspaceFolderBasename", "workspacePath")
+_EDITOR_NAMES = (*_WORKSPACE_NAMES, "userHome", "pathSeparator", "/")
+_ASKED_OF_THE_USER = ("input:", "command:", "config:", "user_config.", "inputs.")
+
+
+class Expander:
+    """Expands the texts of one entry. What cannot be expanded stays as written."""
+
+    def __init__(self, dialect: Dialect, place: Place, machine: Machine, files: Files) -> None:
+        self._dialect, self._place, self._machine, self._files = dialect, place, machine, files
+        self.used: dict[str, str] = {}
+        # Variables that the user could set.
+        self.missing: list[str] = []
+        # Why the other references could not be expanded.
+        self.problems: list[str] = []
+        self.files_read: list[Path] = []
+
+    def expand(self, text: str, *, own: Container[str] = (), for_shell: bool = False) -> str:
+        """Expand one text.
+
+        A program can expand its arguments itself: `mcp-remote` does so with the variables in
+        `own`, and a shell with all. Those references are passed on, as the client passes them.
+        """
+
+        def replace(found: re.Match[str]) -> str:
+            braced = found["braced"] or ""
+            if braced in own and self._lookup(braced) is None:
+                return found[0]
+            if for_shell and braced and self._is_shell_syntax(braced):
+                return found[0]
+            value = self._resolve(found)
+            return found[0] if value is None else value
+
+        return _REFERENCE.sub(replace, text)
+
+    def preview(self, text: str) -> str:
+        """Expand a text without noting what it lacks."""
+        return Expander(self._dialect, self._place, self._machine, self._files).expand(text)
+
+    def expand_place(self, text: str) -> str:
+        """Only the place's own names, for a command line whose shell does the rest."""
+        names = self._place.variables
+        return _REFERENCE.sub(lambda found: names.get(found["braced"], found[0]), text)
+
+    def variable(self, name: str, default: str | None = None) -> str | None:
+        value = self._machine.environ.get(name)
+        if value == "" and default and Habit.DEFAULT_IF_EMPTY in self._dialect.habits:
+            value = None
+        if value is not None:
+            self.used[name] = value
+            return value
+        if default is None and _NAME.fullmatch(name):
+            self.missing.append(name)
+        elif default is None:
+            self.problems.append("A field that must name a variable holds something else.")
+        return default
+
+    def _lookup(self, name: str) -> str | None:
+        return self._machine.environ.get(name) if self._has(Syntax.BRACED) else None
+
+    def _is_shell_syntax(self, body: str) -> bool:
+        """Whether the client leaves it alone, and a shell would make sense of it."""
+        name, has_default, _ = body.partition(":-")
+        if name in self._place.variables or name in _EDITOR_NAMES:
+            return False
+        if _NAME.fullmatch(name):
+            return not self._has(Syntax.DEFAULT if has_default else Syntax.BRACED)
+        return not body.startswith(("env:", "file:", "process.env", *_ASKED_OF_THE_USER))
+
+    def _resolve(self, found: re.Match[str]) -> str | None:
+        if name := found["bare"]:
+            return self._bare(name, found)
+        if found["braced"]:
+            return self._braced(found["braced"])
+        if found["kind"] == "env" and self._has(Syntax.PLAIN_ENV):
+            return self.variable(found["plain"])
+        if found["kind"] == "file" and self._has(Syntax.PLAIN_FILE):
+            return self._file(found["plain"])
+        if (found["template"] or "").startswith("secrets.") and self._has(Syntax.SECRETS):
+            return self.variable(found["template"].removeprefix("secrets."))
+        written = f"{{{found['kind']}:...}}" if found["kind"] else "${{ ... }}"
+        self.problems.append(f"{self._dialect.title} does not expand {written}.")
+        return None
+
+    def _bare(self, name: str, found: re.Match[str]) -> str | None:
+        # In the middle of a word a `$` is more likely part of a password, which must not be named.
+        deliberate = (
+            name.isupper() and not found.string[found.start() - 1 : found.start()].isalnum()
+        )
+        if self._has(Syntax.BARE) and (deliberate or name in self._machine.environ):
+            return self.variable(name)
+        return None
+
+    def _braced(self, body: str) -> str | None:
+        if body in self._place.variables:
+            return self._place.variables[body]
+        if body in _EDITOR_NAMES and self._has(Syntax.EDITOR):
+            return self._editor_variable(body)
+        if body.startswith("env:") and self._has(Syntax.ENV):
+            name, has_default, default = body.removeprefix("env:").partition(":-")
+            return self.variable(name, default if has_default else None)
+        if body.startswith("file:") and self._has(Syntax.FILE):
+            return self._file(body.removeprefix("file:"))
+        name, has_default, default = body.partition(":-")
+        if _NAME.fullmatch(name) and name not in _EDITOR_NAMES and "${" not in default:
+            if has_default and self._has(Syntax.DEFAULT):
+                return self.variable(name, default)
+            if not has_default and self._has(Syntax.BRACED):
+                return self.variable(name)
+        shown = name + (":-..." if has_default else "") if _SHOWABLE.fullmatch(name) else "..."
+        if body.startswith(_ASKED_OF_THE_USER):
+            self.problems.append(f"${{{shown}}} is a value that only a client can ask for.")
+        else:
+            self.problems.append(f"{self._dialect.title} does not expand ${{{shown}}}.")
+        return None
+
+    def _editor_variable(self, name: str) -> str | None:
+        if name not in _WORKSPACE_NAMES:
+            return str(self._machine.home) if name == "userHome" else os.sep
+        if workspace := self._place.project or self._place.folder:
+            return workspace.name if name == "workspaceFolderBasename" else str(workspace)
+        self.problems.append(f"${{{name}}} has no value outside a project.")
+        return None
+
+    def _file(self, written: str) -> str | None:
+        path = self._place.path.parent / expand_home(written, self._machine.home)
+        document = self._files.read(path, Format.TEXT)
+        self.files_read.append(path)
+        if not document.found:
+            self.problems.append(
+                "A file that the entry takes a value from is missing or unreadable."
+            )
+            return None
+        value: str = document.data.strip()
+        # A value is kept in a file because it is secret, and the name makes the scrubber agree.
+        self.used[f"{path.name} (secret)"] = value
+        return value
+
+    def _has(self, syntax: Syntax) -> bool:
+        return syntax in self._dialect.variables
