@@ -2,8 +2,11 @@
 
 import sys
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Any
+
+from tooldexd.model.errors import BadInput
 
 APP_NAME = "tooldexd"
 
@@ -65,6 +68,33 @@ def default_folders(environ: Mapping[str, str], platform: str = sys.platform) ->
         settings=folder("TOOLDEX_SETTINGS_DIR", "XDG_CONFIG_HOME", ".config"),
         state=folder("TOOLDEX_STATE_DIR", "XDG_STATE_HOME", ".local/state"),
     )
+
+
+def locate_folders(environ: Mapping[str, str]) -> Folders:
+    """The folders in use, without the cost of loading all settings."""
+    folders = default_folders(environ)
+    if environ.get("TOOLDEX_STATE_DIR"):
+        return folders
+    moved = read_settings_file(folders).get("state_dir")
+    if not isinstance(moved, str) or not moved:
+        return folders
+    return replace(folders, state=folders.settings / expand_home(moved, folders.home))
+
+
+def read_settings_file(folders: Folders) -> dict[str, Any]:
+    path = folders.settings_file
+    if not path.is_file():
+        return {}
+    import tomli
+
+    try:
+        return tomli.loads(path.read_text(encoding="utf-8-sig"))
+    except UnicodeError:
+        raise BadInput(f"{path} is not UTF-8. Save it again in that encoding.") from None
+    except (tomli.TOMLDecodeError, RecursionError) as error:
+        raise BadInput(f"{path} is not valid TOML: {error}.") from None
+    except OSError as error:
+        raise BadInput(f"{path} cannot be read: {error.strerror}.") from None
 
 
 def expand_home(path: str, home: Path) -> Path:

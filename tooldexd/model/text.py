@@ -1,5 +1,6 @@
 """Makes text from a server safe to show."""
 
+import os
 import re
 
 # Control codes other than tab and newline, and all that a font draws as nothing: soft hyphens,
@@ -23,3 +24,8 @@ def one_line(text: str, width: int = 200) -> str:
 
 def plural(count: int, noun: str, nouns: str | None = None) -> str:
     return f"{count:,} {noun if count == 1 else nouns or noun + 's'}"
+
+
+def path_text(path: os.PathLike[str] | str) -> str:
+    """A path as valid UTF-8, which a file name need not be."""
+    return os.fsencode(path).decode(errors="replace")

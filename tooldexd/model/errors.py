@@ -1,0 +1,33 @@
+"""Failures that are told to the user as they are, with no traceback."""
+
+from collections.abc import Sequence
+
+
+class TooldexError(Exception):
+    """The message names the thing, the cause and the next step, and holds no secret."""
+
+
+class BadInput(TooldexError):
+    pass
+
+
+class NotFound(TooldexError):
+    pass
+
+
+class NotAllowed(TooldexError):
+    pass
+
+
+class Conflict(TooldexError):
+    """The request makes sense, but not in the present state."""
+
+
+class Ambiguous(Conflict):
+    def __init__(self, text: str, candidates: Sequence[str]) -> None:
+        super().__init__(f"{text!r} matches {len(candidates)} names. Give one of them in full.")
+        self.candidates = sorted(candidates)
+
+
+class StoreError(TooldexError):
+    """The state folder or its database cannot be used just now."""

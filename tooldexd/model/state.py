@@ -1,0 +1,108 @@
+"""What is remembered about an entry between scans.
+
+These are stored as JSON: a field may be added with a default, and none renamed or retyped.
+"""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from datetime import datetime
+from enum import StrEnum
+from typing import Any
+
+from tooldexd.model.change import Finding
+from tooldexd.model.entry import Blocker
+from tooldexd.model.probe import Era
+from tooldexd.model.status import Mode, ProbeStatus, Transport
+from tooldexd.model.surface import Tool
+
+
+class Trigger(StrEnum):
+    """What started a scan."""
+
+    STARTUP = "startup"
+    WATCHER = "watcher"
+    SCHEDULE = "schedule"
+    RESCAN = "rescan"
+    # A change of trust, mode or projects.
+    COMMAND = "command"
+
+
+@dataclass(frozen=True, slots=True)
+class Digests:
+    """Keyed digests of an entry's fields, which tell that a secret changed and not what it is."""
+
+    # Names the key. Digests made with different keys say nothing about each other.
+    key: str
+    written: Mapping[str, str]
+    # After expansion; kept from earlier while a variable is missing.
+    expanded: Mapping[str, str] = field(default_factory=dict)
+
+
+@dataclass(frozen=True, slots=True)
+class Standing:
+    """Whether and when an entry may start, and what else the last reading said of it."""
+
+    mode: Mode = Mode.SCHEDULED
+    mode_reason: str = ""
+    # Set while nothing may start it.
+    barred: Blocker | None = None
+    # An `on_rescan` entry that is probed once, unasked, when first seen.
+    probe_when_new: bool = False
+    # A keyed digest of what would be started, to compare with `Health.launch`.
+    launch: str | None = None
+    needs_trust: bool = False
+    trusted: bool = False
+    client_approval: str | None = None
+    same_as: str | None = None
+    warnings: tuple[str, ...] = ()
+    missing_variables: tuple[str, ...] = ()
+    findings: tuple[Finding, ...] = ()
+    catalog_tools: tuple[Tool, ...] = ()
+    # The files that decided it. While one is broken, the entry is kept as it was.
+    files: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True, slots=True)
+class Health:
+    """How the latest probe went."""
+
+    status: ProbeStatus
+    probed_at: datetime
+    duration_ms: int
+    # Keyed digests of what was started, and of the state on disk of the programs it names.
+    launch: str
+    programs: str
+    succeeded_at: datetime | None = None
+    failing_since: datetime | None = None
+    failures: int = 0
+    # The user has been told of this run of failures.
+    alerted: bool = False
+    error: str | None = None
+    hint: str | None = None
+    exit_code: int | None = None
+    stderr_tail: str | None = None
+    warnings: tuple[str, ...] = ()
+    retry_after: float | None = None
+    era: Era | None = None
+    transport: Transport | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Handshake:
+    """What a successful probe learned besides the surface."""
+
+    transport: Transport
+    protocol_version: str | None = None
+    server_info: dict[str, Any] | None = None
+    page_count: int = 1
+    signed_in: bool = False
+    client_capabilities: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True, slots=True)
+class ClientView:
+    """What the client's own command said of an entry."""
+
+    connection_status: str
+    # Names only, where just the client can reach the server. They never make a version.
+    tool_names: tuple[str, ...] = ()

@@ -1,0 +1,223 @@
+"""Settings: a flag, else a `TOOLDEX_*` variable, else `config.toml`, else the default."""
+
+import difflib
+import json
+import shlex
+import sys
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from datetime import timedelta
+from pathlib import Path
+from typing import Annotated, Any
+
+from dotenv import dotenv_values
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, SecretStr, ValidationError
+from pydantic_core import ErrorDetails
+from pydantic_settings import (
+    BaseSettings,
+    EnvSettingsSource,
+    NoDecode,
+    PydanticBaseSettingsSource,
+    SettingsConfigDict,
+    SettingsError,
+)
+
+from tooldexd.folders import Folders, expand_home, locate_folders, read_settings_file
+from tooldexd.model.change import Severity
+from tooldexd.model.errors import BadInput
+from tooldexd.model.machine import Machine
+from tooldexd.model.names import Named, answers_to
+from tooldexd.model.when import parse_duration
+
+PREFIX = "TOOLDEX_"
+
+
+def _duration(value: object) -> object:
+    if isinstance(value, str) and value.isascii() and value.isdigit():
+        value += "s"
+    return parse_duration(value) if isinstance(value, str) else value
+
+
+def _listed(split: Callable[[str], list[str]]) -> BeforeValidator:
+    """A variable gives a list as JSON, or in the plain form that `split` reads."""
+
+    def read(value: object) -> object:
+        if not isinstance(value, str):
+            return value
+        return json.loads(value) if value.lstrip().startswith("[") else split(value)
+
+    return BeforeValidator(read)
+
+
+def _by_commas(text: str) -> list[str]:
+    return [item.strip() for item in text.split(",") if item.strip()]
+
+
+Duration = Annotated[
+    timedelta, BeforeValidator(_duration), Field(ge=timedelta(seconds=1), le=timedelta(days=3650))
+]
+Seconds = Annotated[float, Field(gt=0, le=86_400)]
+
+
+class ServerSettings(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True)
+
+    timeout: Seconds | None = Field(None, description="Seconds that a probe of it may take.")
+    settle: float = Field(
+        0, ge=0, le=3600, description="Seconds to wait before listing, for tools that load late."
+    )
+    pass_env: tuple[str, ...] = Field(
+        (), description="Names of variables to hand to it, beyond those its entry declares."
+    )
+
+
+class Settings(BaseSettings):
+    """Building one reads nothing but its arguments; `load_setup` gathers the sources."""
+
+    model_config = SettingsConfigDict(env_prefix=PREFIX, extra="forbid", frozen=True)
+
+    host: str = Field("127.0.0.1", min_length=1, description="The address to listen on.")
+    port: int = Field(8282, ge=0, le=65_535, description="The first port to try; 0 takes any.")
+    timeout: Seconds = Field(
+        10.0, description="Seconds per probe. Unless this is set, package runners get 60."
+    )
+    concurrency: int = Field(8, ge=1, le=256, description="Probes at once.")
+    debug: bool = Field(False, description="Log each reading, plan and probe.")
+    stale_after_stdio: Duration = Field(
+        timedelta(hours=24), description="When a `scheduled` stdio server is probed again."
+    )
+    stale_after_remote: Duration = Field(
+        timedelta(hours=1), description="When a `scheduled` HTTP or SSE server is probed again."
+    )
+    config_files: Annotated[tuple[Path, ...], NoDecode, _listed(_by_commas)] = Field(
+        (), description="More config files to read, as `--config`."
+    )
+    no_probe: Annotated[tuple[str, ...], NoDecode, _listed(_by_commas)] = Field(
+        (), description="Servers never to start, as `--no-probe`."
+    )
+    servers: dict[str, ServerSettings] = Field({}, description="Settings for single entries.")
+    state_dir: Path | None = Field(None, description="The folder of the database and the token.")
+    system_root: Path = Field(
+        Path("/"), description="The prefix of machine-wide client paths such as `/etc/codex`."
+    )
+    require_token: bool = Field(False, description="Refuse even loopback callers without it.")
+    notify_desktop: bool = Field(True, description="Show alerts as desktop notifications.")
+    notify_urls: Annotated[tuple[SecretStr, ...], NoDecode, _listed(str.split)] = Field(
+        (), description="Apprise URLs that get each alert. Needs the `notify` extra."
+    )
+    notify_command: Annotated[tuple[str, ...], NoDecode, _listed(shlex.split)] = Field(
+        (), repr=False, description="A program and its arguments; gets the alert as JSON on stdin."
+    )
+    notify_threshold: Severity = Field(
+        Severity.BREAKING, description="The mildest change that gives an alert."
+    )
+
+    @classmethod
+    def settings_customise_sources(
+        cls,
+        settings_cls: type[BaseSettings],
+        init_settings: PydanticBaseSettingsSource,
+        env_settings: PydanticBaseSettingsSource,
+        dotenv_settings: PydanticBaseSettingsSource,
+        file_secret_settings: PydanticBaseSettingsSource,
+    ) -> tuple[PydanticBaseSettingsSource, ...]:
+        return (init_settings,)
+
+    @property
+    def timeout_is_set(self) -> bool:
+        return "timeout" in self.model_fields_set
+
+    def for_server(self, entry: Named) -> ServerSettings:
+        """The tables that name the entry, merged so that the longest name wins."""
+        merged: dict[str, Any] = {}
+        for name in sorted(self.servers, key=len):
+            if answers_to(entry, name):
+                merged |= self.servers[name].model_dump(exclude_unset=True)
+        return ServerSettings(**merged) if merged else _NO_SERVER_SETTINGS
+
+
+_NO_SERVER_SETTINGS = ServerSettings()
+
+
+@dataclass(frozen=True, slots=True)
+class Setup:
+    """All that a daemon takes from outside itself."""
+
+    settings: Settings
+    folders: Folders
+    environ: Mapping[str, str] = field(repr=False)
+    platform: str = sys.platform
+
+    def machine(self) -> Machine:
+        """Reads the `env` file each time, so that an edit needs no restart."""
+        return Machine(
+            home=self.folders.home,
+            environ={**self.environ, **read_env_file(self.folders)},
+            system_root=self.settings.system_root,
+            platform=self.platform,
+        )
+
+
+def read_env_file(folders: Folders) -> dict[str, str]:
+    if not folders.env_file.is_file():
+        return {}
+    try:
+        values = dotenv_values(folders.env_file, interpolate=False, encoding="utf-8-sig")
+    except (OSError, UnicodeError) as error:
+        cause = error.strerror if isinstance(error, OSError) else "it is not UTF-8"
+        raise BadInput(f"{folders.env_file} cannot be read: {cause}.") from None
+    return {name: value for name, value in values.items() if value is not None}
+
+
+def load_setup(environ: Mapping[str, str], flags: Mapping[str, Any] | None = None) -> Setup:
+    """Flags that are None were not given. Raises BadInput, naming each bad setting's place."""
+    folders = locate_folders(environ)
+    given = {name: value for name, value in (flags or {}).items() if value is not None}
+    layers = [
+        (lambda name: f"`{name}` in {folders.settings_file}", read_settings_file(folders)),
+        (
+            lambda name: f"{PREFIX}{name.upper()} in {folders.env_file}",
+            _variables(read_env_file(folders)),
+        ),
+        (lambda name: f"{PREFIX}{name.upper()}", _variables(environ)),
+        (lambda name: f"--{name.replace('_', '-')}", given),
+    ]
+    values = {name: value for _, layer in layers for name, value in layer.items()}
+    places = {name: place for place, layer in layers for name in layer}
+    try:
+        # A leading underscore would be taken for an option of BaseSettings itself.
+        settings = Settings(**{name.lstrip("_") or "?": value for name, value in values.items()})
+    except ValidationError as error:
+        lines = [_problem(problem, places) for problem in error.errors()]
+        raise BadInput("\n".join(lines)) from None
+
+    def absolute(path: Path) -> Path:
+        return folders.settings / expand_home(str(path), folders.home)
+
+    resolved = {
+        "config_files": tuple(map(absolute, settings.config_files)),
+        "system_root": absolute(settings.system_root),
+        "state_dir": folders.state,
+    }
+    return Setup(settings.model_copy(update=resolved), folders, dict(environ))
+
+
+def _variables(environ: Mapping[str, str]) -> dict[str, Any]:
+    source = EnvSettingsSource(Settings)
+    source.env_vars = {name.lower(): value for name, value in environ.items() if value}
+    try:
+        return source()
+    except SettingsError:
+        raise BadInput(f"{PREFIX}SERVERS must be a JSON object.") from None
+
+
+def _problem(problem: ErrorDetails, places: Mapping[str, Callable[[str], str]]) -> str:
+    """Never quotes the value, which may be a URL with a credential."""
+    keys = [str(key) for key in problem["loc"]]
+    place = places.get(keys[0], str)(".".join(keys))
+    if problem["type"] != "extra_forbidden":
+        return f"{place}: {problem['msg'].removeprefix('Value error, ').rstrip('.')}."
+    known = (Settings if len(keys) == 1 else ServerSettings).model_fields
+    close = difflib.get_close_matches(keys[-1], known, n=1)
+    advice = f"Did you mean `{close[0]}`?" if close else f"The settings are: {', '.join(known)}."
+    return f"{place} is not a setting. {advice}"

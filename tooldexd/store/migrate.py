@@ -1,0 +1,52 @@
+"""Brings a database to this release's format, or refuses it untouched."""
+
+from contextlib import closing
+from pathlib import Path
+
+from tooldexd.folders import bundled
+from tooldexd.model.errors import StoreError
+from tooldexd.store.connections import connect, migrating_engine
+from tooldexd.store.failures import explained
+from tooldexd.store.files import copy_database
+
+
+def known_formats(migrations: Path | None = None) -> list[str]:
+    """Oldest first. A migration's file name starts with its revision, so Alembic need not load."""
+    scripts = (migrations or bundled("migrations")).glob("versions/[0-9]*.py")
+    return sorted(script.name.partition("_")[0] for script in scripts)
+
+
+def stored_format(database: Path) -> str | None:
+    """None for a database that is still empty. Refuses one that this release cannot read."""
+    with explained(database), closing(connect(database, read_only=True)) as connection:
+        tables = {row[0] for row in connection.execute("SELECT name FROM sqlite_master")}
+        if not tables:
+            return None
+        if "alembic_version" not in tables:
+            raise StoreError(f"{database} is not a tooldexd database. Move it aside.")
+        row = connection.execute("SELECT version_num FROM alembic_version").fetchone()
+    return str(row[0]) if row else None
+
+
+def upgrade(database: Path, migrations: Path | None = None) -> None:
+    migrations = migrations or bundled("migrations")
+    formats, found = known_formats(migrations), stored_format(database)
+    if found == formats[-1]:
+        return
+    if found is not None and found not in formats:
+        raise StoreError(
+            f"{database} was written by a newer release of tooldexd (format {found}; this one "
+            f"reads up to {formats[-1]}). It was left untouched. Upgrade tooldexd."
+        )
+    if found is not None:
+        copy_database(database, database.with_name(f"{database.name}.format-{found}.bak"))
+
+    # Alembic costs time and memory that most starts can do without.
+    from alembic import command
+    from alembic.config import Config
+
+    config = Config()
+    config.set_main_option("script_location", str(migrations).replace("%", "%%"))
+    with explained(database), migrating_engine(database).begin() as connection:
+        config.attributes["connection"] = connection
+        command.upgrade(config, "head")

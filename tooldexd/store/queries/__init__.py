@@ -1,0 +1,1 @@
+"""Reads and writes, one subject a file. Each takes the session of `Store.read` or `Store.write`."""

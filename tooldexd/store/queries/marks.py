@@ -1,0 +1,41 @@
+"""Things that hold since some moment: a file being broken, the daemon being paused."""
+
+from datetime import datetime
+from enum import StrEnum
+
+from sqlmodel import Session, col, select
+
+from tooldexd.store.tables import BrokenFileRow, FlagRow
+
+
+class Flag(StrEnum):
+    PAUSED = "paused"
+    REMOTE_SERVER_ANSWERED = "remote_server_answered"
+    OUTAGE_ALERTED = "outage_alerted"
+
+
+def since(db: Session, flag: Flag) -> datetime | None:
+    row = db.get(FlagRow, str(flag))
+    return row.since if row else None
+
+
+def set_flag(db: Session, flag: Flag, at: datetime | None) -> None:
+    if at is not None:
+        db.merge(FlagRow(name=str(flag), since=at))
+    elif row := db.get(FlagRow, str(flag)):
+        db.delete(row)
+
+
+def broken_files(db: Session) -> dict[str, BrokenFileRow]:
+    rows = db.exec(select(BrokenFileRow).order_by(col(BrokenFileRow.path)))
+    return {row.path: row for row in rows}
+
+
+def mark_broken(db: Session, path: str, at: datetime, error: str) -> None:
+    row = db.get(BrokenFileRow, path) or BrokenFileRow(path=path, since=at, error=error)
+    row.error = error
+    db.add(row)
+
+
+def mark_mended(db: Session, path: str) -> None:
+    db.delete(db.get_one(BrokenFileRow, path))

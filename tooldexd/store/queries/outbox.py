@@ -1,0 +1,47 @@
+"""Notices waiting for their scan to end, and alerts waiting for their channel."""
+
+from collections.abc import Collection, Sequence
+from datetime import datetime
+
+from sqlalchemy import delete
+from sqlmodel import Session, col, select
+
+from tooldexd.store.tables import NoticeRow, OutboxRow, ScanRow, ServerRow
+
+
+def add_notice(db: Session, notice: NoticeRow) -> None:
+    db.add(notice)
+
+
+def take_notices(db: Session) -> Sequence[tuple[NoticeRow, str | None]]:
+    """Remove and return those of finished scans, oldest first, each with its entry's id."""
+    query = (
+        select(NoticeRow, col(ServerRow.id))
+        .join(ScanRow)
+        .outerjoin(ServerRow)
+        .where(col(ScanRow.finished_at).is_not(None))
+        .order_by(col(NoticeRow.id))
+    )
+    notices = db.exec(query).all()
+    for notice, _ in notices:
+        db.delete(notice)
+    return notices
+
+
+def add(db: Session, row: OutboxRow) -> None:
+    db.add(row)
+
+
+def waiting(db: Session) -> Sequence[OutboxRow]:
+    return db.exec(select(OutboxRow).order_by(col(OutboxRow.id))).all()
+
+
+def remove(db: Session, ids: Collection[int]) -> None:
+    db.exec(delete(OutboxRow).where(col(OutboxRow.id).in_(ids)))
+
+
+def put_off(db: Session, row_id: int, until: datetime, error: str) -> None:
+    if row := db.get(OutboxRow, row_id):
+        row.attempts += 1
+        row.due_at = until
+        row.error = error

@@ -1,0 +1,114 @@
+"""Entries and their config revisions."""
+
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Any
+
+from sqlalchemy import func
+from sqlalchemy.orm import aliased
+from sqlmodel import Session, col, select
+
+from tooldexd.model.state import Handshake
+from tooldexd.store.tables import HandshakeRow, RevisionRow, ServerRow, SurfaceRow, VersionRow
+
+
+@dataclass(frozen=True, slots=True)
+class Snapshot:
+    """An entry with the config and the version that it had at one moment."""
+
+    server: ServerRow
+    revision: RevisionRow
+    version: VersionRow | None
+    surface: SurfaceRow | None
+    handshake: Handshake | None
+
+
+def every(db: Session) -> Sequence[ServerRow]:
+    return db.exec(select(ServerRow).order_by(col(ServerRow.id))).all()
+
+
+def by_ids(db: Session, ids: Collection[str]) -> Sequence[ServerRow]:
+    return db.exec(select(ServerRow).where(col(ServerRow.id).in_(ids))).all()
+
+
+def named_in(db: Session, text: str) -> Sequence[ServerRow]:
+    """Those whose name is part of the text, as it is of every short form."""
+    return db.exec(select(ServerRow).where(func.instr(text, ServerRow.name) > 0)).all()
+
+
+def revision(db: Session, revision_id: int | None) -> RevisionRow:
+    return db.get_one(RevisionRow, revision_id)
+
+
+def latest_revisions(db: Session) -> dict[int, RevisionRow]:
+    query = select(RevisionRow).join(ServerRow, col(ServerRow.revision_id) == RevisionRow.id)
+    return {row.server_key: row for row in db.exec(query)}
+
+
+def add_revision(db: Session, server: ServerRow, row: RevisionRow) -> None:
+    db.add(row)
+    db.flush()
+    server.revision_id = row.id
+    server.present = row.present
+
+
+def add(db: Session, server: ServerRow) -> None:
+    db.add(server)
+    db.flush()
+
+
+def snapshots(
+    db: Session,
+    at: datetime | None = None,
+    *,
+    keys: Iterable[int] | None = None,
+    absent_too: bool = False,
+) -> list[Snapshot]:
+    """The entries as they were at that moment, or are now, in the order of their ids."""
+    query = (
+        select(ServerRow, RevisionRow, VersionRow, SurfaceRow)
+        .add_columns(col(HandshakeRow.value))
+        .select_from(ServerRow)
+        .join(RevisionRow, col(RevisionRow.id) == revision_id_at(at))
+        .outerjoin(VersionRow, col(VersionRow.id) == version_id_at(at))
+        .outerjoin(SurfaceRow, col(SurfaceRow.id) == VersionRow.surface_id)
+        .outerjoin(HandshakeRow, col(HandshakeRow.id) == VersionRow.last_handshake_id)
+        .order_by(col(ServerRow.id))
+    )
+    if keys is not None:
+        query = query.where(col(ServerRow.key).in_(list(keys)))
+    if not absent_too:
+        query = query.where(col(RevisionRow.present))
+    return [Snapshot(*row) for row in db.execute(query)]
+
+
+def configured_between(db: Session, since: datetime, until: datetime) -> set[int]:
+    """The keys of the entries that got a revision in the period."""
+    at = col(RevisionRow.at)
+    return set(db.exec(select(RevisionRow.server_key).where(at > since, at <= until).distinct()))
+
+
+def revision_id_at(at: datetime | None) -> Any:
+    if at is None:
+        return ServerRow.revision_id
+    earlier = aliased(RevisionRow)
+    return _latest(earlier, earlier.at <= at)
+
+
+def version_id_at(at: datetime | None) -> Any:
+    if at is None:
+        return ServerRow.version_id
+    earlier = aliased(VersionRow)
+    return _latest(earlier, earlier.first_seen <= at)
+
+
+def _latest(table: Any, condition: Any) -> Any:
+    return (
+        select(table.id)
+        .where(table.server_key == ServerRow.key, condition)
+        .order_by(table.id.desc())
+        .limit(1)
+        .correlate(ServerRow)
+        .scalar_subquery()
+    )

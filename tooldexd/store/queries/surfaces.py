@@ -1,0 +1,163 @@
+"""Surfaces and tool definitions, stored once by content."""
+
+import hashlib
+import json
+from collections import defaultdict
+from collections.abc import Collection, Iterable
+from dataclasses import dataclass
+from datetime import datetime
+
+from sqlalchemy import case, func, insert
+from sqlmodel import Session, col, select
+
+from tooldexd.analysis.fingerprint import fingerprint
+from tooldexd.analysis.parameters import search_text
+from tooldexd.analysis.tokens import surface_tokens, tool_tokens
+from tooldexd.model.surface import Surface, Tool, tool_name
+from tooldexd.store.queries.servers import revision_id_at, version_id_at
+from tooldexd.store.tables import (
+    DefinitionRow,
+    RevisionRow,
+    ServerRow,
+    SurfaceRow,
+    SurfaceToolRow,
+    VersionRow,
+)
+
+
+@dataclass(frozen=True, slots=True)
+class ToolMatch:
+    server_id: str
+    tool: Tool
+    tokens: int
+
+
+def content_digest(surface: Surface) -> bytes:
+    return _digest(_compact([surface.instructions, surface.tools]))
+
+
+def row(db: Session, surface_id: int) -> SurfaceRow:
+    return db.get_one(SurfaceRow, surface_id)
+
+
+def save(db: Session, surface: Surface) -> SurfaceRow:
+    digest = content_digest(surface)
+    if known := db.exec(select(SurfaceRow).where(SurfaceRow.digest == digest)).first():
+        return known
+    saved = SurfaceRow(
+        digest=digest,
+        fingerprint=fingerprint(surface),
+        tool_count=len(surface.tools),
+        tokens=surface_tokens(surface),
+        instructions=surface.instructions,
+    )
+    db.add(saved)
+    db.flush()
+    members = [
+        {"surface_id": saved.id, "position": position, "definition_id": definition_id}
+        for position, definition_id in enumerate(_save_definitions(db, surface.tools))
+    ]
+    if members:
+        db.execute(insert(SurfaceToolRow), members)
+    return saved
+
+
+def load(db: Session, surface_id: int) -> Surface:
+    return load_many(db, [surface_id])[surface_id]
+
+
+def load_many(db: Session, surface_ids: Iterable[int]) -> dict[int, Surface]:
+    wanted = set(surface_ids)
+    members = (
+        select(SurfaceToolRow.surface_id, DefinitionRow.id, DefinitionRow.raw)
+        .join(DefinitionRow)
+        .where(col(SurfaceToolRow.surface_id).in_(wanted))
+        .order_by(col(SurfaceToolRow.surface_id), col(SurfaceToolRow.position))
+    )
+    parsed: dict[int, Tool] = {}
+    tools: dict[int, list[Tool]] = defaultdict(list)
+    for surface_id, definition_id, raw in db.exec(members):
+        if definition_id not in parsed:
+            parsed[definition_id] = json.loads(raw)
+        tools[surface_id].append(parsed[definition_id])
+    heads = select(SurfaceRow.id, SurfaceRow.instructions).where(col(SurfaceRow.id).in_(wanted))
+    return {key: Surface(tuple(tools[key]), instructions) for key, instructions in db.exec(heads)}
+
+
+def current_tool_names(db: Session, server_ids: Collection[str]) -> frozenset[str]:
+    query = (
+        select(DefinitionRow.name)
+        .select_from(ServerRow)
+        .join(VersionRow, col(VersionRow.id) == ServerRow.version_id)
+        .join(SurfaceToolRow, col(SurfaceToolRow.surface_id) == VersionRow.surface_id)
+        .join(DefinitionRow)
+        .where(col(ServerRow.id).in_(server_ids))
+    )
+    return frozenset(db.exec(query))
+
+
+def search(
+    db: Session,
+    words: Collection[str],
+    *,
+    at: datetime | None,
+    server_key: int | None,
+    offset: int,
+    limit: int,
+) -> tuple[list[ToolMatch], int]:
+    """One page of the tools that have all the lower-case words, and how many there are in all."""
+    name = func.lower(DefinitionRow.name)
+    closeness = [
+        case((name == word, 0), (func.instr(name, word) > 0, 1), else_=2) for word in words
+    ]
+    query = (
+        select(ServerRow.id, DefinitionRow.id, func.count().over())
+        .select_from(ServerRow)
+        .join(RevisionRow, col(RevisionRow.id) == revision_id_at(at))
+        .join(VersionRow, col(VersionRow.id) == version_id_at(at))
+        .join(SurfaceToolRow, col(SurfaceToolRow.surface_id) == VersionRow.surface_id)
+        .join(DefinitionRow)
+        .where(col(RevisionRow.present))
+        .where(*(func.instr(DefinitionRow.search_text, word) > 0 for word in words))
+        .order_by(*closeness, col(ServerRow.id), col(SurfaceToolRow.position))
+    )
+    if server_key is not None:
+        query = query.where(ServerRow.key == server_key)
+    page = db.exec(query.offset(offset).limit(limit)).all()
+    bodies = select(DefinitionRow.id, DefinitionRow.raw, DefinitionRow.tokens).where(
+        col(DefinitionRow.id).in_({definition_id for _, definition_id, _ in page})
+    )
+    tools = {key: (json.loads(raw), tokens) for key, raw, tokens in db.exec(bodies)}
+    matches = [ToolMatch(server_id, *tools[key]) for server_id, key, _ in page]
+    return matches, page[0][2] if page else 0
+
+
+def _save_definitions(db: Session, tools: Iterable[Tool]) -> list[int]:
+    spelled = [(tool, raw, _digest(raw)) for tool in tools for raw in [_compact(tool)]]
+    stored = select(DefinitionRow.digest, DefinitionRow.id).where(
+        col(DefinitionRow.digest).in_({digest for _, _, digest in spelled})
+    )
+    ids = dict(db.exec(stored).all())
+    new = {
+        digest: {
+            "digest": digest,
+            "name": tool_name(tool),
+            "tokens": tool_tokens(tool),
+            "search_text": search_text(tool).replace("\0", " "),
+            "raw": raw,
+        }
+        for tool, raw, digest in spelled
+        if digest not in ids
+    }
+    if new:
+        db.execute(insert(DefinitionRow), list(new.values()))
+        ids = dict(db.exec(stored).all())
+    return [ids[digest] for _, _, digest in spelled]
+
+
+def _compact(value: object) -> str:
+    return json.dumps(value, ensure_ascii=False, separators=(",", ":"))
+
+
+def _digest(text: str) -> bytes:
+    return hashlib.sha256(text.encode()).digest()

@@ -1,0 +1,137 @@
+"""Versions: which surface an entry showed, and when."""
+
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Any
+
+from sqlalchemy import func, update
+from sqlmodel import Session, col, select
+
+from tooldexd.model.state import Handshake
+from tooldexd.model.status import Cause
+from tooldexd.store.tables import ChangedToolRow, HandshakeRow, ServerRow, SurfaceRow, VersionRow
+
+
+@dataclass(frozen=True, slots=True)
+class Listed:
+    server_id: str
+    version: VersionRow
+    surface: SurfaceRow
+    handshake: Handshake
+
+
+def current(db: Session, server: ServerRow) -> VersionRow | None:
+    return db.get(VersionRow, server.version_id) if server.version_id else None
+
+
+def numbered(db: Session, server_key: int, number: int) -> VersionRow | None:
+    return next(iter(between(db, server_key, number, number)), None)
+
+
+def between(db: Session, server_key: int, first: int, last: int) -> Sequence[VersionRow]:
+    """Oldest first, both ends included."""
+    number = col(VersionRow.number)
+    query = select(VersionRow).where(VersionRow.server_key == server_key)
+    return db.exec(query.where(number.between(first, last)).order_by(number)).all()
+
+
+def as_of(db: Session, server_key: int, at: datetime) -> VersionRow | None:
+    query = select(VersionRow).where(
+        VersionRow.server_key == server_key, col(VersionRow.first_seen) <= at
+    )
+    return db.exec(query.order_by(col(VersionRow.id).desc()).limit(1)).first()
+
+
+def latest_number_with(db: Session, server_key: int, fingerprint: str) -> int | None:
+    query = select(func.max(VersionRow.number)).join(SurfaceRow)
+    return db.exec(
+        query.where(VersionRow.server_key == server_key, SurfaceRow.fingerprint == fingerprint)
+    ).one()
+
+
+def changed_between(db: Session, since: datetime, until: datetime) -> set[int]:
+    """The keys of the entries that got a version in the period."""
+    seen = col(VersionRow.first_seen)
+    return set(db.exec(select(VersionRow.server_key).where(seen > since, seen <= until).distinct()))
+
+
+def page(
+    db: Session,
+    *,
+    server_key: int | None = None,
+    tool: str | None = None,
+    since: datetime | None = None,
+    baselines: bool = True,
+    before_id: int | None = None,
+    limit: int | None = None,
+) -> list[Listed]:
+    """Newest first."""
+    conditions: list[Any] = []
+    if server_key is not None:
+        conditions.append(VersionRow.server_key == server_key)
+    if tool is not None:
+        changed = select(ChangedToolRow.version_id).where(ChangedToolRow.name == tool)
+        conditions.append(col(VersionRow.id).in_(changed))
+    if since is not None:
+        conditions.append(col(VersionRow.first_seen) >= since)
+    if not baselines:
+        conditions.append(VersionRow.cause != Cause.BASELINE)
+    if before_id is not None:
+        conditions.append(col(VersionRow.id) < before_id)
+    return _listed(db, conditions, limit)
+
+
+def unreviewed(db: Session) -> Sequence[tuple[str, VersionRow]]:
+    """Oldest first, each with its entry's id."""
+    query = select(ServerRow.id, VersionRow).join(VersionRow).where(col(VersionRow.unreviewed))
+    return db.exec(query.order_by(col(VersionRow.id))).all()
+
+
+def acknowledge(db: Session, server_key: int | None, through: int | None) -> int:
+    """Mark changes as reviewed, and say how many that was."""
+    change = update(VersionRow).where(col(VersionRow.unreviewed)).values(unreviewed=False)
+    if server_key is not None:
+        change = change.where(col(VersionRow.server_key) == server_key)
+    if through is not None:
+        change = change.where(col(VersionRow.number) <= through)
+    return db.exec(change).rowcount
+
+
+def add(db: Session, server: ServerRow, version: VersionRow, changed_tools: Iterable[str]) -> None:
+    db.add(version)
+    db.flush()
+    db.add_all(ChangedToolRow(name=name, version_id=version.id) for name in set(changed_tools))
+    server.version_id = version.id
+
+
+def handshake(db: Session, handshake_id: int) -> Handshake:
+    return db.get_one(HandshakeRow, handshake_id).value
+
+
+def handshakes(db: Session, ids: Collection[int]) -> dict[int, Handshake]:
+    query = select(HandshakeRow.id, col(HandshakeRow.value)).where(col(HandshakeRow.id).in_(ids))
+    return dict(db.exec(query).all())
+
+
+def save_handshake(db: Session, value: Handshake) -> int:
+    if known := db.exec(select(HandshakeRow.id).where(HandshakeRow.value == value)).first():
+        return known
+    row = HandshakeRow(value=value)
+    db.add(row)
+    db.flush()
+    return row.id
+
+
+def _listed(db: Session, conditions: list[Any], limit: int | None) -> list[Listed]:
+    query = (
+        select(ServerRow.id, VersionRow, SurfaceRow, col(HandshakeRow.value))
+        .select_from(VersionRow)
+        .join(ServerRow)
+        .join(SurfaceRow)
+        .join(HandshakeRow, col(HandshakeRow.id) == VersionRow.handshake_id)
+        .where(*conditions)
+        .order_by(col(VersionRow.id).desc())
+        .limit(limit)
+    )
+    return [Listed(*row) for row in db.exec(query)]

@@ -1,0 +1,71 @@
+"""The only two ways in which rows leave: thinning routine probes, and `forget`."""
+
+from datetime import datetime, timedelta
+
+from sqlalchemy import Integer, delete, exists, func, type_coerce, union
+from sqlmodel import Session, col, select
+
+from tooldexd.store.tables import (
+    DefinitionRow,
+    EventRow,
+    HandshakeRow,
+    NoticeRow,
+    ProbeRow,
+    ScanRow,
+    ServerRow,
+    SurfaceRow,
+    SurfaceToolRow,
+    VersionRow,
+)
+
+KEEP_EVERY_PROBE_FOR = timedelta(days=90)
+# A clock that jumps ahead must stay there for this many scans before it is believed.
+SCANS_THAT_CONFIRM_THE_DATE = 100
+_DAY_IN_MS = 86_400_000
+
+
+def thin(db: Session, now: datetime) -> int:
+    """Of old, unchanged, successful probes keep one a day for each entry. Says how many went."""
+    recent = select(ScanRow.started_at).order_by(col(ScanRow.id).desc())
+    confirmed = db.exec(recent.offset(SCANS_THAT_CONFIRM_THE_DATE).limit(1)).first()
+    if confirmed is None:
+        return 0
+    cutoff = min(now, confirmed) - KEEP_EVERY_PROBE_FOR
+    old = col(ProbeRow.at) < cutoff
+    day = type_coerce(ProbeRow.at, Integer) // _DAY_IN_MS
+    first_of_day = select(func.min(ProbeRow.id)).where(old).group_by(col(ProbeRow.server_key), day)
+    thinned = db.exec(
+        delete(ProbeRow)
+        .where(old, col(ProbeRow.routine), col(ProbeRow.id).not_in(first_of_day))
+        .execution_options(synchronize_session=False)
+    ).rowcount
+    empty = [
+        ~exists().where(col(table.scan_id) == ScanRow.id)
+        for table in (ProbeRow, EventRow, NoticeRow)
+    ]
+    db.exec(
+        delete(ScanRow)
+        .where(col(ScanRow.started_at) < cutoff, col(ScanRow.finished_at).is_not(None), *empty)
+        .execution_options(synchronize_session=False)
+    )
+    _drop_unused_handshakes(db)
+    return thinned
+
+
+def forget(db: Session, server: ServerRow) -> None:
+    """Delete an entry's whole history, and the definitions that no other entry has had."""
+    db.delete(server)
+    db.flush()
+    db.exec(delete(SurfaceRow).where(col(SurfaceRow.id).not_in(select(VersionRow.surface_id))))
+    in_use = select(SurfaceToolRow.definition_id)
+    db.exec(delete(DefinitionRow).where(col(DefinitionRow.id).not_in(in_use)))
+    _drop_unused_handshakes(db)
+
+
+def _drop_unused_handshakes(db: Session) -> None:
+    in_use = union(
+        select(VersionRow.handshake_id),
+        select(VersionRow.last_handshake_id),
+        select(ProbeRow.handshake_id).where(col(ProbeRow.handshake_id).is_not(None)),
+    )
+    db.exec(delete(HandshakeRow).where(col(HandshakeRow.id).not_in(in_use)))

@@ -1,0 +1,56 @@
+"""The open database: one writer thread, and read-only connections for everyone else."""
+
+import asyncio
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TypeVar
+
+from sqlmodel import Session
+
+from tooldexd.model.errors import StoreError
+from tooldexd.store.connections import reading_engine, writing_engine
+from tooldexd.store.failures import explained
+from tooldexd.store.migrate import upgrade
+
+T = TypeVar("T")
+
+
+class Store:
+    def __init__(self, path: Path) -> None:
+        """Open the database, after creating or upgrading it. Raises StoreError."""
+        self.path = path
+        try:
+            if not path.exists():
+                path.touch(mode=0o600)
+            path.chmod(0o600)
+        except OSError as error:
+            raise StoreError(f"The database {path} cannot be written: {error.strerror}.") from None
+        upgrade(path)
+        self._readers = reading_engine(path)
+        self._writer = writing_engine(path)
+        self._thread = ThreadPoolExecutor(max_workers=1, thread_name_prefix="writer")
+
+    @contextmanager
+    def read(self) -> Iterator[Session]:
+        """One consistent view of the database. Its rows stay usable afterwards."""
+        with explained(self.path), Session(self._readers, autoflush=False) as db:
+            yield db
+
+    async def write(self, change: Callable[[Session], T]) -> T:
+        """Run `change` as one transaction on the writer thread."""
+        return await asyncio.wrap_future(self._thread.submit(self._transact, change))
+
+    def write_now(self, change: Callable[[Session], T]) -> T:
+        """As `write`, for callers outside the event loop."""
+        return self._thread.submit(self._transact, change).result()
+
+    def _transact(self, change: Callable[[Session], T]) -> T:
+        with explained(self.path), Session(self._writer, expire_on_commit=False) as db, db.begin():
+            return change(db)
+
+    def close(self) -> None:
+        self._thread.shutdown()
+        self._readers.dispose()
+        self._writer.dispose()

@@ -1,0 +1,284 @@
+"""The tables. A change here needs a new migration; `alembic check` tells."""
+
+from datetime import datetime
+from typing import Any
+
+from sqlalchemy import Column, Index, LargeBinary, MetaData, Text
+from sqlalchemy.types import TypeEngine
+from sqlmodel import Field, SQLModel
+
+from tooldexd.model.alert import Alert
+from tooldexd.model.change import Severity
+from tooldexd.model.entry import Scope
+from tooldexd.model.state import ClientView, Digests, Handshake, Health, Standing, Trigger
+from tooldexd.model.status import Cause, EventKind, Mode, ProbeStatus
+from tooldexd.model.summary import Summary
+from tooldexd.store.columns import Json, Moment, Word
+
+# Ids order the history and serve as cursors, so a deleted one must not be used again.
+_NEVER_REUSED = {"sqlite_autoincrement": True}
+
+
+def _required(kind: TypeEngine[Any], **default: Any) -> Any:
+    return Field(sa_column=Column(kind, nullable=False), **default)
+
+
+def _optional(kind: TypeEngine[Any]) -> Any:
+    return Field(default=None, sa_column=Column(kind))
+
+
+def _part_of(table: str, **options: Any) -> Any:
+    return Field(foreign_key=f"{table}.id", ondelete="CASCADE", **options)
+
+
+class Table(SQLModel):
+    # SQLite alters a table by copying it, which needs every constraint to have a name.
+    metadata = MetaData(
+        naming_convention={
+            "ix": "ix_%(table_name)s_%(column_0_N_name)s",
+            "uq": "uq_%(table_name)s_%(column_0_N_name)s",
+            "fk": "fk_%(table_name)s_%(column_0_name)s",
+            "pk": "pk_%(table_name)s",
+        }
+    )
+
+
+class Numbered(Table):
+    id: int = Field(default=None, primary_key=True)
+
+
+class ServerRow(Table, table=True):
+    """An entry that is or once was configured."""
+
+    __tablename__ = "servers"
+    __table_args__ = _NEVER_REUSED
+
+    # What other tables refer to, since an entry id would be most of a probe row.
+    key: int = Field(default=None, primary_key=True)
+    id: str = Field(unique=True)
+    name: str
+    client: str
+    family: str
+    scope: Scope = _required(Word(Scope))
+    project_path: str | None = None
+    present: bool = True
+    # The latest of each. No foreign keys, as these tables refer back to this one.
+    revision_id: int | None = None
+    version_id: int | None = None
+    standing: Standing = _required(Json(Standing), default=Standing())
+    health: Health | None = _optional(Json(Health))
+    client_view: ClientView | None = _optional(Json(ClientView))
+    chosen_mode: Mode | None = _optional(Word(Mode))
+    trusted_digest: str | None = None
+
+
+def _server(**options: Any) -> Any:
+    return Field(foreign_key="servers.key", ondelete="CASCADE", index=True, **options)
+
+
+class ScanRow(Numbered, table=True):
+    __tablename__ = "scans"
+    __table_args__ = _NEVER_REUSED
+
+    trigger: Trigger = _required(Word(Trigger))
+    started_at: datetime = _required(Moment())
+    # None while it runs.
+    finished_at: datetime | None = _optional(Moment())
+    # The daemon ended before the scan did.
+    interrupted: bool = False
+
+
+class RevisionRow(Numbered, table=True):
+    """An entry's config from `at` until the next revision. Append-only."""
+
+    __tablename__ = "revisions"
+    __table_args__ = _NEVER_REUSED
+
+    server_key: int = _server()
+    at: datetime = _required(Moment())
+    present: bool
+    # It left along with its project's folder, which may only be unmounted.
+    away: bool = False
+    disabled: bool
+    source_path: str
+    summary: Summary = _required(Json(Summary))
+    digests: Digests = _required(Json(Digests))
+
+
+class DefinitionRow(Numbered, table=True):
+    """One tool as a server sent it, stored once however many surfaces have it."""
+
+    __tablename__ = "definitions"
+
+    digest: bytes = _required(LargeBinary())
+    name: str
+    tokens: int
+    search_text: str
+    # Last, so that a search reads no further than it must.
+    raw: str
+
+    __table_args__ = (Index(None, "digest", unique=True),)
+
+
+class SurfaceRow(Numbered, table=True):
+    __tablename__ = "surfaces"
+
+    # Of the raw content, in the server's order.
+    digest: bytes = _required(LargeBinary())
+    # Only a hint that two versions are alike. Whether a surface changed is always worked out anew.
+    fingerprint: str
+    tool_count: int
+    tokens: int
+    instructions: str | None = None
+
+    __table_args__ = (Index(None, "digest", unique=True),)
+
+
+class SurfaceToolRow(Table, table=True):
+    __tablename__ = "surface_tools"
+    __table_args__ = ({"sqlite_with_rowid": False},)
+
+    surface_id: int = _part_of("surfaces", primary_key=True)
+    position: int = Field(primary_key=True)
+    definition_id: int = Field(foreign_key="definitions.id", index=True)
+
+
+class HandshakeRow(Numbered, table=True):
+    __tablename__ = "handshakes"
+
+    value: Handshake = _required(Json(Handshake))
+
+    __table_args__ = (Index(None, "value", unique=True),)
+
+
+class AccessRow(Numbered, table=True):
+    """What the agents' files said from `at` until the next row, as compressed JSON."""
+
+    __tablename__ = "access_snapshots"
+    __table_args__ = _NEVER_REUSED
+
+    at: datetime = _required(Moment())
+    snapshot: bytes = _required(LargeBinary())
+
+
+class VersionRow(Numbered, table=True):
+    """An entry showed a surface from `first_seen` to `last_seen`."""
+
+    __tablename__ = "versions"
+    __table_args__ = (Index(None, "server_key", "number", unique=True), _NEVER_REUSED)
+
+    server_key: int = _server()
+    number: int
+    surface_id: int = Field(foreign_key="surfaces.id", index=True)
+    first_seen: datetime = _required(Moment())
+    last_seen: datetime = _required(Moment())
+    cause: Cause = _required(Word(Cause))
+    # The verdict and headline as given at the time. Diffs are worked out on read.
+    severity: Severity | None = _optional(Word(Severity))
+    summary: str
+    config_fields: tuple[str, ...] = _required(Json(tuple[str, ...]), default=())
+    # An earlier version of the entry that had the same surface.
+    same_as: int | None = None
+    # A change that the user has yet to acknowledge.
+    unreviewed: bool = Field(default=False, index=True)
+    # What held at `first_seen` and at `last_seen`. Rows of these tables outlive the version.
+    revision_id: int
+    last_revision_id: int
+    handshake_id: int
+    last_handshake_id: int
+    access_id: int | None = None
+
+
+class ChangedToolRow(Table, table=True):
+    """The version changed a tool of that name."""
+
+    __tablename__ = "changed_tools"
+    __table_args__ = ({"sqlite_with_rowid": False},)
+
+    name: str = Field(primary_key=True)
+    version_id: int = _part_of("versions", primary_key=True, index=True)
+
+
+class ProbeRow(Numbered, table=True):
+    __tablename__ = "probes"
+    __table_args__ = (Index(None, "server_key", "at"), _NEVER_REUSED)
+
+    server_key: int = _server()
+    scan_id: int = Field(foreign_key="scans.id", index=True)
+    at: datetime = _required(Moment())
+    status: ProbeStatus = _required(Word(ProbeStatus))
+    duration_ms: int
+    handshake_id: int | None = None
+    # It made a version.
+    changed: bool = False
+    # Successful and unchanged, as was the one before. Retention may drop it.
+    routine: bool = False
+    error: str | None = None
+
+
+class EventRow(Numbered, table=True):
+    __tablename__ = "events"
+    __table_args__ = _NEVER_REUSED
+
+    at: datetime = _required(Moment())
+    kind: EventKind = _required(Word(EventKind))
+    server_key: int | None = _server(default=None)
+    scan_id: int | None = Field(default=None, foreign_key="scans.id", index=True)
+    severity: Severity | None = _optional(Word(Severity))
+    summary: str
+    version: int | None = None
+    path: str | None = None
+
+
+class NoticeRow(Numbered, table=True):
+    """Something to tell the user, waiting for its scan to end so that one alert says it all."""
+
+    __tablename__ = "notices"
+
+    scan_id: int = _part_of("scans")
+    server_key: int | None = _server(default=None)
+    kind: EventKind = _required(Word(EventKind))
+    severity: Severity | None = _optional(Word(Severity))
+    summary: str
+    version: int | None = None
+
+
+class OutboxRow(Numbered, table=True):
+    """An alert that one channel has yet to take."""
+
+    __tablename__ = "outbox"
+    __table_args__ = _NEVER_REUSED
+
+    # A keyed digest, since a channel's URL is a credential.
+    channel: str
+    alert: Alert = _required(Json(Alert))
+    created_at: datetime = _required(Moment())
+    due_at: datetime = _required(Moment())
+    attempts: int = 0
+    error: str | None = None
+
+
+class RootRow(Table, table=True):
+    """A start folder, project or config file that the user named."""
+
+    __tablename__ = "roots"
+
+    kind: str = Field(primary_key=True)
+    path: bytes = Field(sa_column=Column(LargeBinary(), primary_key=True))
+
+
+class BrokenFileRow(Table, table=True):
+    __tablename__ = "broken_files"
+
+    path: str = Field(primary_key=True)
+    since: datetime = _required(Moment())
+    error: str
+
+
+class FlagRow(Table, table=True):
+    """Since when something holds for the whole daemon, such as a pause."""
+
+    __tablename__ = "flags"
+
+    name: str = Field(sa_column=Column(Text(), primary_key=True))
+    since: datetime = _required(Moment())
