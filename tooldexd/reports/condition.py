@@ -1,0 +1,58 @@
+"""What an entry's `probe_status` is, and what goes with it."""
+
+import shlex
+from dataclasses import dataclass
+from datetime import datetime
+
+from tooldexd.model.state import Health
+from tooldexd.model.status import Mode, ProbeStatus
+from tooldexd.store.tables import ProbeRow, RevisionRow, ServerRow
+
+
+@dataclass(frozen=True, slots=True)
+class Condition:
+    status: ProbeStatus
+    error: str | None = None
+    hint: str | None = None
+    duration_ms: int | None = None
+    probed_at: datetime | None = None
+    # The latest probe, when it is what the status tells of.
+    health: Health | None = None
+
+
+def present_condition(server: ServerRow) -> Condition:
+    standing, health = server.standing, server.health
+    if not server.present:
+        return Condition(ProbeStatus.SKIPPED, "It is no longer in its config file.")
+    if barred := standing.barred:
+        return Condition(barred.status, barred.message, _with_id(barred.hint, server))
+    if health and health.launch == standing.launch:
+        hint = _with_id(health.hint, server)
+        return Condition(
+            health.status, health.error, hint, health.duration_ms, health.probed_at, health
+        )
+    unasked = standing.mode in (Mode.SCHEDULED, Mode.ON_CHANGE)
+    if unasked or (standing.probe_when_new and health is None):
+        return Condition(ProbeStatus.PENDING)
+    return Condition(
+        ProbeStatus.SKIPPED,
+        f"Its mode is {standing.mode}. {standing.mode_reason}",
+        _with_id("Run `tooldexctl rescan SERVER` to start it once.", server),
+    )
+
+
+def past_condition(server: ServerRow, revision: RevisionRow, probe: ProbeRow | None) -> Condition:
+    if revision.disabled:
+        return Condition(ProbeStatus.DISABLED)
+    if probe:
+        return Condition(probe.status, probe.error, None, probe.duration_ms, probe.at)
+    untried = ProbeStatus.NOT_TRUSTED if server.standing.needs_trust else ProbeStatus.PENDING
+    return Condition(untried)
+
+
+def _with_id(hint: str | None, server: ServerRow) -> str | None:
+    """The id is quoted, since a project's file chooses it and the user will paste the command."""
+    if hint is None:
+        return None
+    quoted = shlex.quote(server.id)
+    return hint.replace('"SERVER"', f'"{server.id}"').replace(" SERVER`", f" {quoted}`")

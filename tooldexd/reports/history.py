@@ -1,0 +1,72 @@
+"""The timeline of everything, one server or one tool."""
+
+from datetime import datetime
+
+from sqlmodel import Session
+
+from tooldexd.analysis.undone import mark_undone
+from tooldexd.model.change import Change
+from tooldexd.reports.comparison import claimed_version
+from tooldexd.reports.lookup import find_server, server_key
+from tooldexd.reports.paging import DEFAULT_LIMIT, cut
+from tooldexd.reports.profiles import latest_version
+from tooldexd.reports.verdict import judge, tools_named_by
+from tooldexd.reports.views.history import VersionPage, VersionView
+from tooldexd.store.queries import surfaces, versions
+from tooldexd.store.queries.versions import Listed
+
+
+def list_versions(
+    db: Session,
+    *,
+    server: str | None = None,
+    tool: str | None = None,
+    since: datetime | None = None,
+    baselines: bool = True,
+    cursor: int | None = None,
+    limit: int = DEFAULT_LIMIT,
+) -> VersionPage:
+    """Newest first. With `tool`, only the versions that changed it, each with those changes."""
+    rows = versions.page(
+        db,
+        server_key=server_key(db, server),
+        tool=tool,
+        since=since,
+        baselines=baselines,
+        before_id=cursor,
+        limit=limit + 1,
+    )
+    page, next_cursor = cut(rows, limit, lambda row: row.version.id)
+    views = [_view(row, _changes_to(db, tool, row) if tool else None) for row in page]
+    return VersionPage(versions=views, next_cursor=next_cursor)
+
+
+def _changes_to(db: Session, tool: str, row: Listed) -> list[Change]:
+    version = row.version
+    (before,) = versions.between(db, version.server_key, version.number - 1, version.number - 1)
+    latest = latest_version(db, find_server(db, row.server_id))
+    loaded = surfaces.load_many(db, [before.surface_id, version.surface_id, latest.surface_id])
+    old, new = loaded[before.surface_id], loaded[version.surface_id]
+    changes = judge(db, row.server_id, old, new, version.access_id).changes
+    own = [change for change in changes if tool in tools_named_by(change)]
+    return own if latest.id == version.id else mark_undone(own, old, loaded[latest.surface_id])
+
+
+def _view(row: Listed, changes: list[Change] | None) -> VersionView:
+    version = row.version
+    return VersionView(
+        server_id=row.server_id,
+        version=version.number,
+        first_seen=version.first_seen,
+        last_seen=version.last_seen,
+        cause=version.cause,
+        config_fields=list(version.config_fields),
+        severity=version.severity,
+        summary=version.summary,
+        same_as=version.same_as,
+        reviewed=not version.unreviewed,
+        tool_count=row.surface.tool_count,
+        tokens=row.surface.tokens,
+        server_version=claimed_version(row.handshake.server_info),
+        changes=changes,
+    )

@@ -1,0 +1,212 @@
+"""The servers and their tools, now or as they were."""
+
+from collections.abc import Collection, Mapping, Sequence
+from datetime import datetime
+from typing import Any
+
+from sqlmodel import Session
+
+from tooldexd.analysis.tokens import tool_tokens
+from tooldexd.model.errors import NotFound
+from tooldexd.model.status import ProbeStatus
+from tooldexd.model.surface import Surface, Tool, tool_description, tool_name
+from tooldexd.reports.condition import Condition, past_condition, present_condition
+from tooldexd.reports.lookup import find_server, server_key
+from tooldexd.reports.paging import DEFAULT_LIMIT
+from tooldexd.reports.views.servers import FoundTool, ServerList, ServerView, ToolPage, ToolView
+from tooldexd.store.queries import marks, scans, servers, surfaces
+from tooldexd.store.queries.servers import Snapshot
+
+# Each word is a condition in one SQL statement.
+MOST_SEARCH_WORDS = 16
+
+
+def list_servers(
+    db: Session, at: datetime | None = None, *, tools: bool = True, stderr: bool = False
+) -> ServerList:
+    views = _views(db, servers.snapshots(db, at), at, tools=tools, stderr=stderr)
+    listed = {view.id for view in views if view.version}
+    counted = [view for view in views if view.same_as not in listed]
+    shown_live = {view.same_as for view in counted if view.version}
+    counted = [view for view in counted if view.version or view.id not in shown_live]
+    return ServerList(
+        servers=views,
+        total=len(views),
+        total_servers=len(views),
+        total_tools=sum(view.tool_count for view in counted),
+        total_tokens=sum(view.tokens for view in counted),
+        scanned_at=scans.last_finished_at(db, at),
+        at=at,
+    )
+
+
+def show_server(
+    db: Session, text: str, at: datetime | None = None, *, tools: bool = True, stderr: bool = False
+) -> ServerView:
+    """An entry that has been removed is shown as it last was."""
+    server = find_server(db, text)
+    found = servers.snapshots(db, at, keys=[server.key], absent_too=at is None)
+    if not found:
+        raise NotFound(
+            f"{server.id} was not configured at that time. `tooldexctl history` shows when it was."
+        )
+    return _views(db, found, at, tools=tools, stderr=stderr)[0]
+
+
+def search_tools(
+    db: Session,
+    query: str = "",
+    *,
+    server: str | None = None,
+    at: datetime | None = None,
+    cursor: int | None = None,
+    limit: int = DEFAULT_LIMIT,
+) -> ToolPage:
+    """Tools with every word in their name, description or parameters; matching names first."""
+    words = list(dict.fromkeys(query.lower().split()))[:MOST_SEARCH_WORDS]
+    offset = cursor or 0
+    matches, total = surfaces.search(
+        db, words, at=at, server_key=server_key(db, server), offset=offset, limit=limit
+    )
+    return ToolPage(
+        tools=[FoundTool(server_id=m.server_id, **_tool(m.tool, m.tokens)) for m in matches],
+        total=total,
+        next_cursor=offset + limit if offset + limit < total else None,
+    )
+
+
+def surfaces_by_entry(db: Session, at: datetime | None = None) -> dict[str, Surface]:
+    """What each entry showed at that moment. One that was never listed is left out."""
+    ids = {
+        found.server.id: found.surface.id for found in servers.snapshots(db, at) if found.surface
+    }
+    loaded = surfaces.load_many(db, ids.values())
+    return {entry: loaded[surface_id] for entry, surface_id in ids.items()}
+
+
+def _views(
+    db: Session, found: Sequence[Snapshot], at: datetime | None, *, tools: bool, stderr: bool
+) -> list[ServerView]:
+    loaded = surfaces.load_many(db, (s.surface.id for s in found if s.surface)) if tools else {}
+    probes = scans.probes_as_of(db, at, [s.server.key for s in found]) if at else {}
+    broken = marks.broken_files(db)
+    views = []
+    for snapshot in found:
+        server = snapshot.server
+        if at:
+            condition = past_condition(server, snapshot.revision, probes.get(server.key))
+        else:
+            condition = present_condition(server)
+        fields = _entry(snapshot, condition) | _version(snapshot, condition, loaded)
+        if not at:
+            fields |= _latest_news(snapshot, condition, broken, stderr=stderr)
+        if not at and not snapshot.version:
+            fields |= _hearsay(snapshot, tools=tools)
+        views.append(ServerView(**fields))
+    return views
+
+
+def _entry(snapshot: Snapshot, condition: Condition) -> dict[str, Any]:
+    server, summary, standing = snapshot.server, snapshot.revision.summary, snapshot.server.standing
+    return {
+        "id": server.id,
+        "name": server.name,
+        "client": server.client,
+        "family": server.family,
+        "scope": server.scope,
+        "present": snapshot.revision.present,
+        "transport": summary.transport,
+        "command": summary.command,
+        "args": summary.args,
+        "env": summary.env,
+        "cwd": summary.cwd,
+        "url": summary.url,
+        "headers": summary.headers,
+        "extras": summary.extras,
+        "source_path": snapshot.revision.source_path,
+        "source_file": snapshot.revision.source_path,
+        "project_path": server.project_path,
+        "probe_status": condition.status,
+        "probe_error": condition.error,
+        "probe_hint": condition.hint,
+        "duration_ms": condition.duration_ms,
+        "probed_at": condition.probed_at,
+        "mode": standing.mode,
+        "mode_reason": standing.mode_reason,
+        "needs_trust": standing.needs_trust,
+        "trusted": standing.trusted,
+        "same_as": standing.same_as,
+    }
+
+
+def _version(
+    snapshot: Snapshot, condition: Condition, loaded: Mapping[int, Surface]
+) -> dict[str, Any]:
+    version, surface, handshake = snapshot.version, snapshot.surface, snapshot.handshake
+    if not (version and surface and handshake):
+        return {}
+    fields = {
+        "version": version.number,
+        "stale": condition.status is not ProbeStatus.FOUND,
+        "changed_at": version.first_seen,
+        "last_seen": version.last_seen,
+        "protocol_version": handshake.protocol_version,
+        "server_info": handshake.server_info,
+        "tool_count": surface.tool_count,
+        "tokens": surface.tokens,
+        "tools_from": "probe",
+    }
+    if condition.status is ProbeStatus.FOUND:
+        fields["transport"] = handshake.transport
+    if surface.id in loaded:
+        fields["instructions"] = surface.instructions
+        fields["discovered_tools"] = _tool_views(loaded[surface.id].tools)
+    return fields
+
+
+def _latest_news(
+    snapshot: Snapshot, condition: Condition, broken: Collection[str], *, stderr: bool
+) -> dict[str, Any]:
+    """What is kept for the present only."""
+    standing, health, view = snapshot.server.standing, condition.health, snapshot.server.client_view
+    kept = [
+        f"{path} is broken, so this entry is kept as it was and is not started."
+        for path in standing.files
+        if path in broken and snapshot.server.present
+    ]
+    return {
+        "warnings": [*kept, *standing.warnings, *(health.warnings if health else ())],
+        "missing_variables": standing.missing_variables,
+        "client_approval": standing.client_approval,
+        "connection_status": view and view.connection_status,
+        "failing_since": health and health.failing_since,
+        "exit_code": health and health.exit_code,
+        "stderr_tail": health.stderr_tail if health and stderr else None,
+    }
+
+
+def _hearsay(snapshot: Snapshot, *, tools: bool) -> dict[str, Any]:
+    """Tools that a catalog or the client names, for an entry that no probe has listed."""
+    catalog, view = snapshot.server.standing.catalog_tools, snapshot.server.client_view
+    named = catalog or tuple({"name": name} for name in (view.tool_names if view else ()))
+    if not named:
+        return {}
+    return {
+        "tools_from": "catalog" if catalog else "client",
+        "tool_count": len(named),
+        "discovered_tools": _tool_views(named) if tools else [],
+    }
+
+
+def _tool_views(tools: Sequence[Tool]) -> list[ToolView]:
+    return [ToolView(**_tool(tool, tool_tokens(tool))) for tool in tools]
+
+
+def _tool(tool: Tool, tokens: int) -> dict[str, Any]:
+    return {
+        "name": tool_name(tool),
+        "description": tool_description(tool),
+        "input_schema": tool.get("inputSchema"),
+        "tokens": tokens,
+        "definition": tool,
+    }

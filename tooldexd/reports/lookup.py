@@ -1,0 +1,28 @@
+"""Finds the entry that a user means."""
+
+import difflib
+
+from sqlmodel import Session
+
+from tooldexd.model.errors import Ambiguous, NotFound
+from tooldexd.model.names import matching
+from tooldexd.store.queries import servers
+from tooldexd.store.tables import ServerRow
+
+
+def find_server(db: Session, text: str) -> ServerRow:
+    """An entry that has left its file is found too, unless a present one answers to the text."""
+    found = matching(servers.named_in(db, text), text)
+    found = [server for server in found if server.present] or found
+    if len(found) > 1:
+        raise Ambiguous(text, [server.id for server in found])
+    if found:
+        return found[0]
+    names = {form for server in servers.every(db) for form in (server.name, server.id)}
+    close = difflib.get_close_matches(text[:200], names, n=1)
+    advice = f"Did you mean {close[0]!r}?" if close else "`tooldexctl servers` lists them."
+    raise NotFound(f"No server is called {text!r}. {advice}")
+
+
+def server_key(db: Session, text: str | None) -> int | None:
+    return find_server(db, text).key if text else None

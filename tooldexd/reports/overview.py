@@ -1,0 +1,93 @@
+"""The totals, and what needs the user's attention."""
+
+import shlex
+from collections import Counter, defaultdict
+from typing import get_args
+
+from sqlmodel import Session
+
+from tooldexd.model.change import Severity, worst
+from tooldexd.model.status import ProbeStatus
+from tooldexd.model.text import plural
+from tooldexd.reports.inventory import list_servers
+from tooldexd.reports.views.servers import ServerView
+from tooldexd.reports.views.status import Attention, AttentionKind, Overview
+from tooldexd.store.queries import marks, versions
+from tooldexd.store.tables import VersionRow
+
+_KINDS: dict[ProbeStatus, AttentionKind] = {
+    ProbeStatus.TIMEOUT: "failing",
+    ProbeStatus.CONNECTION_FAILED: "failing",
+    ProbeStatus.PROTOCOL_ERROR: "failing",
+    ProbeStatus.NEEDS_AUTH: "needs_auth",
+    ProbeStatus.NOT_TRUSTED: "not_trusted",
+    ProbeStatus.NEEDS_INPUT: "needs_input",
+    ProbeStatus.INVALID: "invalid",
+    ProbeStatus.MISSING_COMMAND: "invalid",
+}
+
+
+def overview(db: Session) -> Overview:
+    inventory = list_servers(db, tools=False)
+    unreviewed: dict[str, list[VersionRow]] = defaultdict(list)
+    for server_id, version in versions.unreviewed(db):
+        unreviewed[server_id].append(version)
+    attention = [
+        *(_change(server_id, rows) for server_id, rows in unreviewed.items()),
+        *(_trouble(view) for view in inventory.servers if view.probe_status in _KINDS),
+        *(
+            Attention(
+                kind="broken_file",
+                path=row.path,
+                summary=row.error,
+                next_step="Mend the file. Until then its entries are kept and not started.",
+                since=row.since,
+            )
+            for row in marks.broken_files(db).values()
+        ),
+    ]
+    return Overview(
+        servers=inventory.total,
+        tools=inventory.total_tools,
+        tokens=inventory.total_tokens,
+        by_status=Counter(view.probe_status for view in inventory.servers),
+        unreviewed=sum(map(len, unreviewed.values())),
+        scanned_at=inventory.scanned_at,
+        attention=sorted(attention, key=_urgency),
+    )
+
+
+def _change(server_id: str, rows: list[VersionRow]) -> Attention:
+    """Leads with the worst version, which a later and milder one must not hide."""
+    severity = worst(row.severity for row in rows)
+    leading = next(row for row in reversed(rows) if row.severity is severity)
+    others = f" (and {plural(len(rows) - 1, 'other version')})" if len(rows) > 1 else ""
+    name = shlex.quote(server_id)
+    look = f"diff {name} --to {leading.number}"
+    return Attention(
+        kind="change",
+        server_id=server_id,
+        severity=severity,
+        summary=leading.summary + others,
+        next_step=f"Read `tooldexctl {look}`, then `tooldexctl ack {name}`.",
+        since=rows[0].first_seen,
+        from_version=rows[0].number - 1,
+        to_version=rows[-1].number,
+        worst_version=leading.number,
+    )
+
+
+def _trouble(view: ServerView) -> Attention:
+    return Attention(
+        kind=_KINDS[view.probe_status],
+        server_id=view.id,
+        path=view.source_path,
+        summary=view.probe_error or view.probe_status,
+        next_step=view.probe_hint,
+        since=view.failing_since,
+    )
+
+
+def _urgency(item: Attention) -> tuple[int, int, str]:
+    severity = item.severity.rank if item.severity else len(Severity)
+    return get_args(AttentionKind).index(item.kind), severity, item.server_id or ""

@@ -1,0 +1,13 @@
+"""Cursors for the logs."""
+
+from collections.abc import Callable, Sequence
+from typing import TypeVar
+
+T = TypeVar("T")
+
+DEFAULT_LIMIT = 100
+
+
+def cut(rows: Sequence[T], limit: int, position: Callable[[T], int]) -> tuple[list[T], int | None]:
+    """The page and the next cursor, from a query that asked for one row more than the limit."""
+    return list(rows[:limit]), position(rows[limit - 1]) if len(rows) > limit else None

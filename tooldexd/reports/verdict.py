@@ -1,0 +1,42 @@
+"""The changes between two surfaces of one entry, with what the agents' rules add to them."""
+
+from dataclasses import dataclass
+from functools import lru_cache
+
+from sqlmodel import Session
+
+from tooldexd.access.changes import reach
+from tooldexd.access.snapshot import AccessSnapshot
+from tooldexd.analysis.diff import diff_surfaces
+from tooldexd.model.change import Change
+from tooldexd.model.surface import Surface
+from tooldexd.store.queries import access
+
+
+@dataclass(frozen=True, slots=True)
+class Verdict:
+    changes: list[Change]
+    agents: tuple[str, ...]
+
+
+def judge(
+    db: Session, server_id: str, old: Surface, new: Surface, access_id: int | None
+) -> Verdict:
+    reached = reach(access_snapshot(db, access_id), server_id, old, new)
+    changes = [*diff_surfaces(old, new), *reached.changes]
+    return Verdict(sorted(changes, key=lambda change: change.severity.rank), reached.agents)
+
+
+def access_snapshot(db: Session, access_id: int | None) -> AccessSnapshot:
+    return AccessSnapshot() if access_id is None else _parsed(access.load(db, access_id))
+
+
+def tools_named_by(change: Change) -> set[str]:
+    """A rename belongs to the history of both names."""
+    names = {change.tool, change.after if change.rule == "tool-renamed" else None}
+    return {name for name in names if isinstance(name, str)}
+
+
+@lru_cache(maxsize=4)
+def _parsed(text: bytes) -> AccessSnapshot:
+    return AccessSnapshot.model_validate_json(text)

@@ -1,0 +1,121 @@
+"""Versions, diffs, events and scans."""
+
+from datetime import datetime
+from typing import Literal
+
+from pydantic import BaseModel, Field
+
+from tooldexd.model.change import Change, Severity
+from tooldexd.model.state import Trigger
+from tooldexd.model.status import Cause, EventKind, ProbeStatus
+
+
+class VersionView(BaseModel):
+    server_id: str
+    version: int
+    first_seen: datetime
+    last_seen: datetime
+    cause: Cause
+    config_fields: list[str] = Field(description="What changed in the entry, for cause `config`.")
+    severity: Severity | None
+    summary: str
+    same_as: int | None = Field(description="An earlier version that this one goes back to.")
+    reviewed: bool
+    tool_count: int
+    tokens: int
+    server_version: str | None = Field(description="As the server claims; it proves nothing.")
+    changes: list[Change] | None = Field(None, description="Given in the history of one tool.")
+
+
+class VersionPage(BaseModel):
+    versions: list[VersionView]
+    next_cursor: int | None
+
+
+class DiffSide(BaseModel):
+    label: str = Field(description="An entry's id, or a file's name.")
+    version: int | None = None
+    first_seen: datetime | None = None
+    last_seen: datetime | None = None
+    server_version: str | None = None
+    tool_count: int
+    tokens: int
+
+
+class Diff(BaseModel):
+    server_id: str | None = None
+    status: Literal["changed", "unchanged", "appeared", "left"]
+    severity: Severity | None = None
+    warnings: list[str] = []
+    changes: list[Change] = []
+    old: DiffSide | None = None
+    new: DiffSide | None = None
+    tokens_delta: int = 0
+    cause: Cause | None = Field(None, description="`upstream` if any step between the sides was.")
+    config_fields: list[str] = []
+    changed_after: datetime | None = Field(None, description="The old side was last seen then.")
+    changed_before: datetime | None = Field(None, description="The new side was first seen then.")
+    agents: list[str] = Field([], description="The agents that the change reaches.")
+    reviewed: bool = True
+
+
+class PeriodDiff(BaseModel):
+    since: datetime
+    until: datetime
+    severity: Severity | None
+    servers: list[Diff]
+
+
+class EventView(BaseModel):
+    id: int
+    at: datetime
+    kind: EventKind
+    server_id: str | None
+    severity: Severity | None
+    summary: str
+    version: int | None
+    path: str | None
+    scan_id: int | None
+
+
+class EventPage(BaseModel):
+    events: list[EventView]
+    next_cursor: int | None
+
+
+class ProbeView(BaseModel):
+    server_id: str
+    scan_id: int
+    at: datetime
+    status: ProbeStatus
+    duration_ms: int
+    changed: bool
+    error: str | None
+    protocol_version: str | None
+    server_version: str | None
+
+
+class ProbePage(BaseModel):
+    probes: list[ProbeView]
+    next_cursor: int | None
+
+
+class ScanView(BaseModel):
+    id: int
+    trigger: Trigger
+    status: Literal["running", "finished", "interrupted"]
+    started_at: datetime
+    finished_at: datetime | None
+    probed: int
+    failed: int
+    changed: int
+
+
+class ScanDetail(ScanView):
+    probes: list[ProbeView]
+    events: list[EventView]
+
+
+class ScanPage(BaseModel):
+    scans: list[ScanView]
+    next_cursor: int | None

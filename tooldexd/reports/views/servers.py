@@ -1,0 +1,117 @@
+"""The inventory: servers, their tools and the files that they come from."""
+
+from datetime import datetime
+from typing import Any, Literal
+
+from pydantic import BaseModel, Field
+
+from tooldexd.model.change import Finding
+from tooldexd.model.entry import Scope
+from tooldexd.model.status import FileStatus, Mode, ProbeStatus, Transport
+
+
+class ToolView(BaseModel):
+    name: str
+    description: str | None
+    input_schema: Any
+    tokens: int = Field(description="An estimate.")
+    definition: dict[str, Any] = Field(description="The tool as the server sent it.")
+
+
+class ServerView(BaseModel):
+    id: str
+    name: str
+    client: str
+    family: str = Field(description="The program behind the client id, such as `cursor`.")
+    scope: Scope
+    present: bool = Field(description="False once the entry has left its file.")
+    transport: Transport
+    command: str | None
+    args: list[str]
+    env: dict[str, str]
+    cwd: str | None
+    url: str | None
+    headers: dict[str, str]
+    extras: dict[str, str] = Field(description="Other fields that shape the launch.")
+    source_path: str
+    source_file: str
+    project_path: str | None
+
+    probe_status: ProbeStatus
+    probe_error: str | None = None
+    probe_hint: str | None = Field(None, description="The next step.")
+    exit_code: int | None = None
+    stderr_tail: str | None = Field(None, description="Only for a caller who is signed in.")
+    duration_ms: int | None = None
+    probed_at: datetime | None = None
+    failing_since: datetime | None = None
+    connection_status: str | None = Field(None, description="The client's own word.")
+    warnings: list[str] = []
+    missing_variables: list[str] = []
+
+    mode: Mode
+    mode_reason: str
+    needs_trust: bool
+    trusted: bool
+    client_approval: str | None = None
+    same_as: str | None = Field(None, description="The entry under which totals count this one.")
+
+    version: int | None = None
+    stale: bool = Field(False, description="The tools shown are not those of the latest probe.")
+    changed_at: datetime | None = Field(None, description="When this version was first seen.")
+    last_seen: datetime | None = Field(None, description="When this version was last seen.")
+    protocol_version: str | None = None
+    server_info: dict[str, Any] | None = None
+    instructions: str | None = None
+    tool_count: int = 0
+    tokens: int = Field(0, description="An estimate.")
+    tools_from: Literal["probe", "catalog", "client"] | None = Field(
+        None, description="Tools from a `catalog` or a `client` are partial, and no version."
+    )
+    discovered_tools: list[ToolView] = []
+
+
+class ServerList(BaseModel):
+    servers: list[ServerView]
+    total: int
+    total_servers: int
+    total_tools: int
+    total_tokens: int
+    scanned_at: datetime | None
+    at: datetime | None = Field(description="The past moment that is shown, if any.")
+
+
+class FoundTool(ToolView):
+    server_id: str
+
+
+class ToolPage(BaseModel):
+    tools: list[FoundTool]
+    total: int
+    next_cursor: int | None
+
+
+class FindingList(BaseModel):
+    findings: list[Finding]
+    total: int
+
+
+class SourceView(BaseModel):
+    client: str
+    path: str
+    status: FileStatus
+    error: str | None
+    server_ids: list[str]
+    server_count: int
+    in_file_duplicates: list[str]
+    warnings: list[str]
+    project_path: str | None
+
+
+class FileList(BaseModel):
+    files: list[SourceView]
+    total: int
+    found: int
+    not_found: int
+    errors: int
+    duplicates: list[str]

@@ -1,0 +1,54 @@
+"""How things stand, and what needs the user."""
+
+from datetime import datetime
+from typing import Literal
+
+from pydantic import BaseModel, Field
+
+from tooldexd.model.change import Severity
+from tooldexd.model.status import ProbeStatus
+
+AttentionKind = Literal[
+    "change", "failing", "needs_auth", "not_trusted", "needs_input", "invalid", "broken_file"
+]
+
+
+class Attention(BaseModel):
+    kind: AttentionKind
+    server_id: str | None = None
+    path: str | None = None
+    severity: Severity | None = None
+    summary: str
+    next_step: str | None
+    since: datetime | None = None
+    # For a `change`: the unreviewed versions are those after the one, up to the other.
+    from_version: int | None = None
+    to_version: int | None = None
+    worst_version: int | None = None
+
+
+class DaemonState(BaseModel):
+    version: str
+    pid: int
+    url: str
+    started_at: datetime
+    uptime_seconds: float
+    paused: bool
+    scanning: bool
+    demo: bool = False
+    database: str
+    problems: list[str] = Field(description="What keeps the daemon itself from working well.")
+
+
+class Overview(BaseModel):
+    servers: int
+    tools: int
+    tokens: int
+    by_status: dict[ProbeStatus, int]
+    unreviewed: int = Field(description="Changes that nobody has acknowledged.")
+    scanned_at: datetime | None
+    attention: list[Attention] = Field(description="The most pressing first.")
+
+
+class Status(Overview):
+    daemon: DaemonState
