@@ -1,0 +1,83 @@
+"""The headers of a remote entry: those it declares, and those its helper command prints."""
+
+import json
+import re
+from collections.abc import Mapping
+
+from tooldexd.model.entry import Launch
+from tooldexd.model.secrets import mask_text, secrets_among
+from tooldexd.model.status import ProbeStatus
+from tooldexd.probe.attempt import Notes
+from tooldexd.probe.command import run_captured
+from tooldexd.probe.environment import base_environment
+from tooldexd.probe.failure import Failure
+
+# As long as Claude Code gives it.
+HELPER_TIMEOUT = 10.0
+HELPER_STDERR_LINES = 40
+HELPER_HINT = "Run it in a terminal. It must print one JSON object of strings, and ask nothing."
+_NAME = re.compile(r"[\w!#$%&'*+.^`|~-]+", re.ASCII)
+_VALUE = re.compile(r"[\t -~]*")
+
+
+async def request_headers(
+    launch: Launch, environ: Mapping[str, str], notes: Notes
+) -> dict[str, str]:
+    """With names in lower case."""
+    made = (
+        await _run_helper(launch.headers_helper, launch, environ) if launch.headers_helper else {}
+    )
+    declared = [*launch.headers.items(), *made.items()]
+    headers = {name.lower(): value.strip() for name, value in declared}
+    notes.secrets |= secrets_among(made) | secrets_among(headers)
+    for name, value in headers.items():
+        if not _NAME.fullmatch(name):
+            raise _invalid("A header's name")
+        if not _VALUE.fullmatch(value):
+            raise _invalid(f"The header `{name}`")
+    return headers
+
+
+async def _run_helper(command: str, launch: Launch, environ: Mapping[str, str]) -> dict[str, str]:
+    done = await run_captured(
+        ["/bin/sh", "-c", command],
+        cwd=launch.cwd or environ.get("HOME"),
+        env={**base_environment(environ), **launch.env},
+        timeout=HELPER_TIMEOUT,
+    )
+    if done.timed_out:
+        fault = f"did not finish within {HELPER_TIMEOUT:g} s"
+    elif done.exit_code is None:
+        fault = "could not be started"
+    elif done.exit_code:
+        fault = f"exited with code {done.exit_code}"
+    elif (headers := _headers_in(done.stdout)) is None:
+        fault = "did not print a JSON object of strings"
+    else:
+        return headers
+    # What it printed is never quoted. Its stderr may trace a secret that is not known here.
+    raise Failure(
+        ProbeStatus.CONNECTION_FAILED,
+        f"The entry's headers helper {fault}.",
+        HELPER_HINT,
+        exit_code=done.exit_code,
+        stderr=mask_text("\n".join(done.stderr.splitlines()[-HELPER_STDERR_LINES:])),
+    )
+
+
+def _headers_in(text: str) -> dict[str, str] | None:
+    try:
+        headers = json.loads(text)
+    except (ValueError, RecursionError):
+        return None
+    if isinstance(headers, dict) and all(isinstance(value, str) for value in headers.values()):
+        return headers
+    return None
+
+
+def _invalid(what: str) -> Failure:
+    return Failure(
+        ProbeStatus.INVALID,
+        f"{what} holds a character that HTTP does not allow.",
+        "Look for a line break or a character outside ASCII, as pasting can leave.",
+    )

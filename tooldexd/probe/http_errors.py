@@ -1,0 +1,107 @@
+"""Says why a remote server could not be listed. No message quotes more of a URL than its origin."""
+
+import socket
+import ssl
+import time
+from collections.abc import Iterator
+from email.utils import parsedate_to_datetime
+from http import HTTPStatus
+
+import httpx2
+from mcp.client.oauth import OAuthError, OAuthUnavailableError
+
+from tooldexd.model.status import ProbeStatus
+from tooldexd.probe.failure import Failure, Retry
+from tooldexd.probe.network import is_loopback
+
+# How an endpoint of one transport meets the first request of the other.
+WRONG_TRANSPORT = frozenset({400, 404, 405, 406, 415})
+LONGEST_RETRY_AFTER = 86_400.0
+LOG_IN = "Sign in with `tooldexctl login SERVER`."
+CHECK_URL = "Check the entry's URL."
+
+
+def origin(url: httpx2.URL) -> str:
+    return f"{url.scheme}://{url.netloc.decode()}"
+
+
+def refused(response: httpx2.Response, *, has_credentials: bool) -> Failure:
+    """For a status that is not a success."""
+    code = response.status_code
+    phrase = httpx2.codes.get_reason_phrase(code)
+    error = f"{origin(response.url)} answered {f'{code} {phrase}'.strip()}."
+    if code in (HTTPStatus.UNAUTHORIZED, HTTPStatus.FORBIDDEN):
+        hint = "Check the credentials in the entry: they may have expired."
+        return Failure(ProbeStatus.NEEDS_AUTH, error, hint if has_credentials else LOG_IN)
+    if response.is_redirect:
+        hint = (
+            "Put the final address in the entry: a redirect could take its credentials elsewhere."
+        )
+        return Failure(ProbeStatus.CONNECTION_FAILED, error, hint)
+    passing = response.is_server_error or code == HTTPStatus.TOO_MANY_REQUESTS
+    return Failure(
+        ProbeStatus.CONNECTION_FAILED,
+        error,
+        "The trouble is on the server's side. Try again later." if passing else CHECK_URL,
+        retry=Retry.OTHER_TRANSPORT if code in WRONG_TRANSPORT else None,
+        retry_after=_retry_after(response.headers.get("Retry-After", "")),
+    )
+
+
+def not_mcp(response: httpx2.Response) -> Failure:
+    kind = response.headers.get("Content-Type", "no content type").partition(";")[0]
+    return Failure(
+        ProbeStatus.PROTOCOL_ERROR,
+        f"{origin(response.url)} answered with {kind}, not with MCP.",
+        f"{CHECK_URL} It may lead to a web page, or a network's sign-in page may be in the way.",
+        retry=Retry.OTHER_TRANSPORT if response.request.method == "GET" else None,
+    )
+
+
+def network_failed(error: httpx2.RequestError | ssl.SSLError, url: httpx2.URL) -> Failure:
+    causes = list(_chain(error))
+    root = causes[-1]
+    where, status = origin(url), ProbeStatus.CONNECTION_FAILED
+    if tls := next((cause for cause in causes if isinstance(cause, ssl.SSLError)), None):
+        reason = getattr(tls, "verify_message", None) or tls.reason or "the connection broke"
+        hint = f"{CHECK_URL} If its certificate is from a private authority, set SSL_CERT_FILE."
+        return Failure(status, f"TLS with {where} failed: {reason.rstrip('.')}.", hint)
+    if isinstance(error, httpx2.SSEError):
+        error_text = f"{where} sent an event stream that cannot be read."
+        return Failure(ProbeStatus.PROTOCOL_ERROR, error_text, CHECK_URL)
+    if not isinstance(error, httpx2.ConnectError | httpx2.ProxyError):
+        return Failure(status, f"The connection to {where} broke.", "Look at the server's own log.")
+    if is_loopback(url.host):
+        return Failure(status, f"Nothing answers at {where}.", "Start the server.")
+    deed = "resolved" if isinstance(root, socket.gaierror) else "reached"
+    hint = "Check the entry's URL, the network, and any VPN or proxy."
+    return Failure(status, f"{where} could not be {deed}.", hint, unreachable=True)
+
+
+def login_failed(error: OAuthError) -> Failure:
+    if isinstance(error, OAuthUnavailableError):
+        return Failure(
+            ProbeStatus.CONNECTION_FAILED,
+            f"The login could not be renewed. {error}.",
+            "The login is kept. Try again later.",
+            retry_after=error.retry_after,
+        )
+    return Failure(ProbeStatus.NEEDS_AUTH, f"The server needs a login. {error}.", LOG_IN)
+
+
+def _chain(error: BaseException | None) -> Iterator[BaseException]:
+    while error:
+        yield error
+        error = error.__cause__ or error.__context__
+
+
+def _retry_after(value: str) -> float | None:
+    try:
+        seconds = int(value) if value.isdigit() else _seconds_until(value)
+    except (ValueError, OverflowError):
+        return None
+    return min(seconds, LONGEST_RETRY_AFTER) if seconds > 0 else None
+
+
+def _seconds_until(date: str) -> float:
+    return parsedate_to_datetime(date).timestamp() - time.time()

@@ -1,0 +1,126 @@
+"""One attempt over streamable HTTP or SSE. It watches each reply, as the SDK hides the status."""
+
+import ssl
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from http import HTTPStatus
+
+import httpx2
+from mcp.client.oauth import OAuthError
+from mcp.client.sse import sse_client
+from mcp.client.streamable_http import streamable_http_client
+
+from tooldexd.model.probe import ProbeResult
+from tooldexd.model.secrets import secrets_among
+from tooldexd.model.status import ProbeStatus, Transport
+from tooldexd.probe import http_errors, limits
+from tooldexd.probe.attempt import Attempt
+from tooldexd.probe.bodies import LimitedBody
+from tooldexd.probe.failure import Failure, Retry
+from tooldexd.probe.network import http_client
+from tooldexd.probe.session import Session
+
+# Ending the session is a courtesy, and no reason to keep a finished probe waiting.
+GOODBYE_TIMEOUT = httpx2.Timeout(1.0)
+MCP_CONTENT = ("application/json", "text/event-stream")
+
+
+@dataclass(frozen=True, slots=True, repr=False)
+class Endpoint:
+    url: str
+    headers: Mapping[str, str]
+    environ: Mapping[str, str]
+    # The entry authenticates by itself.
+    has_credentials: bool
+    # Adds the token of tooldexd's own login.
+    auth: httpx2.Auth | None
+
+
+class HttpExchange:
+    def __init__(self, endpoint: Endpoint, attempt: Attempt) -> None:
+        self._endpoint = endpoint
+        self._attempt = attempt
+        self._is_sse = attempt.transport is Transport.SSE
+        # Only the last counts: a healthy older server refuses the first request.
+        self._last_reply: httpx2.Response | None = None
+
+    async def run(self) -> ProbeResult:
+        try:
+            return await self._converse()
+        except OAuthError as error:
+            raise http_errors.login_failed(error) from None
+        except httpx2.HTTPStatusError as error:
+            raise self._refused(error.response) from None
+        except (httpx2.RequestError, ssl.SSLError) as error:
+            raise http_errors.network_failed(error, httpx2.URL(self._endpoint.url)) from None
+        except Failure as failure:
+            raise self._with_status(failure) from None
+
+    async def _converse(self) -> ProbeResult:
+        endpoint, session, most = self._endpoint, Session(self._attempt), limits.REPLY_BYTES
+        client = http_client(
+            endpoint.environ,
+            headers={**endpoint.headers, "accept-encoding": "identity"},
+            auth=endpoint.auth,
+            event_hooks={"request": [self._on_request], "response": [self._on_response]},
+        )
+        if self._is_sse:
+            # This transport opens and closes the client itself.
+            return await session.run(
+                sse_client(
+                    endpoint.url,
+                    httpx_client_factory=lambda *_, **__: client,
+                    max_sse_event_size=most,
+                )
+            )
+        async with client:
+            return await session.run(
+                streamable_http_client(endpoint.url, http_client=client, max_sse_event_size=most)
+            )
+
+    async def _on_request(self, request: httpx2.Request) -> None:
+        if request.method == "DELETE":
+            request.extensions["timeout"] = GOODBYE_TIMEOUT.as_dict()
+        if authorization := request.headers.get("Authorization"):
+            self._attempt.notes.secrets |= secrets_among({"Authorization": authorization})
+            self._attempt.notes.signed_in = self._endpoint.auth is not None
+
+    async def _on_response(self, response: httpx2.Response) -> None:
+        response.stream = LimitedBody(response, self._attempt)
+        method, code = response.request.method, response.status_code
+        if method == "POST":
+            self._last_reply = response
+            may_renew = self._endpoint.auth and code in (
+                HTTPStatus.UNAUTHORIZED,
+                HTTPStatus.FORBIDDEN,
+            )
+            # The SSE transport would wait for ever, and the other would ask again at once.
+            hopeless = self._is_sse and response.is_error and not may_renew
+            if hopeless or code == HTTPStatus.TOO_MANY_REQUESTS:
+                self._attempt.abort(self._refused(response))
+        elif self._is_sse and response.is_success and not _holds(response, "text/event-stream"):
+            self._attempt.abort(http_errors.not_mcp(response))
+
+    def _with_status(self, failure: Failure) -> Failure:
+        reply = self._last_reply
+        if reply is None or failure.status is ProbeStatus.TIMEOUT:
+            return failure
+        if reply.status_code == HTTPStatus.OK and not (self._is_sse or _holds(reply, *MCP_CONTENT)):
+            return http_errors.not_mcp(reply)
+        if reply.is_success:
+            return failure
+        refusal = self._refused(reply)
+        if reply.status_code == HTTPStatus.BAD_REQUEST and _holds(reply, "application/json"):
+            # The server's own words say more than the status.
+            return replace(failure, retry=failure.retry or refusal.retry)
+        if failure.retry is Retry.OTHER_ERA and refusal.retry:
+            return replace(refusal, retry=Retry.OTHER_ERA)
+        return refusal
+
+    def _refused(self, response: httpx2.Response) -> Failure:
+        failure = http_errors.refused(response, has_credentials=self._endpoint.has_credentials)
+        return replace(failure, retry=None) if self._attempt.opened else failure
+
+
+def _holds(response: httpx2.Response, *content_types: str) -> bool:
+    return response.headers.get("Content-Type", "").lower().startswith(content_types)

@@ -1,0 +1,80 @@
+"""Probes a server at a URL, finding out its transport and era where they are not known."""
+
+import contextlib
+from collections.abc import Mapping
+from pathlib import Path
+
+import httpx2
+
+from tooldexd.model.entry import Launch
+from tooldexd.model.probe import Era, ProbeOptions, ProbeResult
+from tooldexd.model.status import ProbeStatus, Transport
+from tooldexd.probe.attempt import Attempt, Notes
+from tooldexd.probe.failure import Failure, Retry
+from tooldexd.probe.headers import request_headers
+from tooldexd.probe.http_transport import Endpoint, HttpExchange
+from tooldexd.probe.oauth import stored_login
+
+HIGHEST_PORT = 65_535
+
+
+async def probe_remote(
+    launch: Launch,
+    options: ProbeOptions,
+    environ: Mapping[str, str],
+    notes: Notes,
+    oauth_folder: Path,
+) -> ProbeResult:
+    url = _checked(launch.url)
+    headers = await request_headers(launch, environ, notes)
+    has_credentials = "authorization" in headers or bool(httpx2.URL(url).userinfo)
+    auth = None if has_credentials else await stored_login(url, oauth_folder, environ, notes)
+    endpoint = Endpoint(url, headers, environ, has_credentials, auth)
+    result = await _over_either_transport(endpoint, launch.transport, options, notes)
+    if launch.transport_declared and result.transport is not launch.transport:
+        notes.warn(
+            f"The entry says {launch.transport}, but the server speaks {result.transport}. "
+            "Its client may fail to connect."
+        )
+    return result
+
+
+async def _over_either_transport(
+    endpoint: Endpoint, declared: Transport, options: ProbeOptions, notes: Notes
+) -> ProbeResult:
+    transport = options.transport or declared
+    try:
+        return await _in_either_era(endpoint, transport, options, notes)
+    except Failure as failure:
+        if failure.retry is not Retry.OTHER_TRANSPORT:
+            raise
+        first = failure
+    other = Transport.HTTP if transport is Transport.SSE else Transport.SSE
+    try:
+        return await _in_either_era(endpoint, other, options, notes)
+    except Failure as second:
+        also_wrong = second.retry or second.status is ProbeStatus.TIMEOUT
+        raise first if also_wrong else second from None
+
+
+async def _in_either_era(
+    endpoint: Endpoint, transport: Transport, options: ProbeOptions, notes: Notes
+) -> ProbeResult:
+    # SSE is older than `server/discover`, and a request that it does not know can end a stream.
+    era = options.era or (Era.LEGACY if transport is Transport.SSE else Era.AUTO)
+    try:
+        return await HttpExchange(endpoint, Attempt(options, transport, era, notes)).run()
+    except Failure as failure:
+        if failure.retry is not Retry.OTHER_ERA:
+            raise
+    return await HttpExchange(endpoint, Attempt(options, transport, Era.AUTO, notes)).run()
+
+
+def _checked(url: str | None) -> str:
+    with contextlib.suppress(httpx2.InvalidURL, ValueError):
+        parsed = httpx2.URL(url or "")
+        has_address = parsed.host and 0 <= (parsed.port or 0) <= HIGHEST_PORT
+        if url and parsed.scheme in ("http", "https") and has_address:
+            return url
+    hint = "Write it like https://example.com/mcp."
+    raise Failure(ProbeStatus.INVALID, "The entry's URL is not a valid http or https URL.", hint)
