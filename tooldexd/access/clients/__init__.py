@@ -1,0 +1,1 @@
+"""How each client chooses its servers and decides about their tools."""

@@ -1,0 +1,46 @@
+"""The last snapshot, as a stand-in for files that cannot be read just now."""
+
+from collections import defaultdict
+from pathlib import Path
+
+from tooldexd.access.snapshot import AccessSnapshot, Agent, Manifest
+from tooldexd.access.values import storable
+from tooldexd.model.source import Discovery
+
+
+def stored(path: Path) -> str:
+    """A path as a snapshot holds it."""
+    return storable(str(path))
+
+
+class Memory:
+    def __init__(self, previous: AccessSnapshot | None, discovery: Discovery) -> None:
+        snapshot = previous or AccessSnapshot()
+        self._projects = {project.path for project in snapshot.projects}
+        self._manifests = {manifest.file: manifest for manifest in snapshot.manifests}
+        self._agents: dict[tuple[str, str | None], list[Agent]] = defaultdict(list)
+        for agent in snapshot.agents:
+            self._agents[agent.client, agent.manifest or agent.project_path].append(agent)
+        present = {stored(project.path) for project in discovery.projects}
+        broken = {source.client for source in discovery.sources if source.unknown}
+        # Projects that are missing only because the file that lists them is broken.
+        self.mislaid = [
+            project
+            for project in snapshot.projects
+            if project.path not in present
+            and any(client.startswith(project.origin) for client in broken)
+        ]
+
+    @property
+    def mislaid_folders(self) -> list[Path]:
+        return [Path(project.path) for project in self.mislaid]
+
+    def knows(self, project: Path) -> bool:
+        return stored(project) in self._projects
+
+    def agents(self, client: str, place: Path | None) -> list[Agent]:
+        """`place` is a project, a manifest's root file, or None for a client on its own."""
+        return self._agents.get((client, stored(place) if place else None), [])
+
+    def manifest(self, root: Path) -> Manifest | None:
+        return self._manifests.get(stored(root))

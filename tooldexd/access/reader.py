@@ -1,0 +1,55 @@
+"""Turns the clients' files and the manifests into a snapshot."""
+
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from tooldexd.access.discovered import discovered_agents
+from tooldexd.access.manifest.reading import read_manifests
+from tooldexd.access.memory import Memory
+from tooldexd.access.rule_files import RuleFiles
+from tooldexd.access.snapshot import AccessSnapshot, KnownProject
+from tooldexd.discovery.documents import Documents
+from tooldexd.model.machine import Machine
+from tooldexd.model.source import Discovery
+
+
+@dataclass(frozen=True, slots=True)
+class AccessReading:
+    snapshot: AccessSnapshot
+    # With the manifests' sources and entries, and all that was read here among what is watched.
+    discovery: Discovery
+
+
+def read_access(
+    machine: Machine,
+    discovery: Discovery,
+    documents: Documents,
+    settings_folder: Path,
+    previous: AccessSnapshot | None,
+) -> AccessReading:
+    """Whatever rests on a file that is broken just now is taken from `previous`."""
+    files = RuleFiles(documents, discovery)
+    memory = Memory(previous, discovery)
+    projects = [project.path for project in discovery.projects]
+    discovered = discovered_agents(machine, discovery, files, memory)
+    declared = read_manifests(
+        machine, settings_folder, [*projects, *memory.mislaid_folders], files, memory
+    )
+    known = [KnownProject(path=str(each.path), origin=each.origin) for each in discovery.projects]
+    snapshot = AccessSnapshot(
+        agents=tuple(sorted([*discovered, *declared.agents], key=lambda agent: agent.id)),
+        manifests=tuple(sorted(declared.manifests, key=lambda manifest: manifest.file)),
+        projects=tuple(sorted([*known, *memory.mislaid], key=lambda project: project.path)),
+    )
+    waits = [wait for wait in (discovery.recheck_after, files.recheck_after) if wait is not None]
+    return AccessReading(
+        snapshot,
+        replace(
+            discovery,
+            sources=(*discovery.sources, *files.broken_sources, *declared.sources),
+            entries=(*discovery.entries, *declared.entries),
+            watched_files=discovery.watched_files | files.watched_files,
+            watched_folders=discovery.watched_folders | files.watched_folders,
+            recheck_after=min(waits, default=None),
+        ),
+    )

@@ -1,0 +1,112 @@
+"""Reads the files that hold rules, and notes which are to be watched and which are broken."""
+
+import os
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from tooldexd.discovery.documents import Document, Documents, Format
+from tooldexd.discovery.formats.values import KeyPath
+from tooldexd.model.source import Discovery, Source
+from tooldexd.model.status import FileStatus
+
+# A folder of sub-agents can be a link to anywhere, and must not become a crawl of the disk.
+MOST_FOLDERS = 200
+
+
+class RuleFiles:
+    """One reading of the disk. A file looks the same to every agent that asks for it."""
+
+    def __init__(self, documents: Documents, discovery: Discovery) -> None:
+        self.documents = documents
+        self.watched_files: set[Path] = set()
+        self.watched_folders: set[Path] = set()
+        self._reported = {source.path for source in discovery.sources if source.unknown}
+        self._broken: dict[Path, Source] = {}
+        self._read: dict[tuple[Path, tuple[KeyPath, ...] | None], Document] = {}
+        self._listed: dict[tuple[Path, str, bool], list[Path]] = {}
+
+    @property
+    def broken_sources(self) -> list[Source]:
+        return [source for path, source in self._broken.items() if path not in self._reported]
+
+    @property
+    def recheck_after(self) -> float | None:
+        return self.documents.recheck_after()
+
+    def read(
+        self, path: Path, form: Format | None = None, keep: tuple[KeyPath, ...] | None = None
+    ) -> Document:
+        if (document := self._read.get((path, keep))) is None:
+            document = self._read[path, keep] = self.documents.read(path, form, keep=keep)
+            self.watched_files.add(path)
+        return document
+
+    def report(self, document: Document, client: str, project: Path | None) -> None:
+        self._broken.setdefault(document.path, source_of(document, client, project))
+
+    def below(self, folder: Path, suffix: str, *, deep: bool = False) -> list[Path]:
+        """The files of a folder, sorted. It need not exist."""
+        key = (folder, suffix, deep)
+        if key not in self._listed:
+            self._listed[key] = sorted(self._search(folder, suffix, deep))
+        return self._listed[key]
+
+    def _search(self, top: Path, suffix: str, deep: bool) -> list[Path]:
+        found, waiting = [], [top]
+        seen: set[str] = set()
+        while waiting and len(seen) < MOST_FOLDERS:
+            folder = waiting.pop(0)
+            self.watched_folders.add(folder)
+            try:
+                names = sorted(os.listdir(folder))  # noqa: PTH208 (names are all that is needed)
+            except (OSError, ValueError):
+                continue
+            if (real := os.path.realpath(folder)) in seen:
+                continue
+            seen.add(real)
+            for path in (folder / name for name in names if not name.startswith(".")):
+                if os.path.isdir(path):  # noqa: PTH112 (never raises)
+                    waiting += [path] if deep else []
+                elif path.name.endswith(suffix):
+                    found.append(path)
+        return found
+
+
+@dataclass(slots=True)
+class Trail:
+    """Reads for one agent, and remembers what that agent rests on."""
+
+    files: RuleFiles
+    family: str
+    project: Path | None
+    found: set[Path] = field(default_factory=set)
+    broken: set[Path] = field(default_factory=set)
+
+    def table(self, path: Path, keep: tuple[KeyPath, ...] | None = None) -> dict[str, Any]:
+        """What a settings file holds. Nothing, if it is missing or broken."""
+        document = self.files.read(path, keep=keep)
+        if document.found and not isinstance(document.data, dict):
+            document = Document(path, FileStatus.PARSE_ERROR, error="it holds no table of settings")
+        if document.unknown:
+            self.note_broken(document)
+        elif document.found:
+            self.found.add(path)
+        return document.data or {}
+
+    def note_broken(self, document: Document) -> None:
+        self.broken.add(document.path)
+        is_inside = self.project is not None and document.path.is_relative_to(self.project)
+        client = f"{self.family}_{'project' if is_inside else 'user'}"
+        self.files.report(document, client, self.project if is_inside else None)
+
+
+def source_of(document: Document, client: str, project: Path | None) -> Source:
+    return Source(
+        client=client,
+        path=document.path,
+        status=document.status,
+        error=document.error,
+        project_path=project,
+        blank=document.status is FileStatus.EMPTY,
+    )
