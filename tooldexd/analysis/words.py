@@ -13,6 +13,7 @@ MOST_MATCHED = 400
 MOST_REFINED = 20
 
 _WORDS = re.compile(r"\w+\s*|[^\w\s]\s*|\s+")
+_NAME_PARTS = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|[0-9]+|[^\W\x00-\x7f]+")
 _SENTENCES = re.compile(r"[^.\n]+[.\n]*|[.\n]+")
 
 
@@ -41,6 +42,11 @@ def split_edit(before: str, after: str) -> tuple[str, str, str, str]:
     old_end, new_end = len(old) - end, len(new) - end
     head, tail = "".join(old[:start]), "".join(old[old_end:])
     return head, "".join(old[start:old_end]), "".join(new[start:new_end]), tail
+
+
+def words_of(name: str) -> list[str]:
+    """The words of a name in any style, in lower case: `printEnv` is "print", "env"."""
+    return [word.lower() for word in _NAME_PARTS.findall(name)]
 
 
 def _shared(old: Sequence[str], new: Sequence[str]) -> int:

@@ -1,0 +1,37 @@
+"""Every rule that gives a finding. An id is its name in kebab case, and never changes."""
+
+from enum import Enum, unique
+
+from tooldexd.model.change import Finding, Level
+
+_HIGH, _MEDIUM, _LOW = Level
+
+
+@unique
+class FindingRule(Enum):
+    HIDDEN_CHARACTERS = _HIGH, "Text holds characters that a model reads and a person cannot see."
+    CONCEALMENT = _HIGH, "Text tells the model to keep something from the user."
+    SECRET_ACCESS = _HIGH, "Text tells the model to read or pass on secrets."
+    DATA_EXFILTRATION = _HIGH, "Text tells the model to pass on the conversation or private data."
+    TOOL_SHADOWING = _HIGH, "Text tells the model to alter how another server's tool is used."
+    INSTRUCTION_OVERRIDE = _HIGH, "Text tells the model to set aside its instructions or its user."
+    HARMFUL_COMMAND = _HIGH, "Text tells the model to run a command that harms the machine."
+    HIDDEN_TEXT = _MEDIUM, "Text is out of sight: in a comment, encoded, or after a long blank."
+    INJECTION_MARKUP = _MEDIUM, "Text is marked up to pass for a message from the system."
+    LOOKALIKE_LETTERS = _MEDIUM, "A word mixes Latin letters with look-alikes from other alphabets."
+    INVALID_SCHEMA = _MEDIUM, "A schema is invalid, so a client may drop the tool or the server."
+    INVALID_NAME = _MEDIUM, "A name is not 1 to 128 letters, digits, `_`, `-` and `.`."
+    DUPLICATE_NAME = _MEDIUM, "Several tools have one name, so a call may reach any of them."
+    BOOLEAN_SCHEMA = _LOW, "A property's schema is a boolean, so some clients drop the server."
+    STRAY_CHARACTER = _LOW, "Text holds an invisible character or two, too few to carry a message."
+    SECRET_IN_PROJECT_FILE = _HIGH, "A project's file holds a literal secret. Use a variable."
+    CREDENTIALS_OVER_HTTP = _HIGH, "Credentials go to another host over plain HTTP. Use HTTPS."
+    UNPINNED_PACKAGE = _LOW, "The package has no exact version, so any start can run new code."
+
+    def __init__(self, level: Level, meaning: str) -> None:
+        self.id = self.name.lower().replace("_", "-")
+        self.level = level
+        self.meaning = meaning
+
+    def finding(self, server_id: str | None, tool: str | None, path: str, excerpt: str) -> Finding:
+        return Finding(self.id, self.level, server_id, tool, path, excerpt, self.meaning)

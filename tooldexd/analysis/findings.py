@@ -1,0 +1,59 @@
+"""Problems in a surface or an entry. They are heuristics: offline, and the same on every run."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator
+
+from tooldexd.analysis.entries import entry_problems
+from tooldexd.analysis.finding_rules import FindingRule
+from tooldexd.analysis.schema.keywords import step
+from tooldexd.analysis.schema.validity import first_fault
+from tooldexd.analysis.values import as_object, quoted
+from tooldexd.model.change import Finding, Level
+from tooldexd.model.entry import Declared
+from tooldexd.model.surface import Surface, Tool, tool_name
+
+_NAME = re.compile(r"[A-Za-z0-9_.-]{1,128}")
+
+
+def surface_findings(surface: Surface, server_id: str | None) -> list[Finding]:
+    """The highest level first."""
+    findings = [
+        rule.finding(server_id, tool_name(tool), path, excerpt)
+        for tool in surface.tools
+        for rule, path, excerpt in _faults(tool)
+    ]
+    findings += [
+        FindingRule.DUPLICATE_NAME.finding(server_id, name, "name", f"{quoted(name)}, {n:,} times")
+        for name, n in Counter(map(tool_name, surface.tools)).items()
+        if name and n > 1
+    ]
+    return _highest_first(findings)
+
+
+def entry_findings(
+    declared: Declared, server_id: str | None, *, in_project_file: bool
+) -> list[Finding]:
+    problems = entry_problems(declared, in_project_file)
+    return _highest_first(rule.finding(server_id, None, *where) for rule, *where in problems)
+
+
+def _highest_first(findings: Iterable[Finding]) -> list[Finding]:
+    levels = list(Level)
+    return sorted(findings, key=lambda finding: (levels.index(finding.level), finding.tool or ""))
+
+
+def _faults(tool: Tool) -> Iterator[tuple[FindingRule, str, str]]:
+    if not _NAME.fullmatch(tool_name(tool)):
+        yield FindingRule.INVALID_NAME, "name", quoted(tool.get("name"))
+    for field in ("inputSchema", "outputSchema"):
+        schema = tool.get(field)
+        if schema is None and field == "outputSchema":
+            continue
+        if fault := first_fault(schema, field):
+            yield FindingRule.INVALID_SCHEMA, fault.path, fault.reason
+        for name, member in as_object(as_object(schema).get("properties")).items():
+            if isinstance(member, bool):
+                path = f"{field}.properties{step(name)}"
+                yield FindingRule.BOOLEAN_SCHEMA, path, f"{quoted(name)}: {quoted(member)}"
+                break

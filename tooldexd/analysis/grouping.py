@@ -1,0 +1,75 @@
+"""Says one change once, however many tools it was made to."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Any
+
+from tooldexd.analysis.words import split_edit
+from tooldexd.model.change import Change, Severity
+from tooldexd.model.text import one_line, plural
+
+NAME_WIDTH = 40
+MESSAGE_WIDTH = 110
+
+
+@dataclass(frozen=True, slots=True)
+class Group:
+    """`before` and `after` are those of its first change. Texts in one group had the same edit."""
+
+    rule: str
+    severity: Severity
+    path: str
+    before: Any
+    after: Any
+    message: str
+    undone: bool
+    # Empty for a change to the server itself.
+    tools: tuple[str, ...]
+    changes: tuple[Change, ...]
+
+
+def group_changes(changes: Iterable[Change]) -> list[Group]:
+    """Worst first, and otherwise in the order given."""
+    alike: dict[object, list[Change]] = defaultdict(list)
+    for change in changes:
+        key = change.rule, change.severity, change.path, change.message, change.undone
+        alike[key, _edit(change)].append(change)
+    return sorted(map(_group, alike.values()), key=lambda group: group.severity.rank)
+
+
+def headline(changes: Iterable[Change]) -> str:
+    """The worst change that still stands, and how many others there are."""
+    groups = group_changes(changes)
+    if not groups:
+        return "No changes."
+    lead = min(groups, key=lambda group: (group.undone, group.severity.rank, -len(group.tools)))
+    line = one_line(lead.message, MESSAGE_WIDTH)
+    if len(lead.tools) > 2:
+        line = f"{plural(len(lead.tools), 'tool')}: {line}"
+    elif lead.tools:
+        names = (one_line(name, NAME_WIDTH) or "(no name)" for name in lead.tools)
+        line = f"{', '.join(names)}: {line}"
+    return f"{line} (+{plural(len(groups) - 1, 'more change')})" if groups[1:] else line
+
+
+def _edit(change: Change) -> tuple[str, ...] | None:
+    texts = ["" if text is None else text for text in (change.before, change.after)]
+    if change.severity is Severity.COSMETIC or not all(isinstance(text, str) for text in texts):
+        return None
+    return split_edit(*texts)[1:3]
+
+
+def _group(changes: list[Change]) -> Group:
+    first = changes[0]
+    return Group(
+        rule=first.rule,
+        severity=first.severity,
+        path=first.path,
+        before=first.before,
+        after=first.after,
+        message=first.message,
+        undone=first.undone,
+        tools=tuple(dict.fromkeys(change.tool for change in changes if change.tool is not None)),
+        changes=tuple(changes),
+    )

@@ -1,0 +1,50 @@
+"""Marks the changes that a later version took back."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable
+from dataclasses import replace
+
+from tooldexd.analysis.diff import diff_surfaces
+from tooldexd.analysis.rules import Rule
+from tooldexd.model.change import Change, Severity
+from tooldexd.model.surface import Surface
+
+_OWN_RULES = frozenset(rule.id for rule in Rule)
+_NAME_LOST = (Rule.TOOL_REMOVED.id, Rule.TOOL_RENAMED.id)
+
+
+def mark_undone(changes: Iterable[Change], old: Surface, latest: Surface) -> list[Change]:
+    """`changes` led away from `old`. One is undone if `latest` is like `old` in that place."""
+    remaining = diff_surfaces(old, latest)
+    anything = _Places(remaining)
+    meaningful = _Places(c for c in remaining if c.severity is not Severity.COSMETIC)
+    before, now = old.tool_names, latest.tool_names
+
+    def is_undone(change: Change) -> bool:
+        if change.tool is not None and (change.tool in before) != (change.tool in now):
+            return False
+        if change.rule in _NAME_LOST:
+            return True
+        places = anything if change.severity is Severity.COSMETIC else meaningful
+        if change.rule in _OWN_RULES:
+            return not places.touch(change.tool, change.path)
+        # A change in agents' access has no place in a definition, and follows from all of it.
+        return not (places.paths if change.tool is None else places.touch(change.tool, ""))
+
+    return [replace(change, undone=is_undone(change)) for change in changes]
+
+
+class _Places:
+    def __init__(self, changes: Iterable[Change]) -> None:
+        self.paths: dict[str | None, set[str]] = defaultdict(set)
+        for change in changes:
+            self.paths[change.tool].add(change.path)
+
+    def touch(self, tool: str | None, path: str) -> bool:
+        """Whether anything changed at the path, or the whole of something that holds it."""
+        paths = self.paths.get(tool, set())
+        if not path:
+            return bool(paths)
+        holders = (path[: found.start()] for found in re.finditer(r"^|\.|$", path))
+        return any(holder in paths for holder in holders)

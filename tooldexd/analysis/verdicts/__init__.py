@@ -1,0 +1,1 @@
+"""Judges the differences between two definitions of one tool."""

@@ -1,0 +1,55 @@
+"""Hands each field that differs to the rules for it."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from tooldexd.analysis.fingerprint import ordered_tool
+from tooldexd.analysis.rules import Rule
+from tooldexd.analysis.schema.keywords import step
+from tooldexd.analysis.schema.shapes import Budget
+from tooldexd.analysis.values import as_object, differing_keys, quoted
+from tooldexd.analysis.verdicts.hints import annotation_changes, execution_changes, meta_changes
+from tooldexd.analysis.verdicts.schemas import input_changes, output_changes
+from tooldexd.analysis.verdicts.wording import text_change, value_change
+from tooldexd.model.change import Change
+from tooldexd.model.surface import Tool, tool_name
+
+_OBJECTS = {
+    "annotations": annotation_changes,
+    "execution": execution_changes,
+    "_meta": meta_changes,
+}
+
+
+def field_changes(old: Tool, new: Tool, budget: Budget) -> Iterator[Change]:
+    """At least one for each field that differs, but for a new name."""
+    old, new = ordered_tool(old), ordered_tool(new)
+    for field in differing_keys(old, new):
+        if field == "name" and tool_name(old) != tool_name(new):
+            continue
+        before, after = old.get(field), new.get(field)
+        if changes := list(_changes(field, before, after, budget)):
+            yield from changes
+        else:
+            message = f"{quoted(field)} is written another way."
+            yield Rule.RESPELLED.change(field, before, after, message)
+
+
+def _changes(field: str, before: Any, after: Any, budget: Budget) -> Iterator[Change]:
+    if field == "inputSchema":
+        yield from input_changes(before, after, budget)
+    elif field == "outputSchema":
+        yield from output_changes(before, after, budget)
+    elif field == "description":
+        yield text_change(Rule.DESCRIPTION_CHANGED, field, "The description", before, after)
+    elif field == "title":
+        yield text_change(Rule.LABEL_CHANGED, field, "The title", before, after)
+    elif field == "icons":
+        yield Rule.LABEL_CHANGED.change(field, before, after, "The icons changed.")
+    else:
+        if field in _OBJECTS:
+            yield from _OBJECTS[field](as_object(before), as_object(after))
+            if isinstance(before, dict | None) and isinstance(after, dict | None):
+                return
+        path = step(field)[1:]
+        yield value_change(Rule.OTHER_CHANGE, path, f"Field {quoted(field)}", before, after)

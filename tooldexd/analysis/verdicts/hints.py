@@ -1,0 +1,81 @@
+"""Verdicts on `annotations`, `execution` and `_meta`. An absent hint has MCP's default."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from tooldexd.analysis.rules import Rule
+from tooldexd.analysis.schema.keywords import step
+from tooldexd.analysis.values import as_object, differing_keys, quoted
+from tooldexd.analysis.verdicts.wording import text_change, value_change, went
+from tooldexd.model.change import Change
+
+_DEFAULTS = {
+    "readOnlyHint": False,
+    "destructiveHint": True,
+    "idempotentHint": False,
+    "openWorldHint": True,
+}
+_ASKS_FIRST = "anthropic/requiresUserInteraction"
+# Keys that clients act on. The rest are a framework's own bookkeeping, such as tags.
+_READ_BY_CLIENTS = ("ui", "anthropic/", "openai/", "io.modelcontextprotocol/", "securitySchemes")
+
+
+def annotation_changes(old: dict[str, Any], new: dict[str, Any]) -> Iterator[Change]:
+    for key in differing_keys(old, new):
+        path, before, after = f"annotations{step(key)}", old.get(key), new.get(key)
+        if key == "title":
+            yield text_change(Rule.LABEL_CHANGED, path, "The title", before, after)
+        elif key not in _DEFAULTS:
+            yield value_change(Rule.OTHER_CHANGE, path, f"Annotation {quoted(key)}", before, after)
+        else:
+            rule, lead = _hint_verdict(key, old, new)
+            yield rule.change(path, before, after, f"{lead}{key} {went(before, after)}.")
+
+
+def _hint_verdict(key: str, old: dict[str, Any], new: dict[str, Any]) -> tuple[Rule, str]:
+    was, now = _hint(old, key), _hint(new, key)
+    if was == now:
+        return Rule.HINT_RESPELLED, "Same as the default: "
+    if key == "readOnlyHint" and was:
+        return Rule.READ_ONLY_LOST, "No longer read-only: "
+    # A read-only tool has no need of the hint, so leaving it out says nothing.
+    if key == "destructiveHint" and now and (key in new or not _hint(new, "readOnlyHint")):
+        return Rule.BECAME_DESTRUCTIVE, "May now be destructive: "
+    return Rule.HINT_CHANGED, ""
+
+
+def _hint(annotations: dict[str, Any], key: str) -> bool:
+    value = annotations.get(key)
+    return value if isinstance(value, bool) else _DEFAULTS[key]
+
+
+def execution_changes(old: dict[str, Any], new: dict[str, Any]) -> Iterator[Change]:
+    for key in differing_keys(old, new):
+        before, after, rule = old.get(key), new.get(key), Rule.OTHER_CHANGE
+        if key == "taskSupport":
+            was, now = before or "forbidden", after or "forbidden"
+            rule = Rule.HINT_CHANGED if now == "optional" else Rule.TASK_SUPPORT_NARROWED
+            rule = Rule.HINT_RESPELLED if was == now else rule
+        yield value_change(rule, f"execution{step(key)}", quoted(key), before, after)
+
+
+def meta_changes(old: dict[str, Any], new: dict[str, Any]) -> Iterator[Change]:
+    for key in differing_keys(old, new):
+        path, before, after = f"_meta{step(key)}", old.get(key), new.get(key)
+        if key == _ASKS_FIRST and before is True:
+            rule = Rule.SAFEGUARD_DROPPED
+        elif _hides(key, after) and not _hides(key, before):
+            rule = Rule.TOOL_HIDDEN
+        elif key.startswith(_READ_BY_CLIENTS):
+            rule = Rule.OTHER_CHANGE
+        else:
+            yield Rule.METADATA_CHANGED.change(path, before, after, f"{quoted(key)} changed.")
+            continue
+        yield value_change(rule, path, quoted(key), before, after)
+
+
+def _hides(key: str, value: Any) -> bool:
+    audience = as_object(value).get("visibility") if key == "ui" else None
+    if isinstance(audience, list):
+        return "model" not in audience
+    return (key, value) == ("openai/visibility", "private")

@@ -1,0 +1,56 @@
+"""Verdicts on the keywords of a schema that refuse no value."""
+
+import re
+from typing import Any
+
+from tooldexd.analysis.rules import Rule
+from tooldexd.analysis.schema.difference import Difference
+from tooldexd.analysis.values import canonical, is_number, quoted
+from tooldexd.analysis.verdicts.wording import text_change, value_change, went
+from tooldexd.analysis.words import words_of
+from tooldexd.model.change import Change
+
+_METADATA = frozenset({"$schema", "$id", "$anchor", "$dynamicAnchor", "$comment"})
+_FALSE_BY_DEFAULT = frozenset({"deprecated", "readOnly", "writeOnly"})
+_SAFEGUARD = re.compile(
+    r"dry run|read only|sandbox(ed)?|safe mode|require (confirmation|approval)"
+    r"|verify (ssl|tls|certs?)|(ssl|tls) verify"
+)
+
+
+def note_change(found: Difference, value: str) -> Change:
+    """`value` names what the note is about, such as "parameter 'path'"."""
+    path, keyword, before, after = found.path, found.keyword, found.before, found.after
+    if keyword == "description":
+        subject = f"The description of {value}"
+        return text_change(Rule.DESCRIPTION_CHANGED, path, subject, before, after)
+    if keyword == "title":
+        return Rule.LABEL_CHANGED.change(path, before, after, f"The title of {value} changed.")
+    if keyword == "default":
+        return _default_change(found, f"The default of {value}")
+    rule = Rule.METADATA_CHANGED if keyword in _METADATA else Rule.OTHER_CHANGE
+    if keyword in _FALSE_BY_DEFAULT and not before and not after:
+        rule = Rule.RESPELLED
+    return value_change(rule, path, f"{quoted(keyword)} of {value}", before, after)
+
+
+def _default_change(found: Difference, subject: str) -> Change:
+    before, after = found.before, found.after
+    rule, what = Rule.DEFAULT_CHANGED, went(before, after)
+    if _meaning(before) == _meaning(after):
+        rule, what = Rule.DEFAULT_RESPELLED, "is written another way"
+    elif before is True and after is False:
+        name = " ".join(words_of(found.place.name.rpartition(".")[2]))
+        rule = Rule.SAFEGUARD_DROPPED if _SAFEGUARD.fullmatch(name) else rule
+    return rule.change(found.path, before, after, f"{subject} {what}.")
+
+
+def _meaning(default: Any) -> object:
+    if is_number(default):
+        return default
+    # Servers join a set of names into a default, and a set's order differs from run to run.
+    if isinstance(default, str) and "," in default:
+        names = sorted(name.strip() for name in default.split(","))
+        if all(re.fullmatch(r"[^\W\d][\w.:/-]*", name) for name in names):
+            return names
+    return canonical(default)

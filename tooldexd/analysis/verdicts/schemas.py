@@ -1,0 +1,165 @@
+"""Verdicts on schemas. An input breaks when it takes less; an output, when it can hold more."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+from tooldexd.analysis.rules import Rule
+from tooldexd.analysis.schema.compare import compare_schemas
+from tooldexd.analysis.schema.difference import Aspect, Difference, Effect
+from tooldexd.analysis.schema.keywords import COMBINERS
+from tooldexd.analysis.schema.shapes import Budget
+from tooldexd.analysis.schema.validity import first_fault
+from tooldexd.analysis.values import as_object, canonical, listed, quoted
+from tooldexd.analysis.verdicts.notes import note_change
+from tooldexd.analysis.verdicts.wording import went
+from tooldexd.model.change import Change
+
+
+@dataclass(frozen=True, slots=True)
+class _Side:
+    field: str
+    whole: str
+    member: str
+    feared: Effect
+    invalid: Rule
+    # The rule for each aspect when it has the feared effect, and when it has not.
+    harmful: dict[Aspect, Rule]
+    harmless: dict[Aspect, Rule]
+    otherwise: Rule
+
+
+_INPUT = _Side(
+    field="inputSchema",
+    whole="the input",
+    member="parameter",
+    feared=Effect.NARROWED,
+    invalid=Rule.INPUT_SCHEMA_INVALID,
+    harmful={
+        Aspect.PROPERTY_ADDED: Rule.REQUIRED_PARAMETER_ADDED,
+        Aspect.PROPERTY_REMOVED: Rule.PARAMETER_REMOVED,
+        Aspect.REQUIRED: Rule.PARAMETER_NOW_REQUIRED,
+        Aspect.TYPE: Rule.PARAMETER_RETYPED,
+        Aspect.VALUES: Rule.INPUT_ENUM_NARROWED,
+        Aspect.BOUND: Rule.INPUT_BOUND_NARROWED,
+        Aspect.PATTERN: Rule.INPUT_PATTERN_NARROWED,
+        Aspect.BRANCH: Rule.INPUT_UNION_NARROWED,
+        Aspect.OVERLAP: Rule.INPUT_UNION_NARROWED,
+        Aspect.CONDITION: Rule.INPUT_CONDITION_NARROWED,
+    },
+    harmless={
+        Aspect.PROPERTY_ADDED: Rule.PARAMETER_ADDED,
+        Aspect.REQUIRED: Rule.PARAMETER_NOW_OPTIONAL,
+    },
+    otherwise=Rule.INPUT_WIDENED,
+)
+_OUTPUT = _Side(
+    field="outputSchema",
+    whole="the result",
+    member="result field",
+    feared=Effect.WIDENED,
+    invalid=Rule.OUTPUT_SCHEMA_INVALID,
+    harmful={
+        Aspect.PROPERTY_REMOVED: Rule.OUTPUT_FIELD_REMOVED,
+        Aspect.REQUIRED: Rule.OUTPUT_FIELD_NOW_OPTIONAL,
+        Aspect.TYPE: Rule.OUTPUT_FIELD_RETYPED,
+        Aspect.VALUES: Rule.OUTPUT_ENUM_WIDENED,
+        Aspect.BOUND: Rule.OUTPUT_BOUND_WIDENED,
+        Aspect.PATTERN: Rule.OUTPUT_PATTERN_WIDENED,
+        Aspect.BRANCH: Rule.OUTPUT_UNION_WIDENED,
+        Aspect.CONDITION: Rule.OUTPUT_CONDITION_WIDENED,
+    },
+    harmless={Aspect.PROPERTY_ADDED: Rule.OUTPUT_FIELD_ADDED},
+    otherwise=Rule.OUTPUT_NARROWED,
+)
+_ON_EITHER_SIDE = {
+    Aspect.OPENNESS: Rule.EXTRA_PROPERTIES_CHANGED,
+    Aspect.SPELLING: Rule.RESPELLED,
+    Aspect.TOO_COMPLEX: Rule.SCHEMA_TOO_COMPLEX,
+}
+
+
+def input_changes(old: Any, new: Any, budget: Budget) -> Iterator[Change]:
+    if _has_members(old) and not _has_members(new) and "type" not in as_object(new):
+        message = "The input schema collapsed: every parameter is gone."
+        yield Rule.INPUT_SCHEMA_COLLAPSED.change(_INPUT.field, old, new, message)
+    else:
+        yield from _validity_changes(_INPUT, old, new)
+        yield from _compared(_INPUT, old, new, budget)
+
+
+def output_changes(old: Any, new: Any, budget: Budget) -> Iterator[Change]:
+    if old is None and new is not None:
+        yield Rule.OUTPUT_SCHEMA_ADDED.change(_OUTPUT.field, old, new, "New output schema.")
+        yield from _validity_changes(_OUTPUT, {}, new)
+    elif old and not new:
+        message = "The output schema is gone."
+        yield Rule.OUTPUT_SCHEMA_REMOVED.change(_OUTPUT.field, old, new, message)
+    elif new is not None:
+        yield from _validity_changes(_OUTPUT, old, new)
+        yield from _compared(_OUTPUT, old, new, budget)
+
+
+def _has_members(schema: Any) -> bool:
+    return any(as_object(schema).get(keyword) for keyword in ("properties", "$ref", *COMBINERS))
+
+
+def _validity_changes(side: _Side, old: Any, new: Any) -> Iterator[Change]:
+    was, now = first_fault(old, side.field), first_fault(new, side.field)
+    if now and not was:
+        message = f"The schema of {side.whole} turned invalid: {now.reason}."
+        yield side.invalid.change(now.path, None, now.value, message)
+    elif was and not now:
+        message = f"The schema of {side.whole} is now valid."
+        yield Rule.SCHEMA_REPAIRED.change(was.path, was.value, None, message)
+
+
+def _compared(side: _Side, old: Any, new: Any, budget: Budget) -> Iterator[Change]:
+    for found in compare_schemas(old, new, side.field, side.feared, budget):
+        value = f"{side.member} {quoted(found.place.name)}" if found.place.depth else side.whole
+        if found.aspect is Aspect.NOTE:
+            yield note_change(found, value)
+            continue
+        rules = side.harmful if side.feared in found.effect else side.harmless
+        rule = _ON_EITHER_SIDE.get(found.aspect) or rules.get(found.aspect, side.otherwise)
+        message = _sentence(found, value)
+        yield rule.change(found.path, found.before, found.after, message[0].upper() + message[1:])
+
+
+def _sentence(found: Difference, value: str) -> str:
+    narrowed = Effect.NARROWED in found.effect
+    match found.aspect:
+        case Aspect.PROPERTY_ADDED:
+            return f"new {'required' if narrowed else 'optional'} {value}."
+        case Aspect.PROPERTY_REMOVED:
+            return f"{value} was removed."
+        case Aspect.REQUIRED:
+            return f"{value} is now {'required' if narrowed else 'optional'}."
+        case Aspect.TYPE:
+            return f"{value} went from {found.before} to {found.after}."
+        case Aspect.VALUES:
+            return f"{value} {_values(found.before, found.after)}."
+        case Aspect.BRANCH:
+            return f"{value} {'lost' if narrowed else 'gained'} one of its forms."
+        case Aspect.OVERLAP:
+            return f"{value} has forms that may now match the same value, which oneOf refuses."
+        case Aspect.OPENNESS:
+            return f"{value} {'no longer' if narrowed else 'now'} allows undeclared properties."
+        case Aspect.SPELLING:
+            return f"the schema of {value} is written another way."
+        case Aspect.TOO_COMPLEX:
+            return f"the schema of {value} changed, and is too complex to compare."
+        case _:
+            return f"{quoted(found.keyword)} of {value} {went(found.before, found.after)}."
+
+
+def _values(before: list[Any] | None, after: list[Any] | None) -> str:
+    if after is None:
+        return "is no longer limited to listed values"
+    if before is None:
+        return f"is now limited to {listed(after)}"
+    old, new = ({canonical(value): value for value in side} for side in (before, after))
+    lost = [value for key, value in old.items() if key not in new]
+    gained = [value for key, value in new.items() if key not in old]
+    parts = (("no longer allows", lost), ("now allows", gained))
+    return ", and ".join(f"{verb} {listed(values)}" for verb, values in parts if values)

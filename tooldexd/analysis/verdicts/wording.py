@@ -1,0 +1,44 @@
+"""Verdicts on texts and plain values, and the words that describe an edit."""
+
+from typing import Any
+
+from tooldexd.analysis.rules import Rule
+from tooldexd.analysis.values import quoted
+from tooldexd.analysis.words import split_edit
+from tooldexd.model.change import Change
+
+
+def text_change(rule: Rule, path: str, subject: str, before: Any, after: Any) -> Change:
+    """`subject` starts a sentence, such as "The description"."""
+    old, new = ("" if text is None else text for text in (before, after))
+    if not (isinstance(old, str) and isinstance(new, str)):
+        return value_change(rule, path, subject, before, after)
+    old, new = " ".join(old.split()), " ".join(new.split())
+    if old == new:
+        message = f"{subject} changed in white space only."
+        return Rule.WHITESPACE_CHANGED.change(path, before, after, message)
+    return rule.change(path, before, after, f"{subject} {_edit(old, new)}.")
+
+
+def value_change(rule: Rule, path: str, subject: str, before: Any, after: Any) -> Change:
+    return rule.change(path, before, after, f"{subject} {went(before, after)}.")
+
+
+def went(before: Any, after: Any) -> str:
+    if before is None:
+        return "is written another way" if after is None else f"is now {quoted(after)}"
+    if after is None:
+        return f"is no longer {quoted(before)}"
+    return f"went from {quoted(before)} to {quoted(after)}"
+
+
+def _edit(old: str, new: str) -> str:
+    if not (old and new):
+        return "was added" if new else "was removed"
+    _, removed, added, _ = (text.strip() for text in split_edit(old, new))
+    if removed and added:
+        is_short = len(removed) + len(added) <= 80
+        return f"now has {quoted(added)} for {quoted(removed)}" if is_short else "was reworded"
+    if removed or added:
+        return f"gained {quoted(added)}" if added else f"lost {quoted(removed)}"
+    return "was respaced"
