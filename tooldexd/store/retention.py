@@ -2,7 +2,7 @@
 
 from datetime import datetime, timedelta
 
-from sqlalchemy import Integer, delete, exists, func, type_coerce, union
+from sqlalchemy import CompoundSelect, Integer, delete, exists, func, type_coerce, union
 from sqlmodel import Session, col, select
 
 from tooldexd.store.tables import (
@@ -63,7 +63,7 @@ def forget(db: Session, server: ServerRow) -> None:
 
 
 def _drop_unused_handshakes(db: Session) -> None:
-    in_use = union(
+    in_use: CompoundSelect[int] = union(
         select(VersionRow.handshake_id),
         select(VersionRow.last_handshake_id),
         select(ProbeRow.handshake_id).where(col(ProbeRow.handshake_id).is_not(None)),

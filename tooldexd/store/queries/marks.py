@@ -10,7 +10,9 @@ from tooldexd.store.tables import BrokenFileRow, FlagRow
 
 class Flag(StrEnum):
     PAUSED = "paused"
-    REMOTE_SERVER_ANSWERED = "remote_server_answered"
+    # When any HTTP server last answered, and when one on another machine did.
+    HTTP_ANSWERED = "http_answered"
+    NETWORK_ANSWERED = "network_answered"
     OUTAGE_ALERTED = "outage_alerted"
 
 
