@@ -38,7 +38,7 @@ def build_entry(
         launch=launch,
         blocker=outcome if isinstance(outcome, Blocker) else None,
         project_path=place.project,
-        disabled=fields.disabled,
+        disabled=fields.disabled or place.disabled,
         needs_trust=needs_trust,
         startup_timeout=fields.startup_timeout,
         missing_variables=tuple(dict.fromkeys(launcher.expander.missing)),

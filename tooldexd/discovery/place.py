@@ -20,6 +20,8 @@ class Place:
     tag: str | None = None
     # For files outside a project that a project's file brings in. `Scope.PROJECT` implies it.
     needs_trust: bool = False
+    # All its entries are switched off, as those of a disabled plugin are.
+    disabled: bool = False
     # Where servers start, if not in the project or else the home folder.
     folder: Path | None = None
     # More names for ${...}, such as a plugin's folder. They are not taken for secrets.

@@ -1,0 +1,113 @@
+"""What Claude Code has on record about projects and servers, outside the entries themselves."""
+
+import re
+from dataclasses import replace
+from fnmatch import fnmatchcase
+from pathlib import Path
+from typing import Any
+
+from tooldexd.discovery.disk import Disk
+from tooldexd.discovery.documents import Document
+from tooldexd.discovery.formats.values import KeyPath, dig, list_at, table_at, text_at
+from tooldexd.discovery.locations import HOME, PROJECT, Location
+from tooldexd.discovery.projects import from_git_root
+from tooldexd.discovery.reading import Reading
+from tooldexd.discovery.switches import switched_off, warned
+from tooldexd.model.entry import Entry, Scope
+
+STATE = HOME.moved_by("CLAUDE_CONFIG_DIR") / ".claude.json"
+FOLDER = (HOME / ".claude").moved_by("CLAUDE_CONFIG_DIR")
+SYSTEM = Location("/etc/claude-code", "/Library/Application Support/ClaudeCode")
+MANAGED_SERVERS = SYSTEM / "managed-mcp.json"
+USER_SETTINGS = FOLDER / "settings.json"
+MANAGED_SETTINGS = SYSTEM / "managed-settings.json"
+PROJECT_SETTINGS = (PROJECT / ".claude/settings.json", PROJECT / ".claude/settings.local.json")
+
+_APPROVAL_KEYS = ("enabledMcpjsonServers", "disabledMcpjsonServers", "enableAllProjectMcpServers")
+_SETTINGS_KEYS = (*_APPROVAL_KEYS, "enabledPlugins", "allowedMcpServers", "deniedMcpServers")
+PROJECT_KEYS: tuple[KeyPath, ...] = tuple(
+    ("projects", "*", key)
+    for key in ("mcpServers", "disabledMcpServers", "hasTrustDialogAccepted", *_APPROVAL_KEYS)
+)
+# The file can be huge, and each other choice of keys costs a parse of its own.
+STATE_KEYS = (("mcpServers",), *PROJECT_KEYS)
+
+
+def read_state(disk: Disk) -> Document:
+    return disk.read(disk.path(STATE), keep=STATE_KEYS)
+
+
+def settings_for(disk: Disk, project: Path | None) -> list[Any]:
+    """The settings files that apply, weakest first."""
+    paths = [
+        disk.path(USER_SETTINGS),
+        *(disk.path(location, project) for location in PROJECT_SETTINGS if project),
+        disk.path(MANAGED_SETTINGS),
+        *disk.children(disk.path(SYSTEM / "managed-settings.d"), "*.json"),
+    ]
+    return [disk.data(path, *((key,) for key in _SETTINGS_KEYS)) for path in paths]
+
+
+def review(reading: Reading, entry: Entry) -> Entry:
+    disk = reading.disk
+    if entry.scope is not Scope.MANAGED and _is_managed(disk):
+        return switched_off(entry, "Claude Code loads only the servers of managed-mcp.json.")
+    if _is_filtered_out(entry, settings_for(disk, entry.project_path)):
+        return switched_off(entry, "`allowedMcpServers` or `deniedMcpServers` rules it out.")
+    if entry.project_path and entry.scope is not Scope.PROJECT:
+        off = list_at(_record(disk, entry.project_path), "disabledMcpServers")
+        return switched_off(entry) if entry.name in off else entry
+    return entry
+
+
+def review_shared(reading: Reading, entry: Entry) -> Entry:
+    """For a project's .mcp.json, which other clients read too."""
+    disk, project = reading.disk, entry.project_path
+    if project is None or entry.source_path.name != ".mcp.json":
+        return entry
+    record, settings = _record(disk, project), settings_for(disk, project)
+    refusals = [list_at(each, "disabledMcpjsonServers") for each in (record, *settings)]
+    if any(entry.name in names for names in (*refusals, list_at(record, "disabledMcpServers"))):
+        return replace(switched_off(entry), client_approval="rejected in Claude Code")
+    if _is_managed(disk) or _is_filtered_out(entry, settings):
+        entry = warned(entry, "Claude Code's settings rule it out. Other clients may load it.")
+    # A project's own settings count only once its folder is trusted.
+    counted = [record, *settings] if record.get("hasTrustDialogAccepted") else settings[:1]
+    approved = any(
+        entry.name in list_at(each, "enabledMcpjsonServers")
+        or dig(each, "enableAllProjectMcpServers") is True
+        for each in counted
+    )
+    word = "approved" if approved else "not approved"
+    return replace(entry, client_approval=f"{word} in Claude Code")
+
+
+def _record(disk: Disk, project: Path) -> dict[str, Any]:
+    """Claude Code files a repository's folders under its root."""
+    projects = table_at(read_state(disk).data, "projects")
+    root = from_git_root(disk, project)[0]
+    return table_at(projects, str(project)) or table_at(projects, str(root))
+
+
+def _is_managed(disk: Disk) -> bool:
+    return disk.read(disk.path(MANAGED_SERVERS), keep=(("mcpServers",),)).found
+
+
+def _is_filtered_out(entry: Entry, settings: list[Any]) -> bool:
+    def matched_by(key: str) -> bool:
+        return any(_matches(rule, entry) for each in settings for rule in list_at(each, key))
+
+    has_allow_list = any(isinstance(dig(each, "allowedMcpServers"), list) for each in settings)
+    return matched_by("deniedMcpServers") or (
+        has_allow_list and not matched_by("allowedMcpServers")
+    )
+
+
+def _matches(rule: Any, entry: Entry) -> bool:
+    spec = entry.launch or entry.declared
+    if pattern := text_at(rule, "serverUrl"):
+        # Only `*` is special. A `?` or `[` is part of the URL.
+        return fnmatchcase(spec.url or "", re.sub(r"[?[]", r"[\g<0>]", pattern))
+    if words := list_at(rule, "serverCommand"):
+        return words == [spec.command, *spec.args]
+    return bool(dig(rule, "serverName") == entry.name)

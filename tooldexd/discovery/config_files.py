@@ -1,0 +1,130 @@
+"""Reads a client's files into sources and entries."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from tooldexd.discovery.client import Client, File
+from tooldexd.discovery.disk import Disk
+from tooldexd.discovery.entries import build_entry
+from tooldexd.discovery.place import Place
+from tooldexd.discovery.projects import from_git_root
+from tooldexd.discovery.reading import Reading, source_of
+from tooldexd.discovery.server_tables import ServerTable, read_servers
+from tooldexd.model.entry import Entry, Scope
+from tooldexd.model.status import FileStatus
+from tooldexd.model.text import path_text
+
+
+def places_of(disk: Disk, client: Client, project: Path | None) -> Iterator[tuple[File, Place]]:
+    """The client's files in one project or, for None, outside all projects."""
+    for file in client.files:
+        scope = file.where.scope
+        if (scope is Scope.PROJECT) == bool(project) and file.where.applies(disk.machine):
+            for path, tag in _paths(disk, file, project):
+                yield file, Place(client.client_id(file), client.family, scope, path, project, tag)
+
+
+def read_file(reading: Reading, client: Client, file: File, place: Place) -> None:
+    found = read_servers(reading.disk, client, file, place.path)
+    known = reading.projects.get(place.project) if place.project else None
+    if found.document.status is FileStatus.NOT_FOUND:
+        # Thirty absent files for each folder that a client has ever opened would bury the rest.
+        is_named = not known or (
+            known.origin in ("added", "start_folder") and not known.is_ancestor
+        )
+        if file.rare or file.each or not is_named:
+            return
+    if file.warning and found.servers:
+        found.warnings.append(file.warning)
+    if known and known.listed_in:
+        place = replace(place, depends_on=place.depends_on | {known.listed_in})
+    if client.merges and found.servers:
+        place = _merge_layers(reading.disk, client, place, found)
+    add_servers(reading, client, place, found)
+
+
+def add_servers(
+    reading: Reading, client: Client, place: Place, found: ServerTable, prefix: str = ""
+) -> None:
+    """Add a file's source and its entries, whose names the client may give a prefix."""
+    built = {
+        name: entry
+        for name, raw in found.servers.items()
+        if (entry := _entry(reading, client, place, prefix + name, raw))
+    }
+    source = source_of(place.client, found.document, place.project)
+    if found.document.found:
+        refused = sorted(found.document.quirks & client.refuses)
+        title = client.dialect.title
+        warnings = [f"{title} may refuse the file, since it has {quirk}." for quirk in refused]
+        source = replace(
+            source,
+            status=FileStatus.FOUND if built else FileStatus.EMPTY,
+            server_ids=tuple(built),
+            in_file_duplicates=tuple(dict.fromkeys(found.repeated)),
+            warnings=tuple(dict.fromkeys([*found.warnings, *warnings])),
+        )
+    reading.add(source, built.values())
+
+
+def _entry(reading: Reading, client: Client, place: Place, name: str, raw: Any) -> Entry | None:
+    disk = reading.disk
+    with disk.consulting() as value_files:
+        entry = build_entry(name, raw, client.dialect, place, disk.machine, disk)
+    if not entry.needs_trust and _draws_on_a_project(reading, place, value_files):
+        place = replace(place, needs_trust=True)
+        entry = build_entry(name, raw, client.dialect, place, disk.machine, disk)
+    if client.review is None:
+        return entry
+    with disk.consulting() as switches:
+        reviewed = client.review(reading, entry)
+    depends_on = (entry.depends_on | switches) - {place.path}
+    return reviewed and replace(reviewed, depends_on=depends_on)
+
+
+def _draws_on_a_project(reading: Reading, place: Place, value_files: set[Path]) -> bool:
+    """Whether a user's own entry takes values, as from an `envFile`, out of a project."""
+    if place.scope is Scope.CUSTOM or not value_files:
+        return False
+    return bool(
+        set(map(reading.project_around, value_files)) - {None, reading.project_around(place.path)}
+    )
+
+
+def _paths(disk: Disk, file: File, project: Path | None) -> Iterator[tuple[Path, str | None]]:
+    path = disk.path(file.where, project)
+    if file.each is None:
+        yield path, file.tag
+        return
+    pattern, _, below = file.each.partition("/")
+    for child in disk.children(path, pattern):
+        yield child / below, "-".join(filter(None, [file.tag, path_text(child.name)]))
+
+
+def _merge_layers(disk: Disk, client: Client, place: Place, found: ServerTable) -> Place:
+    """Replace each of the file's servers by what all the layers together make of it."""
+    folders = from_git_root(disk, place.project) if place.project else []
+    layers = [
+        (file, layer)
+        for folder in (None, *folders)
+        for file, layer in places_of(disk, client, folder)
+        # A file among many is a profile, which applies only when it is chosen.
+        if not file.each or layer.path == place.path
+    ]
+    layers.sort(key=lambda pair: pair[0].overrides)
+    tables = [read_servers(disk, client, file, layer.path).servers for file, layer in layers]
+    for name in found.servers:
+        merged = None
+        for table in tables:
+            if name in table:
+                merged = _merged(merged, table[name])
+        found.servers[name] = merged
+    return replace(place, depends_on=place.depends_on.union(layer.path for _, layer in layers))
+
+
+def _merged(weaker: Any, stronger: Any) -> Any:
+    if not isinstance(weaker, dict) or not isinstance(stronger, dict):
+        return stronger
+    return weaker | {key: _merged(weaker.get(key), value) for key, value in stronger.items()}

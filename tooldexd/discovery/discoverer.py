@@ -1,0 +1,102 @@
+"""Reads every client's config files."""
+
+import time
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import replace
+from pathlib import Path
+
+from tooldexd.discovery.clients import CLIENTS
+from tooldexd.discovery.clients.custom import read_custom_files
+from tooldexd.discovery.config_files import places_of, read_file
+from tooldexd.discovery.databases import Databases
+from tooldexd.discovery.disk import Disk
+from tooldexd.discovery.documents import Documents
+from tooldexd.discovery.projects import add_listed, add_roots
+from tooldexd.discovery.reading import Reading, source_of
+from tooldexd.model.entry import Entry
+from tooldexd.model.machine import Machine
+from tooldexd.model.source import Discovery, Project, Roots
+from tooldexd.model.status import FileStatus
+
+
+class Discoverer:
+    """Remembers what it has read. For use from one thread at a time."""
+
+    def __init__(self, clock: Callable[[], float] = time.monotonic) -> None:
+        self._clock = clock
+        self.documents = Documents(clock)
+        self._databases = Databases()
+        self._last: tuple[object, Disk, Discovery] | None = None
+
+    def read(
+        self, machine: Machine, roots: Roots, *, fresh: bool = False, ask_docker: bool = True
+    ) -> Discovery:
+        """What the files declare now. Bad input is reported in the result, and never raised.
+
+        `fresh` is for a rescan that the user asked for: no parse is put off, and Docker is asked
+        again. Without `ask_docker`, no program is run but the parser of large files.
+        """
+        started = self._clock()
+        question = (replace(machine, environ=dict(machine.environ)), roots)
+        if fresh or not self._last or self._last[0] != question or not self._last[1].unchanged():
+            disk = Disk(machine, self.documents, self._databases, fresh=fresh)
+            self._last = (question, disk, _discover(disk, roots))
+            self.documents.forget_unused()
+        return replace(self._last[2], recheck_after=self.documents.recheck_after(started))
+
+
+def _discover(disk: Disk, roots: Roots) -> Discovery:
+    reading = Reading(disk)
+    owners: dict[Path, str] = {}
+
+    def note_owner(client_id: str) -> None:
+        for path in disk.unknown:
+            owners.setdefault(path, client_id)
+
+    add_roots(reading, roots)
+    for client in CLIENTS:
+        if client.projects:
+            add_listed(reading, client.family, client.projects(disk))
+            note_owner(f"{client.family}_user")
+    read_custom_files(reading, roots.config_files)
+    note_owner("custom")
+    # A variable, or a project such as ~/.cursor, can lead to one file twice.
+    taken: set[Path] = set()
+    for project in (None, *reading.projects):
+        for client in CLIENTS:
+            for file, place in places_of(disk, client, project):
+                if place.path not in taken:
+                    taken.add(place.path)
+                    read_file(reading, client, file, place)
+                    note_owner(place.client)
+            if client.more and project is None:
+                client.more(reading, client)
+                note_owner(f"{client.family}_user")
+    reported = {source.path for source in reading.sources if source.unknown}
+    for path, document in disk.unknown.items():
+        if path not in reported:
+            reading.add(source_of(owners[path], document, reading.project_around(path)))
+    return Discovery(
+        sources=tuple(reading.sources),
+        entries=tuple(reading.entries.values()),
+        projects=tuple(_projects(reading)),
+        duplicates=tuple(_duplicates(reading.entries.values())),
+        watched_files=frozenset(disk.watched_files),
+        watched_folders=frozenset(disk.watched_folders),
+    )
+
+
+def _projects(reading: Reading) -> Iterator[Project]:
+    in_use = {s.project_path for s in reading.sources if s.status is not FileStatus.NOT_FOUND}
+    for path, project in reading.projects.items():
+        if path in in_use or not project.is_ancestor:
+            yield Project(path, project.origin)
+
+
+def _duplicates(entries: Iterable[Entry]) -> Iterator[str]:
+    clients: dict[str, dict[str, None]] = {}
+    for entry in entries:
+        clients.setdefault(entry.name, {})[entry.client] = None
+    for name, (first, *others) in clients.items():
+        if others:
+            yield f'"{name}" in {" and ".join(others)} is also configured in {first}'

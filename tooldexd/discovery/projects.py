@@ -1,0 +1,70 @@
+"""Which folders are projects."""
+
+import os
+from collections.abc import Iterable
+from pathlib import Path
+from urllib.parse import unquote
+
+from tooldexd.discovery.client import Listed
+from tooldexd.discovery.disk import Disk
+from tooldexd.discovery.reading import ProjectFolder, Reading
+from tooldexd.model.source import Roots
+
+
+def add_roots(reading: Reading, roots: Roots) -> None:
+    for path in roots.projects:
+        _add(reading, path, ProjectFolder("added"))
+    for path in roots.start_folders:
+        _add(reading, path, ProjectFolder("start_folder"))
+    for start in filter(None, map(reading.disk.folder, roots.start_folders)):
+        for path in _above(reading.disk, start):
+            _add(reading, path, ProjectFolder("start_folder", is_ancestor=True))
+
+
+def add_listed(reading: Reading, family: str, listed: Iterable[Listed]) -> None:
+    for written, file in listed:
+        if path := local_path(written):
+            _add(reading, path, ProjectFolder(family, file))
+
+
+def local_path(written: str) -> Path | None:
+    """An absolute path or a file:// URI as a path. None for remote and Windows folders."""
+    if written.startswith("file:///"):
+        written = unquote(written.removeprefix("file://"), errors="surrogateescape")
+    if not written.startswith("/") or "\0" in written:
+        return None
+    return Path("/", os.path.normpath(written).lstrip("/"))
+
+
+def is_never_a_project(disk: Disk, folder: Path) -> bool:
+    return folder in (folder.parent, disk.machine.home, disk.folder(disk.machine.home))
+
+
+def from_git_root(disk: Disk, folder: Path) -> list[Path]:
+    """The folders from the repository's root down to this one. Outside git, only this one."""
+    chain = []
+    for each in (folder, *folder.parents):
+        if is_never_a_project(disk, each):
+            break
+        chain.append(each)
+        if disk.exists(each / ".git"):
+            return chain[::-1]
+    return [folder]
+
+
+def _above(disk: Disk, start: Path) -> list[Path]:
+    home = disk.folder(disk.machine.home)
+    if home and start.is_relative_to(home):
+        return [folder for folder in start.parents if folder.is_relative_to(home)]
+    return from_git_root(disk, start)[-2::-1]
+
+
+def _add(reading: Reading, path: Path, project: ProjectFolder) -> None:
+    real = reading.disk.folder(path)
+    if real is None:
+        reading.disk.watched_files.add(path)
+    elif not is_never_a_project(reading.disk, real):
+        known = reading.projects.setdefault(real, project)
+        if known.is_ancestor and not project.is_ancestor:
+            # The start folder keeps it known, whatever becomes of the client's list.
+            reading.projects[real] = ProjectFolder(project.origin)

@@ -1,0 +1,61 @@
+"""One pass over the config files, while it is being put together."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+from tooldexd.discovery.disk import Disk
+from tooldexd.discovery.documents import Document
+from tooldexd.model.entry import Entry
+from tooldexd.model.source import Source
+from tooldexd.model.status import FileStatus
+
+
+@dataclass(frozen=True, slots=True)
+class ProjectFolder:
+    origin: str
+    # The client's list that names it. None if the user does.
+    listed_in: Path | None = None
+    # Above a start folder. It only counts as a project if it holds a config file.
+    is_ancestor: bool = False
+
+
+@dataclass(slots=True)
+class Reading:
+    disk: Disk
+    projects: dict[Path, ProjectFolder] = field(default_factory=dict)
+    sources: list[Source] = field(default_factory=list)
+    entries: dict[str, Entry] = field(default_factory=dict)
+
+    def add(self, source: Source, entries: Iterable[Entry] = ()) -> None:
+        for entry in entries:
+            if self.entries.setdefault(entry.id, entry) is not entry:
+                clash = f"An entry is left out, since another has its id, {entry.id}."
+                source = replace(source, warnings=(*source.warnings, clash))
+        self.sources.append(source)
+
+    def project_around(self, path: Path) -> Path | None:
+        """The nearest project that holds a file."""
+        real = self.disk.folder(path.parent) or path.parent
+        for folder in (real, *real.parents):
+            known = self.projects.get(folder)
+            # A client that was once started in /home does not make a clone of the home folder.
+            if (
+                known
+                and not known.is_ancestor
+                and not self.disk.machine.home.is_relative_to(folder)
+            ):
+                return folder
+        return None
+
+
+def source_of(client: str, document: Document, project: Path | None = None) -> Source:
+    """The source for a file, before anything is known of its servers."""
+    return Source(
+        client,
+        document.path,
+        document.status,
+        document.error,
+        project_path=project,
+        blank=document.status is FileStatus.EMPTY,
+    )
