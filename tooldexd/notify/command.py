@@ -1,0 +1,50 @@
+"""The user's own program, which gets each alert as one line of JSON on stdin."""
+
+import json
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass, replace
+from pathlib import Path
+
+from tooldexd.folders import expand_home
+from tooldexd.model.alert import Alert
+from tooldexd.model.text import visible
+from tooldexd.notify.channel import DeliveryError
+from tooldexd.notify.sender import run_sender
+
+_ADVICE = "Check the `notify_command` setting, then run `tooldexctl notify-test`."
+
+
+@dataclass(frozen=True, slots=True, repr=False)
+class CommandChannel:
+    argv: tuple[str, ...]
+    environ: Mapping[str, str]
+
+    @property
+    def identity(self) -> str:
+        return f"command:{json.dumps(self.argv)}"
+
+    @property
+    def label(self) -> str:
+        return "notify_command"
+
+    async def send(self, alert: Alert) -> None:
+        program, *args = self.argv
+        if program.startswith("~/"):
+            program = str(expand_home(program, Path(self.environ.get("HOME", "/"))))
+        ended = await run_sender(
+            self.label, [program, *args], self.environ, feed=_json_line(alert), advice=_ADVICE
+        )
+        if ended.exit_code:
+            raise DeliveryError(f"{self.label} {ended.complaint(self.environ, args)}. {_ADVICE}")
+
+
+def _json_line(alert: Alert) -> str:
+    """Control codes are spelt out, since a script is likely to print what it gets."""
+    items = tuple(
+        replace(
+            item, summary=visible(item.summary), server_ids=tuple(map(visible, item.server_ids))
+        )
+        for item in alert.items
+    )
+    shown = replace(alert, title=visible(alert.title), body=visible(alert.body), items=items)
+    return json.dumps(asdict(shown)) + "\n"

@@ -1,0 +1,69 @@
+"""Runs the program that delivers an alert. A process, unlike a thread, can be stopped in time."""
+
+import asyncio
+from collections.abc import Mapping, Sequence
+from contextlib import closing
+from dataclasses import dataclass, field
+
+from tooldexd.model.secrets import Scrubber, mask_text, secrets_among
+from tooldexd.model.text import one_line
+from tooldexd.notify.channel import DeliveryError
+from tooldexd.probe.pipes import Input, Tail
+from tooldexd.probe.process import guarded
+
+# Enough for a mail server's greeting delay, or for a notification daemon to be started.
+TIME_LIMIT = 30.0
+OUTPUT_BYTES = 8192
+
+
+@dataclass(frozen=True, slots=True)
+class Ended:
+    exit_code: int
+    # Not scrubbed.
+    output: str = field(repr=False)
+
+    def complaint(self, environ: Mapping[str, str], private: Sequence[str] = ()) -> str:
+        """How it ended, with the last line that it printed."""
+        scrubbed = Scrubber({*secrets_among(environ), *private}).output(self.output)
+        last = one_line(mask_text(scrubbed.strip().rpartition("\n")[2])).rstrip(".")
+        code = self.exit_code
+        how = f"exited with code {code}" if code >= 0 else f"was killed by signal {-code}"
+        return f"{how} ({last})" if last else how
+
+
+async def run_sender(
+    label: str, argv: Sequence[str], environ: Mapping[str, str], *, feed: str = "", advice: str
+) -> Ended:
+    """Raises DeliveryError, ending in `advice`, if the program does not start or does not end."""
+    try:
+        with (
+            closing(Input()) as stdin,
+            closing(Tail(OUTPUT_BYTES)) as stdout,
+            closing(Tail(OUTPUT_BYTES)) as stderr,
+        ):
+            async with guarded(
+                argv, cwd=_folder(environ), env=environ, stdin=stdin, stdout=stdout, stderr=stderr
+            ) as child:
+                # Beside the wait, since a program may well exit without reading.
+                feeding = asyncio.create_task(_write_and_close(stdin, feed))
+                try:
+                    exit_code = await child.wait(TIME_LIMIT)
+                finally:
+                    feeding.cancel()
+                    await asyncio.wait([feeding])
+    except (OSError, ValueError) as error:
+        cause = error.strerror if isinstance(error, OSError) else "an argument is not valid"
+        raise DeliveryError(f"{label} could not start: {cause}. {advice}") from None
+    if exit_code is None:
+        raise DeliveryError(f"{label} did not finish in {TIME_LIMIT:g} s. {advice}")
+    return Ended(exit_code, stderr.text().strip() or stdout.text())
+
+
+def _folder(environ: Mapping[str, str]) -> str:
+    """The same for a service and a foreground run, and never a project's."""
+    return environ.get("HOME") or "/"
+
+
+async def _write_and_close(stdin: Input, text: str) -> None:
+    await stdin.write(text.encode())
+    stdin.writer.close()

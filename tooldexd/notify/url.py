@@ -1,0 +1,71 @@
+"""One of `notify_urls`, delivered by Apprise."""
+
+import json
+import re
+import sys
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from tooldexd.model.alert import Alert
+from tooldexd.model.change import Severity
+from tooldexd.notify import apprise_process
+from tooldexd.notify.channel import DeliveryError
+from tooldexd.notify.sender import run_sender
+from tooldexd.notify.wording import body_of, title_of, without_chat_syntax
+
+# Fits one message of the common chat services, so that Apprise need not cut the link off.
+BODY_LENGTH = 1500
+# These carry the text as data, or as mail that Apprise escapes.
+_NOT_CHAT = re.compile(r"(json|xml|form|mailto)s?")
+_KINDS = {Severity.SECURITY: "failure", Severity.BREAKING: "warning"}
+_ADVICE = "Check the URL and the receiver, then run `tooldexctl notify-test`."
+_CAUSES = {
+    apprise_process.NOT_INSTALLED: (
+        "needs Apprise, which is not installed. Install tooldexd with its extra: "
+        "`tooldexd[notify]`."
+    ),
+    apprise_process.BAD_URL: (
+        "is not a URL that Apprise can use. Compare it with Apprise's page for that service."
+    ),
+    apprise_process.UNREACHABLE: f"could not be reached. {_ADVICE}",
+}
+
+
+@dataclass(frozen=True, slots=True, repr=False)
+class UrlChannel:
+    url: str
+    # Its place in the setting, from 1.
+    number: int
+    environ: Mapping[str, str]
+
+    @property
+    def identity(self) -> str:
+        return f"url:{self.url}"
+
+    @property
+    def label(self) -> str:
+        """Without the host, where many services keep a token."""
+        return f"notify_urls #{self.number}" + (f" ({self._scheme})" if self._scheme else "")
+
+    @property
+    def _scheme(self) -> str:
+        found = re.match(r"([a-z0-9]{1,16})://", self.url.lower())
+        return found[1] if found else ""
+
+    async def send(self, alert: Alert) -> None:
+        title, body = title_of(alert), body_of(alert, BODY_LENGTH)
+        if not _NOT_CHAT.fullmatch(self._scheme):
+            title, body = without_chat_syntax(title), without_chat_syntax(body)
+        kind = _KINDS.get(alert.severity, "info") if alert.severity else "warning"
+        # On stdin, since other users can read a command line.
+        request = json.dumps({"url": self.url, "title": title, "body": body or title, "kind": kind})
+        argv = [sys.executable, "-P", apprise_process.__file__]
+        ended = await run_sender(self.label, argv, self.environ, feed=request, advice=_ADVICE)
+        if ended.exit_code:
+            raise DeliveryError(f"{self.label} {_cause(ended.exit_code, ended.output)}")
+
+
+def _cause(exit_code: int, output: str) -> str:
+    if status := re.search(r"^status ([0-9]{3})$", output, re.MULTILINE):
+        return f"answered with HTTP {status[1]}. {_ADVICE}"
+    return _CAUSES.get(exit_code, f"did not take the alert. {_ADVICE}")
