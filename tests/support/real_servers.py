@@ -1,7 +1,10 @@
 """Published servers and tools, as `python -m tests.support.downloads` installed them."""
 
+import contextlib
 import json
+import subprocess
 from pathlib import Path
+from urllib.parse import quote
 
 from tests.support import needs
 from tests.support.downloads import NODE_MODULES, PYTHON_SERVERS
@@ -15,6 +18,14 @@ NPM_SERVERS = {
     "playwright": "@playwright/mcp",
 }
 PYPI_SERVERS = {"git": "mcp-server-git", "time": "mcp-server-time"}
+# Left alone, it would listen on every interface, at a fixed port.
+ON_LOOPBACK = """
+import { Server } from "node:net";
+const listen = Server.prototype.listen;
+Server.prototype.listen = function () {
+  return listen.call(this, 0, "127.0.0.1", () => console.log(String(this.address().port)));
+};
+"""
 
 
 def command(name) -> list[str]:
@@ -22,6 +33,20 @@ def command(name) -> list[str]:
     if name in PYPI_SERVERS:
         return [str(_installed(PYTHON_SERVERS / "bin" / PYPI_SERVERS[name]))]
     return _npm_program(NPM_SERVERS[name])
+
+
+@contextlib.contextmanager
+def everything_over(transport):
+    """Run server-everything on "http" or "sse", and give its URL."""
+    program, script = command("everything")
+    mode, path = {"http": ("streamableHttp", "mcp"), "sse": ("sse", "sse")}[transport]
+    argv = [program, "--import", f"data:text/javascript,{quote(ON_LOOPBACK)}", script, mode]
+    with subprocess.Popen(argv, env={}, stdout=subprocess.PIPE, text=True) as server:
+        try:
+            port = next(line for line in server.stdout if line.strip().isdigit())
+            yield f"http://127.0.0.1:{int(port)}/{path}"
+        finally:
+            server.kill()
 
 
 def conformance() -> list[str]:

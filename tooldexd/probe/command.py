@@ -25,12 +25,25 @@ class Captured:
 
 
 async def run_captured(
-    argv: Sequence[str], *, cwd: str | Path | None, env: Mapping[str, str], timeout: float
+    argv: Sequence[str],
+    *,
+    cwd: str | Path | None,
+    env: Mapping[str, str],
+    timeout: float,
+    if_orphaned: Sequence[str] = (),
 ) -> Captured:
     """Run it with no stdin and no shell. All that it started is dead when this returns."""
     try:
         with closing(Tail(OUTPUT_BYTES)) as stdout, closing(Tail(OUTPUT_BYTES)) as stderr:
-            running = guarded(argv, cwd=cwd, env=env, stdin=None, stdout=stdout, stderr=stderr)
+            running = guarded(
+                argv,
+                cwd=cwd,
+                env=env,
+                stdin=None,
+                stdout=stdout,
+                stderr=stderr,
+                if_orphaned=if_orphaned,
+            )
             async with running as child:
                 exit_code = await child.wait(timeout)
     except (OSError, ValueError) as error:

@@ -36,7 +36,9 @@ class Container:
     removal: tuple[str, ...]
 
     async def remove(self, cwd: str | None, env: Mapping[str, str]) -> bool:
-        done = await run_captured(self.removal, cwd=cwd, env=env, timeout=REMOVAL_TIMEOUT)
+        done = await run_captured(
+            self.removal, cwd=cwd, env=env, timeout=REMOVAL_TIMEOUT, if_orphaned=self.removal
+        )
         return done.exit_code == 0
 
 

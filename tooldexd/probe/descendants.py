@@ -12,21 +12,24 @@ import psutil
 
 # Set in each child's environment. It identifies a descendant whose parent has already exited.
 MARK_VARIABLE = "TOOLDEXD_PROBE"
+# A descendant outside the group can fork between being found and being killed.
+KILL_ROUNDS = 20
 
 
 class Descendants:
-    def __init__(self, leader: int, mark: str, older: set[int]) -> None:
+    def __init__(self, leader: int | None, mark: str, older: set[int]) -> None:
         """`older` are the processes from before the leader started, which are never looked at."""
         self._leader = leader
         self._mark = mark
-        self._seen = older | {leader}
+        self._seen = older | {leader} if leader else older
         self._found: dict[int, psutil.Process] = {}
 
-    def look(self) -> None:
-        """Note the descendants that have appeared since the last look."""
+    def look(self) -> bool:
+        """Note the descendants that have appeared since the last look. True if there are any."""
+        known = len(self._found)
         new = set(psutil.pids()) - self._seen
         self._seen |= new
-        children: dict[int, list[psutil.Process]] = {}
+        children: dict[int | None, list[psutil.Process]] = {}
         for pid in new:
             with contextlib.suppress(psutil.Error, OSError):
                 process = psutil.Process(pid)
@@ -38,16 +41,25 @@ class Descendants:
             for child in children.pop(parents.pop(), []):
                 self._found[child.pid] = child
                 parents.append(child.pid)
+        return len(self._found) > known
 
     def send(self, number: signal.Signals) -> None:
         """Signal the leader's group, and once each descendant that is outside it."""
         with contextlib.suppress(ProcessLookupError, PermissionError):
-            os.killpg(self._leader, number)
+            if self._leader:
+                os.killpg(self._leader, number)
         for process in self._found.values():
             with contextlib.suppress(psutil.Error, OSError):
                 if os.getpgid(process.pid) != self._leader:
                     # psutil refuses if the id has passed to another process.
                     process.send_signal(number)
+
+    def kill(self) -> None:
+        self.look()
+        for _ in range(KILL_ROUNDS):
+            self.send(signal.SIGKILL)
+            if not (self._found and self.look()):
+                break
 
     def gone(self) -> bool:
         self._found = {pid: process for pid, process in self._found.items() if _runs(process)}
@@ -68,17 +80,16 @@ def _runs(process: psutil.Process) -> bool:
     return False
 
 
-def _kill_orphans(leader: int, mark: str) -> None:
+def _kill_orphans(mark: str, leader: str | None = None) -> None:
+    """There is no leader if the daemon died before it could name one."""
     lifeline_start = psutil.Process(os.getppid()).create_time()
     older = {
         process.pid
         for process in psutil.process_iter(["create_time"], ad_value=0)
         if process.info["create_time"] < lifeline_start
     }
-    descendants = Descendants(leader, mark, older)
-    descendants.look()
-    descendants.send(signal.SIGKILL)
+    Descendants(int(leader) if leader else None, mark, older).kill()
 
 
 if __name__ == "__main__":
-    _kill_orphans(int(sys.argv[1]), sys.argv[2])
+    _kill_orphans(*sys.argv[1:])

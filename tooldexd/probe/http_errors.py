@@ -18,6 +18,7 @@ from tooldexd.probe.network import is_loopback
 WRONG_TRANSPORT = frozenset({400, 404, 405, 406, 415})
 LONGEST_RETRY_AFTER = 86_400.0
 LOG_IN = "Sign in with `tooldexctl login SERVER`."
+CHECK_CREDENTIALS = "Check the credentials in the entry: they may have expired."
 CHECK_URL = "Check the entry's URL."
 
 
@@ -25,14 +26,13 @@ def origin(url: httpx2.URL) -> str:
     return f"{url.scheme}://{url.netloc.decode()}"
 
 
-def refused(response: httpx2.Response, *, has_credentials: bool) -> Failure:
+def refused(response: httpx2.Response, *, auth_hint: str) -> Failure:
     """For a status that is not a success."""
     code = response.status_code
     phrase = httpx2.codes.get_reason_phrase(code)
     error = f"{origin(response.url)} answered {f'{code} {phrase}'.strip()}."
     if code in (HTTPStatus.UNAUTHORIZED, HTTPStatus.FORBIDDEN):
-        hint = "Check the credentials in the entry: they may have expired."
-        return Failure(ProbeStatus.NEEDS_AUTH, error, hint if has_credentials else LOG_IN)
+        return Failure(ProbeStatus.NEEDS_AUTH, error, auth_hint)
     if response.is_redirect:
         hint = (
             "Put the final address in the entry: a redirect could take its credentials elsewhere."

@@ -30,8 +30,8 @@ class Endpoint:
     url: str
     headers: Mapping[str, str]
     environ: Mapping[str, str]
-    # The entry authenticates by itself.
-    has_credentials: bool
+    # What to do if the server refuses entry.
+    auth_hint: str
     # Adds the token of tooldexd's own login.
     auth: httpx2.Auth | None
 
@@ -118,7 +118,7 @@ class HttpExchange:
         return refusal
 
     def _refused(self, response: httpx2.Response) -> Failure:
-        failure = http_errors.refused(response, has_credentials=self._endpoint.has_credentials)
+        failure = http_errors.refused(response, auth_hint=self._endpoint.auth_hint)
         return replace(failure, retry=None) if self._attempt.opened else failure
 
 

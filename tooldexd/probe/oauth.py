@@ -19,6 +19,7 @@ from mcp.client.oauth import (
 
 from tooldexd.folders import APP_NAME
 from tooldexd.model.entry import Launch
+from tooldexd.model.errors import TooldexError
 from tooldexd.model.secrets import Scrubber, secrets_in
 from tooldexd.model.status import Transport
 from tooldexd.model.text import one_line
@@ -35,7 +36,7 @@ LOGIN_TIMEOUT = 300.0
 USE_A_HEADER = "If the server takes an API key, put that in the entry's headers instead."
 
 
-class LoginError(Exception):
+class LoginError(TooldexError):
     """Its message gives the cause and the next step, and holds no secret."""
 
 

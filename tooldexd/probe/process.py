@@ -17,8 +17,9 @@ from tooldexd.probe import descendants
 from tooldexd.probe.descendants import MARK_VARIABLE, Descendants
 from tooldexd.probe.pipes import Input, Output, Pipe
 
-# Most servers exit at the end of stdin within milliseconds, and the others never do.
-EOF_GRACE = 0.1
+# A server that reacts to the end of stdin does so within milliseconds. What takes longer is an
+# interpreter freeing its memory, which is not worth waiting for.
+EOF_GRACE = 0.05
 # Time for a SIGTERM handler to release a lock or close a browser.
 TERM_GRACE = 1.0
 # Only a process of another user, or one stuck in the kernel, outlasts SIGKILL.
@@ -30,10 +31,9 @@ SLOWEST_POLL = 0.05
 # The daemon kills it when the child is gone, so the pipe ends only if the daemon has died.
 LIFELINE = """
 trap '' HUP INT TERM
-read -r leader || exit
-read -r _
-"$1" -E -P "$2" "$leader" "$3"
-kill -s KILL -- "-$leader"
+read -r leader && read -r _
+"$1" -E -P "$2" "$3" $leader
+[ -z "$leader" ] || kill -s KILL -- "-$leader"
 shift 3
 exec "$@"
 """
@@ -67,8 +67,7 @@ class Child:
             self._family.send(signal.SIGTERM)
             await _until(self._gone, TERM_GRACE)
         finally:
-            self._family.look()
-            self._family.send(signal.SIGKILL)
+            self._family.kill()
         await _until(self._gone, KILL_PATIENCE)
 
     def _gone(self) -> bool:

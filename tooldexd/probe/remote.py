@@ -8,10 +8,12 @@ import httpx2
 
 from tooldexd.model.entry import Launch
 from tooldexd.model.probe import Era, ProbeOptions, ProbeResult
+from tooldexd.model.secrets import secrets_among
 from tooldexd.model.status import ProbeStatus, Transport
 from tooldexd.probe.attempt import Attempt, Notes
 from tooldexd.probe.failure import Failure, Retry
 from tooldexd.probe.headers import request_headers
+from tooldexd.probe.http_errors import CHECK_CREDENTIALS, LOG_IN
 from tooldexd.probe.http_transport import Endpoint, HttpExchange
 from tooldexd.probe.oauth import stored_login
 
@@ -29,7 +31,11 @@ async def probe_remote(
     headers = await request_headers(launch, environ, notes)
     has_credentials = "authorization" in headers or bool(httpx2.URL(url).userinfo)
     auth = None if has_credentials else await stored_login(url, oauth_folder, environ, notes)
-    endpoint = Endpoint(url, headers, environ, has_credentials, auth)
+    auth_hint = CHECK_CREDENTIALS if has_credentials else LOG_IN
+    if not has_credentials and secrets_among(headers):
+        # Such as an API key in a header of its own, which a login would not replace.
+        auth_hint = f"{CHECK_CREDENTIALS} Or sign in with `tooldexctl login SERVER`."
+    endpoint = Endpoint(url, headers, environ, auth_hint, auth)
     result = await _over_either_transport(endpoint, launch.transport, options, notes)
     if launch.transport_declared and result.transport is not launch.transport:
         notes.warn(

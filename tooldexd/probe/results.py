@@ -15,6 +15,8 @@ MESSAGE_WIDTH = 500
 HINT_WIDTH = 2_000
 # Room for a traceback.
 STDERR_CHARACTERS = 4_000
+# An error can quote a whole reply. Only its start is shown, so only its start is searched.
+SEARCHED_CHARACTERS = 4_000
 
 
 def result_of(failure: Failure) -> ProbeResult:
@@ -36,6 +38,9 @@ def scrubbed(result: ProbeResult, secrets: Set[str], environ: Mapping[str, str])
     # Scrubbing definitions by it would invent changes.
     wide = Scrubber({*secrets, *secrets_among(base_environment(environ))})
 
+    def output(text: str | None) -> str:
+        return _without_strange_secrets(wide.output(text or ""))
+
     def line(text: str | None, width: int = MESSAGE_WIDTH) -> str:
         return one_line(wide.output(text or ""), width)
 
@@ -47,7 +52,16 @@ def scrubbed(result: ProbeResult, secrets: Set[str], environ: Mapping[str, str])
         surface=surface,
         server_info=own.json(result.server_info),
         warnings=tuple(dict.fromkeys(map(line, result.warnings))),
-        error=line(result.error) or None,
+        error=line(output(line(result.error, SEARCHED_CHARACTERS))) or None,
         hint=line(result.hint, HINT_WIDTH) or None,
-        stderr_tail=wide.output(result.stderr_tail or "").rstrip()[-STDERR_CHARACTERS:] or None,
+        stderr_tail=output(result.stderr_tail).rstrip()[-STDERR_CHARACTERS:] or None,
     )
+
+
+def _without_strange_secrets(text: str) -> str:
+    """A server can print a credential that it read from a file of its own.
+
+    Values without a digit are left, or `KeyError: 'API_KEY'` would lose the word that explains it.
+    """
+    suspects = secrets_among({"output": text})
+    return Scrubber(value for value in suspects if any(map(str.isdigit, value))).text(text)

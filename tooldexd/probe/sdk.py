@@ -6,6 +6,7 @@ import logging
 
 # They log whole URLs, headers and messages. The SDK's session logs as "client".
 LOGGERS = ("mcp", "client", "httpx2", "httpcore2")
+HEAD_START = 0.005
 
 
 def silence_loggers() -> None:
@@ -29,6 +30,9 @@ class Loader:
             return
         async with self._turn:
             if module not in self._loaded:
+                # Let the other probes of this scan start their servers first. Beside an importing
+                # thread, each of their system calls would wait for the interpreter's lock.
+                await asyncio.sleep(HEAD_START)
                 await asyncio.to_thread(importlib.import_module, module)
                 silence_loggers()
                 self._loaded.add(module)

@@ -1,0 +1,44 @@
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from tests.support import real_servers
+from tests.support.waiting import PATIENCE
+
+# The others call a tool, or need a client that was registered beforehand.
+SCENARIOS = [
+    "initialize",
+    "auth/metadata-default",
+    "auth/metadata-var1",
+    "auth/metadata-var2",
+    "auth/metadata-var3",
+    "auth/scope-from-www-authenticate",
+    "auth/scope-from-scopes-supported",
+    "auth/scope-omitted-when-undefined",
+    "auth/scope-retry-limit",
+    "auth/token-endpoint-auth-basic",
+    "auth/token-endpoint-auth-post",
+    "auth/token-endpoint-auth-none",
+    "auth/2025-03-26-oauth-metadata-backcompat",
+    "auth/2025-03-26-oauth-endpoint-fallback",
+    "auth/resource-mismatch",
+    "auth/offline-access-scope",
+    "auth/offline-access-not-supported",
+]
+
+
+@pytest.mark.optin
+@pytest.mark.parametrize("scenario", SCENARIOS)
+def test_the_official_client_scenario_passes(scenario):
+    client = f"{sys.executable} -m tests.probe.conformance_client"
+    done = subprocess.run(
+        [*real_servers.conformance(), "client", "--command", client, "--scenario", scenario],
+        env={**os.environ, "PYTHONPATH": str(Path(__file__).parents[2])},
+        capture_output=True,
+        text=True,
+        timeout=PATIENCE,
+    )
+    assert done.returncode == 0, done.stdout + done.stderr
