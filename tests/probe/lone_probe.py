@@ -12,7 +12,7 @@ from tests.probe.launches import probe
 from tooldexd.model.entry import Launch
 from tooldexd.model.status import Transport
 
-# Of data, for the whole process. The SDK alone takes about a fifth of it.
+# Of data, for the whole process.
 MEMORY_CAP = 512 * 2**20
 
 
@@ -34,7 +34,9 @@ def under_memory_cap(launch, **options):
 
 
 if __name__ == "__main__":
-    resource.setrlimit(resource.RLIMIT_DATA, (MEMORY_CAP, MEMORY_CAP))
+    # Only Linux enforces it.
+    if sys.platform == "linux":
+        resource.setrlimit(resource.RLIMIT_DATA, (MEMORY_CAP, MEMORY_CAP))
     fields, options = json.loads(sys.argv[1])
     launch = Launch(**fields | {"transport": Transport(fields["transport"])})
     json.dump(dataclasses.asdict(probe(launch, **options)), sys.stdout)

@@ -8,7 +8,9 @@ import pytest
 from tests.support import real_servers
 from tests.support.waiting import PATIENCE
 
-# The others call a tool, or need a client that was registered beforehand.
+pytestmark = pytest.mark.optin
+
+# The others call a tool, or need a client identity that was set up beforehand.
 SCENARIOS = [
     "initialize",
     "auth/metadata-default",
@@ -22,7 +24,6 @@ SCENARIOS = [
     "auth/token-endpoint-auth-basic",
     "auth/token-endpoint-auth-post",
     "auth/token-endpoint-auth-none",
-    "auth/2025-03-26-oauth-metadata-backcompat",
     "auth/2025-03-26-oauth-endpoint-fallback",
     "auth/resource-mismatch",
     "auth/offline-access-scope",
@@ -30,15 +31,24 @@ SCENARIOS = [
 ]
 
 
-@pytest.mark.optin
-@pytest.mark.parametrize("scenario", SCENARIOS)
-def test_the_official_client_scenario_passes(scenario):
+def run(scenario):
     client = f"{sys.executable} -m tests.probe.conformance_client"
-    done = subprocess.run(
+    return subprocess.run(
         [*real_servers.conformance(), "client", "--command", client, "--scenario", scenario],
         env={**os.environ, "PYTHONPATH": str(Path(__file__).parents[2])},
         capture_output=True,
         text=True,
         timeout=PATIENCE,
     )
+
+
+@pytest.mark.parametrize("scenario", SCENARIOS)
+def test_the_official_client_scenario_passes(scenario):
+    done = run(scenario)
     assert done.returncode == 0, done.stdout + done.stderr
+
+
+def test_the_scenario_whose_metadata_names_another_issuer_is_refused():
+    done = run("auth/2025-03-26-oauth-metadata-backcompat")
+    assert done.returncode == 1
+    assert "has a different issuer" in done.stdout + done.stderr

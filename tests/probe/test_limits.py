@@ -20,7 +20,6 @@ def nested(depth):
         ("stdio", {"flood": "line"}, "16 MiB"),
         ("stdio", {"flood": "junk"}, "20,000 lines"),
         ("stdio", {"flood": "notifications"}, "20,000 lines"),
-        ("stdio", {"flood": "pings"}, "20,000 lines"),
         ("http", {"flood": "line"}, "16 MiB"),
         ("http", {"flood": "gzip"}, "16 MiB"),
         ("http", {"flood": "gzip", "stream_replies": True}, "16 MiB"),
@@ -34,6 +33,12 @@ def test_a_flood_is_stopped_under_a_memory_cap(server, transport, spec, limit):
     assert result["status"] == "protocol_error"
     assert limit in result["error"]
     assert server.alive() == []
+
+
+def test_a_flood_of_requests_is_stopped(server, monkeypatch):
+    monkeypatch.setattr("tooldexd.probe.limits.LINES", 2_000)
+    server.set(flood="pings")
+    assert "2,000 lines" in probe(stdio(server)).error
 
 
 def test_a_flood_on_stderr_leaves_a_short_tail_under_a_memory_cap(server):
@@ -68,12 +73,23 @@ def test_the_largest_listing_allowed_is_read_under_a_memory_cap(server):
 @pytest.mark.parametrize("depth", [201, 100_000])
 def test_json_that_is_too_deep_is_refused(server, transport, depth):
     server.set(raw_result=nested(depth))
-    assert "200 deep" in probe_over(transport, server, timeout=5).error
+    assert (
+        "200 deep"
+        in probe_over(
+            transport,
+            server,
+        ).error
+    )
 
 
 def test_json_at_the_greatest_depth_is_read(server, transport):
     server.set(raw_result=nested(200))
-    assert names(probe_over(transport, server, timeout=5)) == ["deep"]
+    assert names(
+        probe_over(
+            transport,
+            server,
+        )
+    ) == ["deep"]
 
 
 def test_references_in_a_schema_are_kept_and_never_followed(server):

@@ -52,7 +52,9 @@ def test_a_partial_listing_is_a_failure_with_its_cause(server, transport, spec, 
 
 def test_a_reply_that_is_not_json_rpc_is_a_protocol_error(server, transport):
     server.set(raw_result="[1]")
-    assert probe_over(transport, server, timeout=5).status == "protocol_error"
+    assert (
+        probe_over(transport, server).error == "The server sent a reply that is not valid JSON-RPC."
+    )
 
 
 def test_an_empty_cursor_that_starts_over_means_no_more(server):

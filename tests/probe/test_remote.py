@@ -1,7 +1,9 @@
 import asyncio
 import socket
+import ssl
 
 import pytest
+import trustme
 
 from tests.probe.launches import SHORT, names, probe, probe_over, probing, remote, served
 from tests.support.mocks import MockServer
@@ -120,6 +122,45 @@ def test_a_proxy_carries_requests_except_to_loopback(server, closed_port):
         assert names(probe(remote(url), {"HTTP_PROXY": closed_port})) == ["echo"]
         probe(remote("http://mcp.invalid/mcp"), {"HTTP_PROXY": url.removesuffix("/mcp")})
     assert server.requests[-1]["path"] == "http://mcp.invalid/mcp"
+
+
+def test_a_private_certificate_is_refused_until_its_authority_is_named(server, home):
+    authority, tls = trustme.CA(), ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+    authority.issue_cert("127.0.0.1").configure_cert(tls)
+    authority.cert_pem.write_to_path(home / "ca.pem")
+    with server.http(tls=tls) as url:
+        refused = probe(remote(url))
+        assert names(probe(remote(url), {"SSL_CERT_FILE": str(home / "ca.pem")})) == ["echo"]
+    assert "certificate" in refused.error
+    assert "SSL_CERT_FILE" in refused.hint
+
+
+def test_a_name_that_does_not_resolve_is_unreachable(transport, monkeypatch):
+    def unknown(*_, **__):
+        raise socket.gaierror(socket.EAI_NONAME, "Unknown name")
+
+    monkeypatch.setattr(socket, "getaddrinfo", unknown)
+    result = probe(remote("http://mcp.invalid/mcp", transport))
+    assert (result.error, result.unreachable) == ("http://mcp.invalid could not be resolved.", True)
+
+
+@pytest.mark.parametrize("stream_replies", [False, True])
+def test_a_compressed_reply_is_read(server, stream_replies):
+    server.set(gzip=True, stream_replies=stream_replies)
+    assert names(probe_over("http", server)) == ["echo"]
+
+
+def test_an_event_stream_that_stays_empty_leads_to_the_other_transport(server):
+    server.set(idle_stream=True)
+    with server.http() as url:
+        assert probe(remote(url, "sse"), timeout=2).transport == "http"
+
+
+@pytest.mark.parametrize("names_another_origin", [False, True])
+def test_an_event_stream_must_name_an_address_of_its_own(server, closed_port, names_another_origin):
+    body = f"event: endpoint\ndata: {closed_port}/\n\n" * names_another_origin
+    server.set(body=body, content_type="text/event-stream", post_status=405)
+    assert "named no address" in probe_over("sse", server, timeout=2).error
 
 
 def test_a_failure_of_tls_is_named(server, home):

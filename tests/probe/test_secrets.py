@@ -81,6 +81,13 @@ def test_no_half_of_a_secret_is_left_where_stderr_is_cut(server, filler):
     assert "z" not in probe(stdio(server, env={"TOKEN": secret})).stderr_tail
 
 
+def test_no_piece_of_an_unreadable_reply_is_quoted(server):
+    secret = "z" * 200
+    server.set(body=f"[{secret}", content_type="application/json")
+    with server.http() as url:
+        assert "zz" not in probe(remote(url, headers={"X-Token": secret})).error
+
+
 def test_ordinary_values_stay_in_definitions(server, home):
     server.set(tools=[tool("read", f"Reads {home}/notes in production")])
     result = probe(stdio(server, f"{home}/notes", env={"STAGE": "production"}))

@@ -7,10 +7,13 @@ It reads its file at each request. Beyond the keys in mock_server.py:
     body, content_type         answer with this text instead of JSON-RPC
     stream_replies             frame the replies to POST as events
     flood                      "line" (a body without end) or "gzip" (a small one that inflates)
+    gzip                       compress every whole reply, asked or not
+    idle_stream                answer GET with an event stream that stays empty
     hang_delete                never answer the request that ends the session
 """
 
 import contextlib
+import gzip
 import json
 import queue
 import threading
@@ -82,10 +85,14 @@ class Handler(BaseHTTPRequestHandler):
         self.send_response(status)
         for name, value in {"Content-Type": content_type, **headers}.items():
             self.send_header(name, value)
+        data = (body or "").encode()
+        if data and self.spec.get("gzip"):
+            data = gzip.compress(data)
+            self.send_header("Content-Encoding", "gzip")
         if body is not None:
-            self.send_header("Content-Length", str(len(body.encode())))
+            self.send_header("Content-Length", str(len(data)))
         self.end_headers()
-        self.wfile.write((body or "").encode())
+        self.wfile.write(data)
 
     def log_message(self, *_):
         pass
@@ -93,6 +100,9 @@ class Handler(BaseHTTPRequestHandler):
 
 class StreamableHandler(Handler):
     def answer(self):
+        if self.command == "GET" and self.spec.get("idle_stream"):
+            self.reply(200, None, "text/event-stream")
+            return self.server.closing.wait()
         if self.command != "POST":
             return self.reply(200 if self.command == "DELETE" else 405)
         texts = self.server.conversation.answer(self.message, self.spec)
@@ -132,13 +142,15 @@ def event(data, name="message"):
 
 
 @contextlib.contextmanager
-def serving(stem, handler, port):
+def serving(stem, handler, port, tls=None):
     """Serve while the block runs, and give the origin."""
     with MockHTTPServer(stem, handler, port) as server:
+        if tls:
+            server.socket = tls.wrap_socket(server.socket, server_side=True)
         thread = threading.Thread(target=server.serve_forever, args=[POLL], daemon=True)
         thread.start()
         try:
-            yield f"http://127.0.0.1:{server.server_port}"
+            yield f"http{'s' if tls else ''}://127.0.0.1:{server.server_port}"
         finally:
             server.closing.set()
             server.shutdown()

@@ -72,8 +72,9 @@ class MockServer:
         return [message["method"] for message in messages if "method" in message]
 
     @contextlib.contextmanager
-    def http(self, port=0):
-        with mock_http.serving(self._stem, mock_http.StreamableHandler, port) as origin:
+    def http(self, port=0, tls=None):
+        """`tls` is a server's SSLContext."""
+        with mock_http.serving(self._stem, mock_http.StreamableHandler, port, tls) as origin:
             yield f"{origin}/mcp"
 
     @contextlib.contextmanager

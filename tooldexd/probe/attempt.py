@@ -50,7 +50,8 @@ class Attempt:
                 await conversation
         except Exception as error:
             if not (self._result or self._failure):
-                raise first_cause(error) from None
+                leaf = first_cause(error)
+                raise leaf from leaf.__cause__
         finally:
             if not self._result:
                 self.notes.ended_at = time.monotonic()

@@ -58,9 +58,17 @@ def not_mcp(response: httpx2.Response) -> Failure:
     )
 
 
+def no_endpoint(url: httpx2.URL) -> Failure:
+    return Failure(
+        ProbeStatus.PROTOCOL_ERROR,
+        f"{origin(url)} opened an event stream, but named no address of its own for messages.",
+        f"{CHECK_URL} Behind a proxy, the server may need to be told its public address.",
+        retry=Retry.OTHER_TRANSPORT,
+    )
+
+
 def network_failed(error: httpx2.RequestError | ssl.SSLError, url: httpx2.URL) -> Failure:
     causes = list(_chain(error))
-    root = causes[-1]
     where, status = origin(url), ProbeStatus.CONNECTION_FAILED
     if tls := next((cause for cause in causes if isinstance(cause, ssl.SSLError)), None):
         reason = getattr(tls, "verify_message", None) or tls.reason or "the connection broke"
@@ -73,7 +81,7 @@ def network_failed(error: httpx2.RequestError | ssl.SSLError, url: httpx2.URL) -
         return Failure(status, f"The connection to {where} broke.", "Look at the server's own log.")
     if is_loopback(url.host):
         return Failure(status, f"Nothing answers at {where}.", "Start the server.")
-    deed = "resolved" if isinstance(root, socket.gaierror) else "reached"
+    deed = "resolved" if any(isinstance(cause, socket.gaierror) for cause in causes) else "reached"
     hint = "Check the entry's URL, the network, and any VPN or proxy."
     return Failure(status, f"{where} could not be {deed}.", hint, unreachable=True)
 
@@ -92,7 +100,9 @@ def login_failed(error: OAuthError) -> Failure:
 def _chain(error: BaseException | None) -> Iterator[BaseException]:
     while error:
         yield error
-        error = error.__cause__ or error.__context__
+        # httpcore keeps the cause only as an argument.
+        wrapped = (arg for arg in error.args if isinstance(arg, BaseException))
+        error = error.__cause__ or next(wrapped, None)
 
 
 def _retry_after(value: str) -> float | None:

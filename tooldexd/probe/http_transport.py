@@ -43,6 +43,8 @@ class HttpExchange:
         self._is_sse = attempt.transport is Transport.SSE
         # Only the last counts: a healthy older server refuses the first request.
         self._last_reply: httpx2.Response | None = None
+        # An event stream is open, and has not yet said where messages go.
+        self._awaits_endpoint = False
 
     async def run(self) -> ProbeResult:
         try:
@@ -55,6 +57,11 @@ class HttpExchange:
             raise http_errors.network_failed(error, httpx2.URL(self._endpoint.url)) from None
         except Failure as failure:
             raise self._with_status(failure) from None
+        except RuntimeError:
+            # How the SDK meets a stream that ends too early.
+            if not self._awaits_endpoint:
+                raise
+            raise http_errors.no_endpoint(httpx2.URL(self._endpoint.url)) from None
 
     async def _converse(self) -> ProbeResult:
         endpoint, session, most = self._endpoint, Session(self._attempt), limits.REPLY_BYTES
@@ -79,6 +86,7 @@ class HttpExchange:
             )
 
     async def _on_request(self, request: httpx2.Request) -> None:
+        self._awaits_endpoint = False
         if request.method == "DELETE":
             request.extensions["timeout"] = GOODBYE_TIMEOUT.as_dict()
         if authorization := request.headers.get("Authorization"):
@@ -98,10 +106,14 @@ class HttpExchange:
             hopeless = self._is_sse and response.is_error and not may_renew
             if hopeless or code == HTTPStatus.TOO_MANY_REQUESTS:
                 self._attempt.abort(self._refused(response))
-        elif self._is_sse and response.is_success and not _holds(response, "text/event-stream"):
-            self._attempt.abort(http_errors.not_mcp(response))
+        elif self._is_sse and response.is_success:
+            self._awaits_endpoint = _holds(response, "text/event-stream")
+            if not self._awaits_endpoint:
+                self._attempt.abort(http_errors.not_mcp(response))
 
     def _with_status(self, failure: Failure) -> Failure:
+        if self._awaits_endpoint and failure.status is ProbeStatus.TIMEOUT:
+            return http_errors.no_endpoint(httpx2.URL(self._endpoint.url))
         reply = self._last_reply
         if reply is None or failure.status is ProbeStatus.TIMEOUT:
             return failure

@@ -8,6 +8,7 @@ from mcp import Client, MCPError
 from mcp.client import MCPMessage, NotificationFilter, SendNext, Transport
 from mcp.shared.exceptions import ConnectionClosedError
 from mcp_types.version import HANDSHAKE_PROTOCOL_VERSIONS, MODERN_PROTOCOL_VERSIONS
+from pydantic import ValidationError
 
 from tooldexd import __version__
 from tooldexd.model.probe import Era, ProbeResult
@@ -24,6 +25,7 @@ from tooldexd.probe.wire import make_storable
 DISCOVER_PATIENCE = 3.0
 DISCOVER, INITIALIZE, LIST = "server/discover", "initialize", "tools/list"
 CLIENT_INFO = mcp_types.Implementation(name="tooldexd", version=__version__)
+TOO_DEEP = "recursion limit"
 _CACHE_FIELDS = {"resultType": "complete", "ttlMs": 0, "cacheScope": "private"}
 
 
@@ -43,7 +45,9 @@ class Session:
         try:
             return await self._attempt.run(self._converse(transport))
         except MCPError as error:
-            raise error.__cause__ or self._explain(error) from None
+            # The SDK wraps an error of the transport, whose own cause tells what went wrong.
+            fault = error.__cause__ or self._explain(error)
+            raise fault from fault.__cause__
 
     async def _converse(self, transport: Transport) -> None:
         async with Client(
@@ -51,6 +55,7 @@ class Session:
             mode=self._attempt.era.value,
             client_info=CLIENT_INFO,
             cache=None,
+            message_handler=self._on_unreadable,
             middleware=[self._keep_result, NotificationFilter(self._note)],
         ) as client:
             self._attempt.opened = True
@@ -62,8 +67,9 @@ class Session:
     def _explain(self, error: MCPError) -> Failure:
         if isinstance(error, ConnectionClosedError):
             return closed_early()
-        if error.code == mcp_types.PARSE_ERROR and "recursion limit" in error.message:
-            return limits.too_deep()
+        if error.code == mcp_types.PARSE_ERROR and error.message.startswith("Failed to parse"):
+            # These are the SDK's words. They quote pieces of the reply, too short to be scrubbed.
+            return limits.too_deep() if TOO_DEEP in error.message else invalid_reply()
         upgraded = self._attempt.era is Era.LEGACY and not self._attempt.opened
         return Failure(
             ProbeStatus.PROTOCOL_ERROR,
@@ -98,6 +104,16 @@ class Session:
             return _stand_in(message.method, result)
         raise MCPError(code=mcp_types.REQUEST_TIMEOUT, message="No answer")
 
+    async def _on_unreadable(self, message: object) -> None:
+        """On SSE, the SDK would drop an unreadable reply and go on waiting for it."""
+        if not isinstance(message, ValidationError):
+            return
+        for fault in message.errors():
+            if TOO_DEEP in fault["msg"]:
+                self._attempt.abort(limits.too_deep())
+            elif is_reply(fault["input"]):
+                self._attempt.abort(invalid_reply())
+
     def _note(self, notification: MCPMessage[Any]) -> None:
         if notification.method == "notifications/tools/list_changed":
             self._attempt.list_changed.set()
@@ -106,6 +122,15 @@ class Session:
 def closed_early() -> Failure:
     error = "The server closed the connection before it had listed its tools."
     return Failure(ProbeStatus.CONNECTION_FAILED, error, "Look at the server's own log.")
+
+
+def is_reply(fields: Any) -> bool:
+    return _object(fields).keys() >= {"jsonrpc", "id", "result"}
+
+
+def invalid_reply() -> Failure:
+    error = "The server sent a reply that is not valid JSON-RPC."
+    return Failure(ProbeStatus.PROTOCOL_ERROR, error, REPORT_IT)
 
 
 def _stand_in(method: str, result: dict[str, Any]) -> dict[str, Any]:

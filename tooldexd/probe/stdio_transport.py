@@ -13,14 +13,12 @@ from mcp.shared.message import SessionMessage
 from mcp_types import JSONRPCMessage, jsonrpc_message_adapter
 
 from tooldexd.model.probe import ProbeResult
-from tooldexd.model.status import ProbeStatus
 from tooldexd.probe import limits
 from tooldexd.probe.attempt import Attempt
 from tooldexd.probe.failure import Failure
-from tooldexd.probe.listing import REPORT_IT
 from tooldexd.probe.pipes import Input, Output
 from tooldexd.probe.process import Child
-from tooldexd.probe.session import Session, closed_early
+from tooldexd.probe.session import Session, closed_early, invalid_reply, is_reply
 from tooldexd.probe.wire import repaired
 
 NOISE = "The server writes text that is not JSON-RPC to stdout. Some clients fail on that."
@@ -108,7 +106,6 @@ def _parsed(text: bytes) -> JSONRPCMessage | None:
     try:
         return jsonrpc_message_adapter.validate_python(fields, by_name=False)
     except ValueError:
-        if fields.keys() >= {"jsonrpc", "id", "result"}:
-            error = "The server sent a reply that is not valid JSON-RPC."
-            raise Failure(ProbeStatus.PROTOCOL_ERROR, error, REPORT_IT) from None
+        if is_reply(fields):
+            raise invalid_reply() from None
         return None
