@@ -96,7 +96,9 @@ class _Interview:
             reason = await asyncio.to_thread(
                 reason_to_stay_out, folder, listing, loaded, self.closed, home
             )
-            if reason := reason or (self.timed_out and "it has already timed out once"):
+            if self.timed_out:
+                reason = "it has already timed out once"
+            if reason:
                 self._note(f"was not asked in {path_text(folder)}: {path_text(reason)}.")
             else:
                 await self._ask_in(folder, named, program)

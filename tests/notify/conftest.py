@@ -1,0 +1,67 @@
+import json
+import os
+import sys
+import threading
+from http.server import BaseHTTPRequestHandler, HTTPServer
+
+import pytest
+
+from tooldexd.notify.channels import channels
+from tooldexd.settings import Settings
+
+RECORDER = """\
+import json, pathlib, sys
+call = {"args": sys.argv[1:], "stdin": sys.stdin.read()}
+pathlib.Path(__file__).with_suffix(".call").write_text(json.dumps(call))
+"""
+
+
+@pytest.fixture
+def programs(tmp_path):
+    """The only folder on the PATH, so that no test can reach the real desktop."""
+    folder = tmp_path / "bin"
+    folder.mkdir()
+    return folder
+
+
+@pytest.fixture
+def recorder(programs):
+    """Installs a program, and returns a function that tells how it was called."""
+
+    def install(name, then=""):
+        script = programs / f"{name}.py"
+        script.write_text(RECORDER + then)
+        (programs / name).write_text(f'#!/bin/sh\nexec "{sys.executable}" -I "{script}" "$@"\n')
+        (programs / name).chmod(0o755)
+        return lambda: json.loads(script.with_suffix(".call").read_text())
+
+    return install
+
+
+@pytest.fixture
+def channels_for(programs):
+    def build(platform="linux", environ=(), **settings):
+        environ = {**os.environ, "PATH": str(programs), **dict(environ)}
+        return channels(Settings(**settings), environ, platform)
+
+    return build
+
+
+@pytest.fixture
+def receiver():
+    class Handler(BaseHTTPRequestHandler):
+        def do_POST(self):
+            server.posts.append(json.loads(self.rfile.read(int(self.headers["Content-Length"]))))
+            self.send_response(server.status)
+            self.end_headers()
+            self.wfile.write(self.path.encode())
+
+        def log_message(self, *_):
+            pass
+
+    with HTTPServer(("127.0.0.1", 0), Handler) as server:
+        server.posts, server.status = [], 200
+        server.address = f"127.0.0.1:{server.server_port}"
+        threading.Thread(target=server.serve_forever, args=(0.02,), daemon=True).start()
+        yield server
+        server.shutdown()
