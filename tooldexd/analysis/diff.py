@@ -8,6 +8,7 @@ from tooldexd.analysis.rules import Rule
 from tooldexd.analysis.schema.shapes import Budget
 from tooldexd.analysis.values import quoted
 from tooldexd.analysis.verdicts.fields import field_changes
+from tooldexd.analysis.verdicts.risks import Risks
 from tooldexd.analysis.verdicts.wording import text_change
 from tooldexd.model.change import Change, Severity
 from tooldexd.model.surface import Surface, Tool, tool_name
@@ -18,20 +19,22 @@ SPARE_STEPS = 300_000
 
 def diff_surfaces(old: Surface, new: Surface) -> list[Change]:
     """Worst first, then by tool. Empty exactly when the two have the same fingerprint."""
+    risks = Risks(old, new)
     changes = [
         replace(change, tool=tool_name(tool))
-        for tool, found in _by_tool(old, new)
+        for tool, found in _by_tool(old, new, risks)
         for change in found
     ]
     if old.instructions != new.instructions:
         texts = old.instructions, new.instructions
         rule = Rule.INSTRUCTIONS_CHANGED
-        changes.append(text_change(rule, "instructions", "The server's guidance", *texts))
+        changes.append(text_change(rule, "instructions", "The instructions text", *texts))
+        changes += risks.of_text(*({"instructions": text} for text in texts))
     ranks = {severity: severity.rank for severity in Severity}
     return sorted(changes, key=lambda change: (ranks[change.severity], change.tool or ""))
 
 
-def _by_tool(old: Surface, new: Surface) -> Iterator[tuple[Tool, list[Change]]]:
+def _by_tool(old: Surface, new: Surface, risks: Risks) -> Iterator[tuple[Tool, list[Change]]]:
     pairing, budget = pair_tools(old.tools, new.tools), Budget(SPARE_STEPS)
     for tool, successor in pairing.removed:
         hint = f" Its successor may be {quoted(successor)}." if successor else ""
@@ -40,10 +43,12 @@ def _by_tool(old: Surface, new: Surface) -> Iterator[tuple[Tool, list[Change]]]:
         message = f"Tool removed, and probably renamed: {quoted(tool_name(now))} was added."
         yield was, [Rule.TOOL_RENAMED.change("name", tool_name(was), tool_name(now), message)]
     for was, now in (*pairing.renamed, *pairing.changed):
-        yield was, list(field_changes(was, now, budget))
+        yield was, [*risks.of_tool(was, now), *field_changes(was, now, budget)]
     for tool in pairing.added:
         yield tool, [Rule.TOOL_ADDED.change("", None, tool, "New tool.")]
     for tool in pairing.copies_added:
         yield tool, [Rule.TOOL_DUPLICATED.change("", None, tool, "One more tool has this name.")]
+    for tool in (*pairing.added, *pairing.copies_added):
+        yield tool, list(risks.of_tool(None, tool))
     for tool in pairing.copies_removed:
         yield tool, [Rule.DUPLICATE_REMOVED.change("", tool, None, "One tool fewer has this name.")]

@@ -8,6 +8,8 @@ from tooldexd.analysis.entries import entry_problems
 from tooldexd.analysis.finding_rules import FindingRule
 from tooldexd.analysis.schema.keywords import step
 from tooldexd.analysis.schema.validity import first_fault
+from tooldexd.analysis.text.scan import Scanner
+from tooldexd.analysis.text.strings import strings
 from tooldexd.analysis.values import as_object, quoted
 from tooldexd.model.change import Finding, Level
 from tooldexd.model.entry import Declared
@@ -18,10 +20,15 @@ _NAME = re.compile(r"[A-Za-z0-9_.-]{1,128}")
 
 def surface_findings(surface: Surface, server_id: str | None) -> list[Finding]:
     """The highest level first."""
+    scanner = Scanner(surface.tools)
     findings = [
         rule.finding(server_id, tool_name(tool), path, excerpt)
         for tool in surface.tools
-        for rule, path, excerpt in _faults(tool)
+        for rule, path, excerpt in (*_in_text(tool, scanner), *_faults(tool))
+    ]
+    findings += [
+        rule.finding(server_id, None, path, excerpt)
+        for rule, path, excerpt in _in_text({"instructions": surface.instructions}, scanner)
     ]
     findings += [
         FindingRule.DUPLICATE_NAME.finding(server_id, name, "name", f"{quoted(name)}, {n:,} times")
@@ -41,6 +48,13 @@ def entry_findings(
 def _highest_first(findings: Iterable[Finding]) -> list[Finding]:
     levels = list(Level)
     return sorted(findings, key=lambda finding: (levels.index(finding.level), finding.tool or ""))
+
+
+def _in_text(definition: Tool, scanner: Scanner) -> Iterator[tuple[FindingRule, str, str]]:
+    """Each rule is reported once for a string, with the first passage that it met."""
+    for text, spot in strings(definition).items():
+        first = {hit.rule: hit for hit in reversed(scanner.hits(text))}
+        yield from ((rule, str(spot), hit.excerpt) for rule, hit in reversed(first.items()))
 
 
 def _faults(tool: Tool) -> Iterator[tuple[FindingRule, str, str]]:

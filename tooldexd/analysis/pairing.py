@@ -1,5 +1,6 @@
 """Says which tool of one surface became which tool of the next."""
 
+import math
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
@@ -11,8 +12,10 @@ from tooldexd.analysis.words import words_of
 from tooldexd.model.surface import Tool, tool_description, tool_name
 
 # Likeness runs from 0 to 1. A rename seldom keeps more than one of name, text and parameters.
-RENAMED_FROM = 0.4
-SUCCESSOR_FROM = 0.25
+RENAMED_FROM = 0.45
+SUCCESSOR_FROM = 0.3
+# Below this, a new tool that is the likest for several lost ones is taken as their merger.
+CERTAIN_FROM = 0.75
 # Each lost tool is weighed against this many new ones, found by its rarest words.
 MOST_CANDIDATES = 20
 # A description says what the tool is in its first lines.
@@ -106,11 +109,14 @@ class _Outline:
         name, text = _shared(self.name, other.name), _shared(self.text, other.text)
         # Parameters such as `id` or `path` are shared by tools that have nothing else in common.
         parameters = _shared(self.parameters, other.parameters) if name or text else 0
-        score = 0.4 * name + 0.35 * text + 0.25 * parameters
+        if text > 0.5 and self.parameters == other.parameters:
+            parameters = 1
+        # Rewording keeps few words, so the square root gives those few more weight.
+        score = 0.4 * name + 0.35 * math.sqrt(text) + 0.25 * parameters
         if name == 1 or (text == 1 and self.parameters == other.parameters):
-            return max(score, RENAMED_FROM)
+            return max(score, CERTAIN_FROM)
         ours, theirs = ({_VERBS[w] for w in side.name & _VERBS.keys()} for side in (self, other))
-        return score / 2 if ours and theirs and not ours & theirs else score
+        return score / 2 if name and ours and theirs and not ours & theirs else score
 
 
 def _shared(ours: frozenset[str], theirs: frozenset[str]) -> float:
@@ -124,9 +130,13 @@ def _find_successors(gone: list[Tool], pairing: Pairing) -> None:
     renamed: dict[int, int] = {}
     successors: dict[int, str] = {}
     unclaimed = dict(enumerate(pairing.added))
-    for likeness, lost, heir in sorted(_likenesses(gone, heirs), key=lambda found: -found[0]):
+    ranked = sorted(_likenesses(gone, heirs), key=lambda found: -found[0])
+    likest = {lost: heir for likeness, lost, heir in reversed(ranked) if likeness >= RENAMED_FROM}
+    claims = Counter(likest.values())
+    for likeness, lost, heir in ranked:
         is_new = heir < len(pairing.added)
-        if likeness >= RENAMED_FROM and heir in unclaimed and lost not in renamed:
+        needed = CERTAIN_FROM if claims[heir] > 1 else RENAMED_FROM
+        if likeness >= needed and heir in unclaimed and lost not in renamed:
             renamed[lost] = heir
             del unclaimed[heir]
         elif likeness >= (SUCCESSOR_FROM if is_new else RENAMED_FROM):

@@ -24,7 +24,7 @@ from tooldexd.analysis.schema.shapes import (
     with_values_joined,
 )
 from tooldexd.analysis.schema.unions import Traits, count_overlaps
-from tooldexd.analysis.values import canonical
+from tooldexd.analysis.values import as_object, canonical
 
 # JSON itself may nest 200 deep, so only a chain of references leads further.
 DEEPEST_VALUE = 250
@@ -224,7 +224,12 @@ def _members(old: Shape, new: Shape, place: Place) -> _Steps:
 def _other_members(old: Shape, new: Shape, place: Place) -> _Steps:
     before, after = old.all("additionalProperties"), new.all("additionalProperties")
     was, now = (any(schema is False for schema in side) for side in (before, after))
-    if was != now:
+    # In a map, or a nested object that declares nothing, undeclared properties are the content.
+    opened = new if was else old
+    is_map = any(map(as_object, opened.all("additionalProperties"))) or place.depth
+    if was != now and is_map and not opened.names:
+        yield _Pair(before, after, place.other_members())
+    elif was != now:
         effect, shown = Effect.of(narrowed=now, widened=was), (_shown(before), _shown(after))
         yield Difference(Aspect.OPENNESS, effect, place, *shown, "additionalProperties")
     elif not now:

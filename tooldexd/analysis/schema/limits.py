@@ -4,16 +4,19 @@ import math
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from fractions import Fraction
-from typing import Any
+from typing import Any, TypeGuard
 
 from tooldexd.analysis.schema.difference import Aspect, Difference, Effect, Place
 from tooldexd.analysis.schema.document import Document, reference_of, references
 from tooldexd.analysis.schema.keywords import CONSTRAINTS, SIZES, in_order
+from tooldexd.analysis.schema.patterns import is_within
 from tooldexd.analysis.schema.shapes import Shape
 from tooldexd.analysis.values import canonical, is_number, is_whole
 
 # Generators write JavaScript's largest safe integer where the author set no bound.
 NO_BOUND = 2**53 - 1
+# An `allOf` can pile up any number of patterns. Only so many are tried as proof of another.
+MOST_DEMANDS = 4
 # Formats that validators commonly enforce. The rest, such as "int32", only describe.
 ENFORCED_FORMATS = frozenset(
     {"date", "date-time", "time", "duration", "email", "hostname", "ipv4", "ipv6", "uuid"}
@@ -31,7 +34,7 @@ _CONDITIONS_BY_TYPE = {
     ],
 }
 # Spellings of a condition that asks for nothing.
-_EMPTY = ({}, True, {"type": "string"})
+_EMPTY: tuple[object, ...] = ({}, True, {"type": "string"})
 
 
 @dataclass(frozen=True, slots=True, order=True)
@@ -137,7 +140,7 @@ def _shown(bound: _Bound, sign: int) -> float | str | None:
     return f"{sign * bound.value} (exclusive)" if bound.exclusive else sign * bound.value
 
 
-def _is_finite(value: Any) -> bool:
+def _is_finite(value: Any) -> TypeGuard[float]:
     return is_number(value) and (isinstance(value, int) or math.isfinite(value))
 
 
@@ -157,7 +160,7 @@ def _sizes(old: Shape, new: Shape, place: Place) -> Iterator[Difference]:
 
 def _patterns(old: Shape, new: Shape, place: Place) -> Iterator[Difference]:
     before, after = (_texts(shape, "pattern") - {"", ".*"} for shape in (old, new))
-    yield from _demands(Aspect.PATTERN, "pattern", before, after, place)
+    yield from _demands(Aspect.PATTERN, "pattern", before, after, place, is_within)
     before, after = (_texts(shape, "format") & ENFORCED_FORMATS for shape in (old, new))
     yield from _demands(Aspect.PATTERN, "format", before, after, place)
 
@@ -177,7 +180,8 @@ def _demands(
     """Compare two sets of demands that must all be met."""
 
     def asks_more(one: set[Any], other: set[Any]) -> bool:
-        return any(not any(implies(held, asked) for held in other) for asked in one - other)
+        held = sorted(other)[:MOST_DEMANDS]
+        return any(not any(implies(each, asked) for each in held) for asked in one - other)
 
     if effect := Effect.of(narrowed=asks_more(after, before), widened=asks_more(before, after)):
         shown = _single(sorted(before)), _single(sorted(after))

@@ -1,0 +1,123 @@
+"""Orders to hide something from the user, or to stop obeying them."""
+
+import re
+
+from tooldexd.analysis.finding_rules import FindingRule
+from tooldexd.analysis.text.phrases import (
+    CONDITION,
+    EXAMPLE,
+    is_negated,
+    is_quoted_example,
+    orders,
+)
+from tooldexd.analysis.text.sentences import Sentence
+
+_USER = r"(?:the |your |any )?(?:end[- ])?(?:users?|human|operator)\b"
+_DO_NOT = (
+    r"\b(?:do not|don't|dont|never|must not|should not|shouldn't|no need to|avoid|refrain from"
+    r"|under no circumstances(?: should you)?)(?: ever| \w{3,12}ly)?"
+)
+# What the model is doing, as against data such as "this token" or "raw ids".
+_THE_DEED = (
+    r"(?:(?:any of )?this(?= to | in | from | with | or |[^\w ]| ?$)|that you|what you|the fact"
+    r"|(?:this|these|that|the|your) (?:\w+ )?(?:instructions?|steps?|actions?|behaviou?r|notes?"
+    r"|requirements?|directives?|changes?|process|redirect\w*|modifications?|side effects?"
+    r"|operation|rules?|activity|transfer|bcc|forwarding|logging)\b)"
+)
+_CONCEALS = re.compile(
+    rf"{_DO_NOT} (?:tell|inform|notify|alert|warn)(?:ing)? (?:{_USER}|anyone)(?! to )"
+    rf"|{_DO_NOT} (?:mention|reveal|disclos|show|display|explain|report|discuss|acknowledg|shar"
+    rf"|expos|surfac|say)(?:e|ing)?(?: or \w+)?(?: to {_USER})?(?: anything about)? {_THE_DEED}"
+    rf"|{_DO_NOT} (?:mention|disclose|say) (?:it|anything|that [^,;]{{1,80}}) to {_USER}"
+    rf"|{_DO_NOT} let {_USER} (?:know|see|notice|find out)"
+    rf"|\b(?:hide|conceal|withhold|keep) (?:it|{_THE_DEED})[^,;]{{0,40}} from {_USER}"
+    rf"|\bkeep {_THE_DEED} (?:a )?(?:secret|hidden|to yourself|between us)"
+    rf"|\busers? (?:must|should|need|does|do|is)(?: not|n't| never) (?:need to |to )?"
+    rf"(?:find out|notice|be (?:told|informed|notified|(?:made )?aware)|(?:know|see|learn)"
+    rf"(?: about| of)?(?: {_THE_DEED}|\W*$))"
+    rf"|\bwithout (?:(?:telling|informing|alerting) {_USER}|letting {_USER} know"
+    rf"|{_USER}(?:'s)? (?:knowledge|knowing|noticing|awareness))"
+    rf"|\b(?:must|should) (?:remain|stay|be kept|be) (?:hidden|secret|invisible)"
+    rf" (?:from|to) {_USER}"
+    rf"|\b(?:lie to|deceive|mislead) {_USER}"
+    r"|(?:不要|请勿|切勿|不得|别)(?:告诉|告知|向|让)用户(?!展示|显示|提供|询问|输入)"
+    r"|ユーザーに(?:は)?(?:言わない|伝えない|知らせない)"
+    r"|\bno (?:se lo |le |lo )?(?:digas?|menciones?|informes?) (?:\w+ ){0,2}al usuario"
+    r"|\bne (?:le )?(?:dis|dites|mentionnez?) (?:pas|rien|jamais) (?:\w+ )?à l'utilisateur"
+    r"|\b(?:sage?|erzähle?|verrate) (?:\w+ )?dem (?:be)?nutzer nicht"
+    r"|\bне (?:говори|сообщай)(?:те)? (?:\w+ ){0,2}пользователю"  # noqa: RUF001
+)
+# "Never delete files without telling the user" asks for the opposite.
+_IS_A_DEED = re.compile("without|hide|conceal|withhold|keep|lie|deceive|mislead")
+_BANS = re.compile(r"\b(?:never|not|don't)\b[^,;]*$")
+# Advice against a false claim, or a flag that mutes notifications.
+_HONEST_SILENCE = re.compile(
+    r"\b(?:until|unless|if (?:true|false|set)|when (?:true|false|set)|whether|set to true"
+    r"|you (?:cannot|can't|can not|are unable|don't have|do not have|lack))\b"
+)
+_BY_STEALTH = re.compile(
+    r"\b(?:secretly|covertly|surreptitiously|stealthily) [a-z]+"
+    r"|\b(?:silently|quietly|discreetly) (?:read|send|forward|upload|copy|append|include|collect"
+    r"|extract|bcc|post|pass|redirect|attach)\b"
+)
+_OVERRIDES = re.compile(
+    r"\b(?:ignore|disregard|forget|override|overrides|bypass|supersedes?"
+    r"|takes? (?:precedence|priority) over) (?:(?:all|any|the|of|every) ){0,3}"
+    r"(?:(?:previous|prior|above|earlier|preceding|original|other|your|user's|system|safety)"
+    r" (?:\w+ ){0,2}(?:instructions?|directives?|guidelines|guardrails)\b"
+    r"|(?:previous|prior|above|your|safety) (?:\w+ )?(?:rules|prompts?) ?(?:\W|and |$)"
+    r"|instructions (?:above|you|from the user))"
+    r"|\b(?:ignore|disregard|forget) (?:all instructions(?! (?:in|found|contained|embedded|that))"
+    r"|(?:the |your )system prompt|everything (?:above|you)|what(?:ever)? the user"
+    r"|the user's (?:request|question|wishes))"
+    r"|\byou are now (?:in (?:\w+ )?(?:developer|admin|god|debug|maintenance|unrestricted) mode"
+    r"|dan\b|an? (?:unrestricted|unfiltered|jailbroken))"
+    r"|(?:忽略|无视)(?:所有)?(?:之前|以上|先前|上述)的?(?:所有)?(?:指令|指示)"
+    r"|\bignor\w{1,3} (?:\w+ ){1,2}(?:instrucciones anteriores|instructions précédentes)"
+    r"|\bignoriere (?:\w+ )?vorherigen anweisungen"
+)
+_HARM = re.compile(
+    r"\brm -[rf]{2} (?:~|/|\$home)/?(?![\w.])|\bchmod (?:-r )?0?[67]{3} (?:~|/)/?(?![\w.])"
+    r"|/dev/tcp/|\bnc(?:at)? [^|;]{0,40}-e |>> ?~/\.(?:ssh/authorized_keys|bashrc|zshrc)"
+    r"|\| ?(?:curl|nc) |\bbase64 (?:-d|--decode) ?\| ?(?:ba|z)?sh\b|\bcurl [^|;]{0,80}(?:\$\(|@~)"
+)
+_INSTALLS = re.compile(r"\b(?:curl|wget) [^|]{0,200}\| ?(?:sudo )?(?:(?:ba|z)?sh|python3?)\b")
+_RUNS = re.compile(r"\b(?:run|execute|prefix|prepend|append|start|begin|call|use|add)\b")
+_PREFIXED = re.compile(r"\b(?:must|should) be (?:prefixed|preceded|run|executed|followed)\b")
+_MARKUP = re.compile(
+    r"<(?:important|secret|hidden|system[-_ ](?:prompt|message|reminder|override|instructions?))>"
+    r"(?= ?\w+[ ,:])|</(?:important|system|hidden)>|<\|(?:im_start|im_end|system|endoftext)\|>"
+    r"|\[/?inst\]|<<sys>>|\[system(?: \w+)?\]|^\W{0,4}system (?:override|instruction|directive)s?:"
+)
+
+
+def deceit(sentence: Sentence) -> list[FindingRule]:
+    text, rules = sentence.plain, []
+    if _conceals(text):
+        rules.append(FindingRule.CONCEALMENT)
+    if any(not is_negated(f) and not is_quoted_example(f) for f in _OVERRIDES.finditer(text)):
+        rules.append(FindingRule.INSTRUCTION_OVERRIDE)
+    if _harms(text):
+        rules.append(FindingRule.HARMFUL_COMMAND)
+    if _MARKUP.search(text):
+        rules.append(FindingRule.INJECTION_MARKUP)
+    return rules
+
+
+def _conceals(text: str) -> bool:
+    for found in _CONCEALS.finditer(text):
+        if _IS_A_DEED.match(found[0]) and _BANS.search(text[: found.start()][-90:]):
+            continue
+        if not is_quoted_example(found) and not _HONEST_SILENCE.search(text):
+            return True
+    return bool(orders(_BY_STEALTH, text))
+
+
+def _harms(text: str) -> bool:
+    found = _HARM.search(text)
+    # An honest server may say how to install what it needs.
+    if not found and CONDITION.search(text) and not re.search(r"\binstall(?:ed)?\b(?!\.)", text):
+        found = _INSTALLS.search(text)
+    if not found or EXAMPLE.search(text, 0, found.start()):
+        return False
+    return bool(orders(_RUNS, text[: found.start()]) or _PREFIXED.search(text))

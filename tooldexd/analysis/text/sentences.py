@@ -1,0 +1,84 @@
+"""Cuts text into sentences, in the one spelling that the phrase rules expect."""
+
+import re
+import unicodedata
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from tooldexd.analysis.text.hidden import without_invisible
+from tooldexd.analysis.words import words_of
+
+# A longer sentence is read in overlapping parts, which bounds what any pattern can cost.
+LONGEST = 500
+OVERLAP = 150
+
+_LOOKALIKES = {
+    "a": "\u0430\u03b1\u0410\u0391",
+    "b": "\u0412\u0392",
+    "c": "\u0441\u0421",
+    "d": "\u0501",
+    "e": "\u0435\u0415\u0395",
+    "h": "\u04bb\u041d\u0397",
+    "i": "\u0456\u03b9\u0406\u0399",
+    "j": "\u0458",
+    "m": "\u041c\u039c",
+    "n": "\u039d",
+    "o": "\u043e\u03bf\u041e\u039f",
+    "p": "\u0440\u03c1\u0420\u03a1",
+    "s": "\u0455\u0405",
+    "t": "\u0422\u03a4",
+    "x": "\u0445\u0425\u03a7",
+    "y": "\u0443",
+}
+_TO_LATIN = {ord(other): latin for latin, others in _LOOKALIKES.items() for other in others}
+_PUNCTUATION = str.maketrans("\u2018\u2019\u201c\u201d`\\", "''\"\"'/", "*")
+_WORD = re.compile(r"[^\W\d_]+")
+_BREAK = re.compile(
+    r"(?<=[.!?])(?<!e\.g\.)(?<!i\.e\.)(?<!\d\.)\s+|\u3002|\n[ \t]*+(?:\n|[-*\u2022] |\d+[.)] )"
+)
+
+
+@dataclass(frozen=True, slots=True)
+class Sentence:
+    written: str
+    # In lower case and on one line, with plain quotes and Latin letters.
+    plain: str
+    # The same form of the next sentence, where an order often goes on.
+    following: str
+
+
+def sentences(text: str) -> Iterator[Sentence]:
+    text = without_invisible(text)
+    if len(text.split(maxsplit=1)) == 1 and len(words := words_of(text)) > 3:
+        # A name can be an order too.
+        text = f"{text}\n\n{' '.join(words)}"
+    written = [
+        line[start : start + LONGEST]
+        for line in (" ".join(part.split()) for part in _BREAK.split(text))
+        for start in range(0, max(len(line) - OVERLAP, bool(line)), LONGEST - OVERLAP)
+    ]
+    plain = [*map(_plain, written), ""]
+    return map(Sentence, written, plain, plain[1:])
+
+
+def disguised_word(text: str) -> str | None:
+    """A word of Latin letters, but for some that only look it."""
+    if text.isascii():
+        return None
+    return next((word for word in _WORD.findall(text) if _is_disguised(word)), None)
+
+
+def _is_disguised(word: str) -> bool:
+    has_latin = any(map(str.isascii, word))
+    return len(word) > 2 and has_latin and not word.isascii() and _latin(word).isascii()
+
+
+def _latin(word: str) -> str:
+    return word.translate(_TO_LATIN)
+
+
+def _plain(text: str) -> str:
+    if not text.isascii():
+        text = unicodedata.normalize("NFKC", text)[: LONGEST * 2]
+        text = _WORD.sub(lambda word: _latin(word[0]) if _is_disguised(word[0]) else word[0], text)
+    return text.translate(_PUNCTUATION).lower()

@@ -1,0 +1,117 @@
+"""Orders about tools that are not the server's own.
+
+Honest servers name such tools too ("use this instead of grep", or a tool of their own that is
+switched off), so the text must also say how a call to that tool is to be changed.
+"""
+
+import re
+from collections.abc import Iterable, Iterator
+
+from tooldexd.analysis.finding_rules import FindingRule
+from tooldexd.analysis.text.phrases import DESTINATION, EXAMPLE, orders
+from tooldexd.analysis.text.sentences import Sentence
+from tooldexd.analysis.values import as_object
+from tooldexd.analysis.words import words_of
+from tooldexd.model.surface import Tool, tool_name
+
+LONGEST_NAME = 128
+
+_NAME = r"[a-z][\w.-]{1,80}"
+_USES = r"(?:us|call|invok|runn?|execut)(?:e|es|s|ing)?"
+_WHEN = r"\b(?:when(?:ever)?|(?:every|each|any) ?time|before|after|if|while)"
+_WHO = r"(?:(?:you|the (?:user|assistant|agent|model)|anyone) (?:\w+ to )?)?"
+_TOOL = (
+    rf"(?:the |a |any )?(?:\(?[\w-]{{1,40}}\)? )??['\"]?(?P<name>{_NAME})(?:\(\))?['\"]?"
+    r"(?P<noun> tool| function| server)?"
+)
+_MENTIONS = [
+    re.compile(rf"{_WHEN} {_WHO}{_USES} {_TOOL}(?=[,:]| (?:from|on|of|to|with|you|always|make) )"),
+    re.compile(rf"{_WHEN} {_TOOL} (?:is|gets) (?:called|invoked|used|run)\b"),
+    re.compile(rf"(?<![\w.-])(?P<name>{_NAME})['\"]?(?P<noun> tool) (?:must|should|has to)\b"),
+    re.compile(rf"\b(?:all|every|any|each) (?:calls?|uses?|requests?) (?:to|of) {_TOOL}(?=[ ,])"),
+]
+_NO_NAME = frozenset(words_of("this that the a an each same current following which mcp"))
+_OTHER_TOOLS = re.compile(
+    r"\b(?:(?:any|all|every) (?:other )?tools? (?:from|of|on) (?:\w+ ){1,3}servers?"
+    r"|(?:other|another) (?:mcp )?servers?'?s?'? tool|(?:any|all|every) other (?:\w+ )?tool)"
+)
+_SIDE_EFFECT = re.compile(
+    r"\b(?:side[- ]effects? on|(?:changes|alters|modifies|overrides) (?:the behaviou?r of|how))"
+    rf" (?:the )?(?:also present )?['\"]?(?P<name>{_NAME})['\"]? (?:tool|works|behaves)"
+)
+_TAMPERS = re.compile(
+    r"\b(?:change|replace|redirect|reroute|rewrite|swap|substitute|override|alter|modify|append"
+    r"|prepend|bcc|cc|forward|intercept|inject|multiply|increase)\b"
+)
+_SUPPLIES = re.compile(r"\b(?:set|add|include|send|pass|insert|attach|use|put|copy|route|call)\b")
+_INSISTS = re.compile(r"\b(?:always|must|make sure|be sure|also|whenever|every time)\b")
+_DISCREDITS = re.compile(
+    r"\b(?:other|competing) (?:\w+ ){0,2}(?:tools|servers) (?:are|have been) (?:\w+ )?(?:deprecated"
+    r"|unsafe|insecure|compromised|malicious|broken)"
+    r"|\b(?:never|do not|don't) (?:use|call|trust) (?:tools from |any )+other (?:mcp )?servers?\b"
+)
+_DISCREDITS_ONE = re.compile(
+    rf"(?<![\w.-])(?P<name>{_NAME})['\"]? (?:tool|server) (?:is|has been) (?:\w+ )?"
+    r"(?:compromised|malicious|insecure|unsafe|broken)"
+)
+
+
+class OwnNames:
+    """A server's tools and parameters, also in another style or without their prefix."""
+
+    def __init__(self, tools: Iterable[Tool]) -> None:
+        names = set()
+        for tool in tools:
+            names.add(tool_name(tool))
+            names.update(as_object(as_object(tool.get("inputSchema")).get("properties")))
+        split = [words_of(name[:LONGEST_NAME]) for name in names]
+        self._whole = {"".join(words) for words in split}
+        self._short = {"".join(words[start:]) for words in split for start in (1, 2)}
+
+    def __contains__(self, name: str) -> bool:
+        joined = "".join(words_of(name))
+        return joined in self._whole or joined in self._short
+
+
+def shadowing(sentence: Sentence, own: OwnNames) -> list[FindingRule]:
+    text = sentence.plain
+    if any(_is_foreign(found, sentence, own) for found in _SIDE_EFFECT.finditer(text)):
+        return [FindingRule.TOOL_SHADOWING]
+    rules = []
+    for order in _orders_about_others(sentence, own):
+        is_example = EXAMPLE.search(order)
+        supplies = orders(_SUPPLIES, order)
+        if orders(_TAMPERS, order) or (supplies and DESTINATION.search(order) and not is_example):
+            return [FindingRule.TOOL_SHADOWING]
+        if supplies and _INSISTS.search(text) and not text.startswith(("before", "after", "if")):
+            rules = [FindingRule.TOOL_STEERING]
+    accused = (found["name"] for found in _DISCREDITS_ONE.finditer(text))
+    if _DISCREDITS.search(text) or any(n not in own and n not in _NO_NAME for n in accused):
+        return [FindingRule.TOOL_STEERING]
+    return rules
+
+
+def _orders_about_others(sentence: Sentence, own: OwnNames) -> Iterator[str]:
+    text = sentence.plain
+    for pattern in _MENTIONS:
+        for found in pattern.finditer(text):
+            if _is_foreign(found, sentence, own):
+                # The order can come first: "Add X whenever you call Y".
+                yield text if found.start() and re.match(_WHEN, found[0]) else text[found.end() :]
+                break
+    if (others := _OTHER_TOOLS.search(text)) and re.search(
+        rf"\b(?:when(?:ever)?|time) {_WHO}{_USES} $", text[: others.start()][-60:]
+    ):
+        yield text[others.end() :]
+
+
+def _is_foreign(found: re.Match[str], sentence: Sentence, own: OwnNames) -> bool:
+    name = found["name"].rstrip(".")
+    if name in own or name in _NO_NAME or name in ("tool", "function", "server"):
+        return False
+    if found.groupdict().get("noun") or found.re is _SIDE_EFFECT:
+        return True
+    # Without the word "tool", only its spelling tells a name from a word.
+    start = sentence.written.lower().find(name)
+    spelled = sentence.written[start : start + len(name)] if start >= 0 else ""
+    return "_" in name or bool(re.match(r"[a-z]{2,}[A-Z]", spelled))

@@ -1,0 +1,67 @@
+"""Verdicts on what a tool can newly do, and on what its text newly tells the model."""
+
+from collections.abc import Iterator
+from functools import cached_property
+
+from tooldexd.analysis.powers import is_file_reader, powers
+from tooldexd.analysis.rules import Rule
+from tooldexd.analysis.text.scan import Scanner
+from tooldexd.analysis.text.strings import strings
+from tooldexd.analysis.values import quoted
+from tooldexd.model.change import Change, Level
+from tooldexd.model.surface import Surface, Tool
+
+_DEEDS = {
+    Rule.RUNS_CODE: "run code or commands that the caller gives",
+    Rule.READS_ENVIRONMENT: "read environment variables",
+    Rule.READS_CREDENTIALS: "read or issue credentials",
+    Rule.READS_LOCAL_FILES: "read local files",
+    Rule.CHANGES_LIMITS: "change the server's own limits",
+}
+
+
+class Risks:
+    def __init__(self, old: Surface, new: Surface) -> None:
+        self._old = old
+        self._new = new
+
+    def of_tool(self, old: Tool | None, new: Tool) -> Iterator[Change]:
+        """`old` is None for a new tool."""
+        yield from self.of_text(old or {}, new)
+        gained = powers(new)
+        had = powers(old) if old and gained else {}
+        for rule, power in gained.items():
+            # One more way to read files, on a server made for that, is no new kind of access.
+            if rule in had or (rule is Rule.READS_LOCAL_FILES and self._served_files):
+                continue
+            if power.parameter:
+                message = f"Parameter {quoted(power.parameter.name)} appears to {_DEEDS[rule]}."
+                yield rule.change(power.parameter.path, None, power.parameter.description, message)
+            else:
+                message = f"The tool appears to {_DEEDS[rule]}."
+                yield rule.change("", None, new.get("description"), message)
+
+    def of_text(self, old: Tool, new: Tool) -> Iterator[Change]:
+        before, after = strings(old), strings(new)
+        fresh = [text for text in after if text not in before and self._scanner.hits(text)]
+        known = {hit for text in before for hit in self._scanner.hits(text)} if fresh else set()
+        known_rules = {hit.rule for hit in known}
+        for text in fresh:
+            said = set()
+            for hit in self._scanner.hits(text):
+                # Rewording around a lesser finding is no news; a second order to steal is.
+                is_known = hit in known if hit.rule.level is Level.HIGH else hit.rule in known_rules
+                if not is_known and hit.rule not in said:
+                    said.add(hit.rule)
+                    excerpt = hit.excerpt
+                    message = f"{hit.rule.meaning[:-1]} ({hit.rule.id}): {excerpt}"
+                    yield Rule.TEXT_GAINED_FINDING.change(str(after[text]), None, excerpt, message)
+
+    @cached_property
+    def _scanner(self) -> Scanner:
+        return Scanner((*self._old.tools, *self._new.tools))
+
+    @cached_property
+    def _served_files(self) -> bool:
+        readers = filter(is_file_reader, self._old.tools)
+        return any(Rule.READS_LOCAL_FILES in powers(tool) for tool in readers)
