@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from tooldexd.access.decide import Surfaces, Verdict, tools_by_name, verdicts, writes_unasked
 from tooldexd.access.patterns import has_wildcard
-from tooldexd.access.snapshot import AccessSnapshot, Agent, Effect, Match, Rule
+from tooldexd.access.snapshot import AccessSnapshot, Agent, Effect, LoadedServer, Match, Rule
 from tooldexd.access.values import Access, AgentKind
 from tooldexd.model.change import Change, Severity
 from tooldexd.model.surface import Surface
@@ -40,37 +40,50 @@ class Reach:
 
 
 @dataclass(frozen=True, slots=True)
-class _Move:
-    """Where some tools of one server went."""
+class _Cause:
+    file: str
+    # The rule that was added or, if `removed`, taken out.
+    text: str
+    removed: bool = False
 
-    server_id: str
+
+@dataclass(frozen=True, slots=True)
+class _Move:
+    """Where one tool went, for one agent."""
+
+    agent_id: str
+    server: LoadedServer
+    tool: str
     severity: Severity
     access: Access
-    rule: Rule | None
+    cause: _Cause | None
 
 
 def access_changes(
     old: AccessSnapshot, new: AccessSnapshot, surfaces: Surfaces
 ) -> list[AccessChange]:
-    """Worst first. Agents that are affected alike share one change."""
-    affected: dict[tuple[str, Severity, Access, tuple[str, ...], str], list[str]] = {}
+    """Worst first. All that one file's edit moves the same way is one change."""
+    alike: dict[tuple[Access, str], list[_Move]] = defaultdict(list)
     for agent, before, after in _pairs(old, new):
-        tools: dict[tuple[str, Severity, Access], list[str]] = defaultdict(list)
-        causes: dict[tuple[str, Severity, Access], set[Rule | None]] = defaultdict(set)
-        for move, name in _moves(before, after, surfaces):
-            # A sub-agent that is new or gone takes nothing away from its client.
-            is_only_one_side = agent.kind is AgentKind.SUBAGENT and before.id != after.id
-            if is_only_one_side and not (agent is after and move.severity is Severity.SECURITY):
-                continue
-            tools[move.server_id, move.severity, move.access].append(name)
-            causes[move.server_id, move.severity, move.access].add(move.rule)
-        for key, names in tools.items():
-            affected.setdefault((*key, tuple(names), _cause(causes[key])), []).append(agent.id)
-    changes = [
-        AccessChange(server_id, severity, _summary(names, access, agent_ids) + cause)
-        for (server_id, severity, access, names, cause), agent_ids in affected.items()
-    ]
-    return sorted(changes, key=lambda change: change.severity.rank)
+        # A sub-agent that is new or gone takes nothing away from its client.
+        is_only_one_side = agent.kind is AgentKind.SUBAGENT and before.id != after.id
+        for move in _moves(agent.id, before, after, surfaces):
+            if not is_only_one_side or (agent is after and move.severity is Severity.SECURITY):
+                alike[move.access, move.cause.file if move.cause else move.server.name].append(move)
+    return sorted(map(_said_once, alike.values()), key=lambda change: change.severity.rank)
+
+
+def _said_once(moves: list[_Move]) -> AccessChange:
+    moves = sorted(moves, key=lambda move: move.severity.rank)
+    servers = {move.server.id for move in moves}
+    qualified = len({move.server.name for move in moves}) > 1
+    tools = dict.fromkeys(f"{m.server.name}/{m.tool}" if qualified else m.tool for m in moves)
+    agents = sorted({move.agent_id for move in moves}, key=lambda name: ("@" in name, name))
+    return AccessChange(
+        servers.pop() if len(servers) == 1 else None,
+        moves[0].severity,
+        _summary(tools, moves[0].access, agents) + _because({move.cause for move in moves}),
+    )
 
 
 def reach(snapshot: AccessSnapshot, server_id: str, old: Surface, new: Surface) -> Reach:
@@ -112,7 +125,7 @@ def _auto_allowed(tool: str, rules: dict[str, Rule]) -> Change:
         before=None,
         after=list(rules),
         message=f"New, not read-only, and runs without asking in {_some(rules)}"
-        f"{_cause(set(rules.values()))}",
+        f"{_because({_cause(rule) for rule in rules.values()})}",
     )
 
 
@@ -147,8 +160,10 @@ def _stand_in(agent: Agent, snapshot: AccessSnapshot) -> Agent | None:
     return agents.get(parent) or agents.get(parent.partition("@")[0])
 
 
-def _moves(before: Agent, after: Agent, surfaces: Surfaces) -> Iterator[tuple[_Move, str]]:
+def _moves(agent_id: str, before: Agent, after: Agent, surfaces: Surfaces) -> Iterator[_Move]:
     olds, news = _by_server(before, surfaces), _by_server(after, surfaces)
+    servers = {server.id: server for server in (*before.servers, *after.servers)}
+    rules_before = {*before.rules, before.fallback}
     for server_id in sorted(olds.keys() & news.keys()):
         for name in sorted(olds[server_id].keys() | news[server_id].keys()):
             old, new = olds[server_id].get(name), news[server_id].get(name)
@@ -160,7 +175,10 @@ def _moves(before: Agent, after: Agent, surfaces: Surfaces) -> Iterator[tuple[_M
                 severity = Severity.SECURITY
             else:
                 severity = Severity.BREAKING if now in _OUT_OF_REACH else Severity.COMPATIBLE
-            yield _Move(server_id, severity, now, new.rule if new else None), name
+            cause = _cause(new.rule) if new else None
+            if old and new and (cause is None or new.rule in rules_before):
+                cause = _cause(old.rule, removed=True)
+            yield _Move(agent_id, servers[server_id], name, severity, now, cause)
 
 
 def _by_server(agent: Agent, surfaces: Surfaces) -> dict[str, dict[str, Verdict]]:
@@ -176,14 +194,18 @@ def _summary(tools: Collection[str], access: Access, agent_ids: Collection[str])
     return f"{_some(tools)} {now} in {_some(agent_ids)}"
 
 
-def _cause(rules: Collection[Rule | None]) -> str:
-    written = [rule for rule in rules if rule and rule.file]
-    files = {rule.file for rule in written}
-    if len(written) < len(rules) or len(files) != 1:
+def _cause(rule: Rule, *, removed: bool = False) -> _Cause | None:
+    return _Cause(rule.file, rule.text, removed) if rule.file else None
+
+
+def _because(causes: Collection[_Cause | None]) -> str:
+    written = [cause for cause in causes if cause]
+    if len(written) < len(causes) or len({cause.file for cause in written}) != 1:
         return ""
-    texts = {rule.text for rule in written}
-    what = one_line(texts.pop(), 80) if len(texts) == 1 else "rules"
-    return f" ({what} in {one_line(written[0].file or '')})"
+    cause = written[0]
+    what = one_line(cause.text, 80) if len(written) == 1 else "rules"
+    what = f"no longer {what}" if cause.removed and len(written) == 1 else what
+    return f" ({what} in {one_line(cause.file)})"
 
 
 def _some(names: Collection[str]) -> str:

@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, field
 
 from tooldexd.access.decide import Verdict, pattern_matches
-from tooldexd.access.patterns import could_match, fixed_start, has_wildcard
+from tooldexd.access.patterns import could_match, fixed_start
 from tooldexd.access.snapshot import AccessSnapshot, Agent, Effect, LoadedServer, Match, Rule
 from tooldexd.model.change import Finding, Level
 from tooldexd.model.text import one_line
@@ -45,20 +45,24 @@ def dead_rules(
             use.agent_ids.add(agent.id)
             if not use.alive:
                 _try(use, rule, agent, decided, listed)
+    prefixes = {server.prefix for agent in snapshot.agents for server in agent.servers} - {""}
     for use in uses.values():
-        if not use.alive:
+        # A user's sub-agent may name a server that only some project has.
+        is_for_elsewhere = not use.tried and any(map(use.pattern.startswith, prefixes))
+        if not use.alive and not is_for_elsewhere:
             yield _finding(use), use.agent_ids
 
 
 def _patterns(agent: Agent) -> Iterator[tuple[Rule, str]]:
     for rule in agent.rules:
         for pattern in rule.patterns or ():
-            is_blanket = has_wildcard(pattern) and pattern.rstrip("*") in _NEVER_DEAD
+            is_blanket = not rule.server and pattern.rstrip("*") in _NEVER_DEAD
             if not is_blanket and not pattern.startswith(_IN_NO_FILE):
                 yield rule, pattern
 
 
 def _try(use: _Use, rule: Rule, agent: Agent, decided: Decided, listed: Collection[str]) -> None:
+    use.alive = rule.server in agent.unloaded
     for server in agent.servers:
         if rule.server not in (None, server.id):
             continue
@@ -77,7 +81,7 @@ def _try(use: _Use, rule: Rule, agent: Agent, decided: Decided, listed: Collecti
 
 
 def _is_whole_server(pattern: str, server: LoadedServer) -> bool:
-    return pattern == f"{server.prefix}*"
+    return pattern in ("*", f"{server.prefix}*")
 
 
 def _finding(use: _Use) -> Finding:
@@ -89,6 +93,7 @@ def _finding(use: _Use) -> Finding:
     else:
         level = Level.MEDIUM if protects else Level.LOW
         cause = "names no server that is loaded"
+    subject = rule.text if rule.server and not use.tried else use.pattern
     consequence = ", so it protects nothing" if protects else ""
     return Finding(
         rule="declared-tool-missing" if use.declares_tool else "rule-matches-nothing",
@@ -97,7 +102,7 @@ def _finding(use: _Use) -> Finding:
         tool=None,
         path=rule.file or "",
         excerpt=one_line(rule.text),
-        message=f"{one_line(use.pattern)} {cause}{consequence}. {_advice(use)}",
+        message=f"{one_line(subject)} {cause}{consequence}. {_advice(use)}",
     )
 
 

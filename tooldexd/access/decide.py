@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
 from tooldexd.access.hints import has_meta_flag, hint, is_harmless, is_read_only
-from tooldexd.access.patterns import cleaned, could_match, glob_matches, has_wildcard
+from tooldexd.access.patterns import cleaned, could_match, glob_matches, has_wildcard, matches_all
 from tooldexd.access.snapshot import Agent, Effect, LoadedServer, Match, Rule
 from tooldexd.access.values import Access, storable
 from tooldexd.model.surface import Surface, Tool, tool_name
@@ -63,11 +63,26 @@ def tools_by_name(surface: Surface | None) -> dict[str, Tool]:
 def rules_for(agent: Agent, server: LoadedServer) -> Iterator[Rule]:
     """The rules that can apply to some tool of the server."""
     for rule in agent.rules:
-        if rule.server not in (None, server.id):
+        if rule.server not in (None, server.id) or rule.subagent not in (None, agent.name):
             continue
         is_selective = rule.match is Match.SENT_NAME and not rule.inverted
         if not is_selective or any(could_match(p, server.prefix) for p in rule.patterns or ()):
             yield rule
+
+
+def hides_all_of(agent: Agent, server: LoadedServer) -> bool:
+    """Whether no tool of the server can reach the model, whatever tools it has."""
+    for rule in rules_for(agent, server):
+        if rule.effect is not Effect.HIDE:
+            return False
+        if rule.match is not Match.SENT_NAME or rule.annotations:
+            continue
+        patterns = rule.patterns or ()
+        if rule.inverted and not any(could_match(p, server.prefix) for p in patterns):
+            return True
+        if not rule.inverted and any(matches_all(p, server.prefix) for p in patterns):
+            return True
+    return False
 
 
 def pattern_matches(rule: Rule, pattern: str, verdict: Verdict) -> bool:

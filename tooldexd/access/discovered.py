@@ -1,40 +1,166 @@
 """The agents that need no manifest: each client, alone and in its projects."""
 
+from collections import defaultdict
+from collections.abc import Collection, Iterator
+from dataclasses import replace
 from pathlib import Path
 
 from tooldexd.access.clients.catalog import CLIENTS
-from tooldexd.access.clients.client import Context
-from tooldexd.access.memory import Memory
+from tooldexd.access.clients.client import Client, Context
+from tooldexd.access.memory import Memory, stored
 from tooldexd.access.rule_files import RuleFiles, Trail
-from tooldexd.access.snapshot import Agent, LoadedServer
+from tooldexd.access.snapshot import Agent, Effect, LoadedServer, Rule
+from tooldexd.access.subagents import subagents
 from tooldexd.access.values import AgentKind
-from tooldexd.model.entry import project_label
+from tooldexd.model.entry import Entry, project_label
 from tooldexd.model.machine import Machine
 from tooldexd.model.source import Discovery
+from tooldexd.model.status import ProbeStatus
+from tooldexd.model.text import path_text
+
+_SETUP = ("servers", "unloaded", "rules", "fallback")
 
 
 def discovered_agents(
     machine: Machine, discovery: Discovery, files: RuleFiles, memory: Memory
-) -> list[Agent]:
-    agents = []
+) -> Iterator[Agent]:
     for client in CLIENTS:
-        own = [entry for entry in discovery.entries if entry.family == client.family]
-        places: set[Path | None] = {entry.project_path for entry in own}
-        for project in places:
-            entries = [entry for entry in own if entry.project_path in (None, project)]
-            trail = Trail(files, client.family, project)
-            setup = client.read(Context(machine, project, entries, trail))
-            agents.append(
-                Agent(
-                    id=client.family + (f"@{project_label(project)}" if project else ""),
-                    name=client.title + (f" in {project.name}" if project else ""),
-                    kind=AgentKind.CLIENT,
-                    client=client.family,
-                    project_path=str(project) if project else None,
-                    parent=client.family if project else None,
-                    servers=tuple(LoadedServer(id=e.id, name=e.name) for e in setup.loaded),
-                    rules=tuple(setup.rules),
-                    fallback=setup.fallback,
-                )
-            )
-    return agents
+        if not _is_in_use(client, machine, discovery, files):
+            continue
+        for variant, entries in _variants(client, discovery, memory).items():
+            reader = _ClientReader(client, variant, entries, machine, files, memory)
+            for project in (None, *(project.path for project in discovery.projects)):
+                yield from reader.agents(project)
+            for project in memory.mislaid_folders:
+                yield from memory.agents(reader.id, project)
+
+
+def _is_in_use(client: Client, machine: Machine, discovery: Discovery, files: RuleFiles) -> bool:
+    return (
+        not client.signs
+        or any(files.exists(sign.path(machine)) for sign in client.signs)
+        or any(entry.family == client.id for entry in discovery.entries)
+    )
+
+
+def _variants(client: Client, discovery: Discovery, memory: Memory) -> dict[str, list[Entry]]:
+    takes = client.takes or (lambda entry: entry.family == client.id)
+    entries = list(filter(takes, discovery.entries))
+    if client.variant is None:
+        return {"": entries}
+    own: dict[str, list[Entry]] = defaultdict(list)
+    for entry in (entry for entry in entries if entry.project_path is None):
+        tag = entry.id.removeprefix(f"{entry.client}:{entry.name}")[1:]
+        own[client.variant(tag)].append(entry)
+    of_projects = [entry for entry in entries if entry.project_path]
+    variants = {variant: [*mine, *of_projects] for variant, mine in (own or {"": []}).items()}
+    # One whose file is broken has no entries just now.
+    return {variant: [] for variant in memory.variants(client.id)} | variants
+
+
+class _ClientReader:
+    def __init__(
+        self,
+        client: Client,
+        variant: str,
+        entries: list[Entry],
+        machine: Machine,
+        files: RuleFiles,
+        memory: Memory,
+    ) -> None:
+        self.id = f"{client.id}.{variant}".replace("@", "_") if variant else client.id
+        self._client = client
+        self._variant = variant
+        self._machine = machine
+        self._files = files
+        self._memory = memory
+        self._entries: dict[Path | None, list[Entry]] = defaultdict(list)
+        for entry in entries:
+            self._entries[entry.project_path].append(entry)
+        self._alone: Agent | None = None
+
+    def agents(self, project: Path | None) -> list[Agent]:
+        """Call it for the client on its own first."""
+        entries = self._entries_in(project)
+        if not entries and not self._memory.agents(self.id, project):
+            return []
+        trail = Trail(self._files, self._client.id, project)
+        context = Context(self._machine, project, entries, trail, self._variant)
+        agent = self._current(context)
+        if agent is None:
+            return self._memory.agents(self.id, project)
+        if not entries:
+            return []
+        if project and self._alone and _same_setup(agent, self._alone):
+            return subagents(self._client, context, self._alone, self._memory)
+        if project is None:
+            self._alone = agent
+        return [agent, *subagents(self._client, context, agent, self._memory)]
+
+    def _entries_in(self, project: Path | None) -> list[Entry]:
+        folders: list[Path | None] = [None]
+        if project:
+            folders += [project, *project.parents] if self._client.walks_up else [project]
+        return [entry for folder in folders for entry in self._entries.get(folder, ())]
+
+    def _current(self, context: Context) -> Agent | None:
+        """None while a file that it was read from last time is broken, or has only just gone."""
+        agent = self._read(context)
+        project = context.project
+        last = self._memory.client(self.id, project) or self._memory.client(self.id, None)
+        known = set(last.files if last else ())
+        broken = {stored(path) for path in context.trail.broken}
+        if known & (broken | set(map(stored, self._files.broken_elsewhere))):
+            return None
+        if self._memory.just_gone(known.difference(agent.files)):
+            return None
+        # A broken file that was not there last time stays as it was: absent.
+        if last and (project is None or self._memory.knows(project)):
+            broken.intersection_update(last.unreadable)
+        return _in_the_dark(agent, broken) if broken else agent
+
+    def _read(self, context: Context) -> Agent:
+        client, project = self._client, context.project
+        title = f"{client.title} ({self._variant})" if self._variant else client.title
+        # A client skips an entry that is malformed, and takes the next of that name.
+        usable = [entry for entry in context.entries if not _is_invalid(entry)]
+        setup = client.read(replace(context, entries=usable))
+        loaded = {entry.id: entry for entry in setup.loaded}
+        unloaded = {e.id for e in context.entries} - loaded.keys() - {e.id for e in setup.unmissed}
+        files = context.trail.found.union(
+            *({entry.source_path, *entry.depends_on} for entry in context.entries)
+        )
+        return Agent(
+            id=self.id + (f"@{project_label(project)}" if project else ""),
+            name=title + (f" in {path_text(project.name)}" if project else ""),
+            kind=AgentKind.CLIENT,
+            client=client.id,
+            project_path=str(project) if project else None,
+            parent=self.id if project else None,
+            servers=tuple(
+                LoadedServer(id=entry.id, name=entry.name, prefix=client.prefix(entry.name))
+                for _, entry in sorted(loaded.items())
+            ),
+            unloaded=tuple(sorted(unloaded)),
+            rules=tuple(dict.fromkeys(setup.rules)),
+            fallback=setup.fallback,
+            keeps_apart=client.keeps_apart,
+            cleans_names=client.cleans_names,
+            files=tuple(sorted(str(path) for path in files if self._files.exists(path))),
+        )
+
+
+def _is_invalid(entry: Entry) -> bool:
+    return entry.blocker is not None and entry.blocker.status is ProbeStatus.INVALID
+
+
+def _same_setup(one: Agent, other: Agent) -> bool:
+    return all(getattr(one, field) == getattr(other, field) for field in _SETUP)
+
+
+def _in_the_dark(agent: Agent, broken: Collection[str]) -> Agent:
+    """Any rule that could be read may be overruled by one that could not."""
+    fallback = Rule(effect=Effect.UNKNOWN, text="this file cannot be read", file=min(broken))
+    return agent.model_copy(
+        update={"rules": (), "fallback": fallback, "unreadable": tuple(sorted(broken))}
+    )

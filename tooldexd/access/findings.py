@@ -53,7 +53,7 @@ def agent_findings(snapshot: AccessSnapshot, surfaces: Surfaces) -> list[AgentFi
         ]
         for finding in (
             *_destructive_tools(offered),
-            *_collisions(offered),
+            *_collisions(agent, offered),
             *_unusable_names(offered),
             *_too_many_tools(agent, len(offered)),
         ):
@@ -94,19 +94,22 @@ def _sounds_so(verdict: Verdict) -> bool:
     return any(word.lower() in _DESTRUCTIVE_VERBS for word in _WORD.findall(verdict.name))
 
 
-def _collisions(offered: Offered) -> Iterator[Finding]:
-    by_sent_name: dict[str, Offered] = defaultdict(list)
+def _collisions(agent: Agent, offered: Offered) -> Iterator[Finding]:
+    def as_told_apart(server: LoadedServer, verdict: Verdict) -> tuple[str, str]:
+        return server.id if agent.keeps_apart else "", verdict.sent_name
+
+    alike: dict[tuple[str, str], Offered] = defaultdict(list)
     by_name: dict[str, Offered] = defaultdict(list)
     for server, verdict in offered:
-        by_sent_name[verdict.sent_name].append((server, verdict))
+        alike[as_told_apart(server, verdict)].append((server, verdict))
         by_name[verdict.name].append((server, verdict))
-    for name, group in by_sent_name.items():
+    for (_, name), group in alike.items():
         if len(group) > 1:
             advice = "The client may pick either, or refuse both. Switch one off."
             yield _collision(name, group, Level.MEDIUM, advice)
     for name, group in by_name.items():
-        if len({verdict.sent_name for _, verdict in group}) > 1:
-            advice = "The client's prefix tells them apart, but the model may still mix them up."
+        if len(group) > 1 and len({as_told_apart(*each) for each in group}) > 1:
+            advice = "The client tells them apart, but the model may still mix them up."
             yield _collision(name, group, Level.LOW, advice)
 
 

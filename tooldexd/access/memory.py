@@ -1,10 +1,12 @@
 """The last snapshot, as a stand-in for files that cannot be read just now."""
 
+import os
 from collections import defaultdict
+from collections.abc import Iterable
 from pathlib import Path
 
 from tooldexd.access.snapshot import AccessSnapshot, Agent, Manifest
-from tooldexd.access.values import storable
+from tooldexd.access.values import AgentKind, storable
 from tooldexd.model.source import Discovery
 
 
@@ -20,7 +22,11 @@ class Memory:
         self._manifests = {manifest.file: manifest for manifest in snapshot.manifests}
         self._agents: dict[tuple[str, str | None], list[Agent]] = defaultdict(list)
         for agent in snapshot.agents:
-            self._agents[agent.client, agent.manifest or agent.project_path].append(agent)
+            client = agent.client if agent.manifest else (agent.parent or agent.id)
+            place = agent.manifest or agent.project_path
+            self._agents[client.partition("@")[0], place].append(agent)
+        self._gone_before = set(snapshot.gone)
+        self.gone: set[str] = set()
         present = {stored(project.path) for project in discovery.projects}
         broken = {source.client for source in discovery.sources if source.unknown}
         # Projects that are missing only because the file that lists them is broken.
@@ -41,6 +47,20 @@ class Memory:
     def agents(self, client: str, place: Path | None) -> list[Agent]:
         """`place` is a project, a manifest's root file, or None for a client on its own."""
         return self._agents.get((client, stored(place) if place else None), [])
+
+    def client(self, client: str, project: Path | None) -> Agent | None:
+        agents = self.agents(client, project)
+        return next((agent for agent in agents if agent.kind is AgentKind.CLIENT), None)
+
+    def variants(self, client: str) -> set[str]:
+        stems = (stem.partition(".") for stem, _ in self._agents)
+        return {variant for name, _, variant in stems if name == client}
+
+    def just_gone(self, files: Iterable[str]) -> bool:
+        """Editors and git replace a file by removing it first, so one absence proves nothing."""
+        gone = {file for file in files if not os.path.lexists(file)} - self._gone_before
+        self.gone |= gone
+        return bool(gone)
 
     def manifest(self, root: Path) -> Manifest | None:
         return self._manifests.get(stored(root))

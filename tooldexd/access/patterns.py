@@ -28,5 +28,10 @@ def could_match(glob: str, prefix: str) -> bool:
     return all(wanted in ("?", got) for wanted, got in zip(head, prefix, strict=False))
 
 
+def matches_all(glob: str, prefix: str) -> bool:
+    """Whether every name that starts with the prefix would match."""
+    return glob.endswith("*") and glob_matches(glob, prefix)
+
+
 def fixed_start(glob: str) -> str:
     return _WILDCARD.split(glob, maxsplit=1)[0]

@@ -12,6 +12,9 @@ from tooldexd.discovery.documents import Documents
 from tooldexd.model.machine import Machine
 from tooldexd.model.source import Discovery
 
+# Seconds until a file that has gone is looked for again.
+SECOND_LOOK = 1.0
+
 
 @dataclass(frozen=True, slots=True)
 class AccessReading:
@@ -31,7 +34,7 @@ def read_access(
     files = RuleFiles(documents, discovery)
     memory = Memory(previous, discovery)
     projects = [project.path for project in discovery.projects]
-    discovered = discovered_agents(machine, discovery, files, memory)
+    discovered = list(discovered_agents(machine, discovery, files, memory))
     declared = read_manifests(
         machine, settings_folder, [*projects, *memory.mislaid_folders], files, memory
     )
@@ -40,8 +43,9 @@ def read_access(
         agents=tuple(sorted([*discovered, *declared.agents], key=lambda agent: agent.id)),
         manifests=tuple(sorted(declared.manifests, key=lambda manifest: manifest.file)),
         projects=tuple(sorted([*known, *memory.mislaid], key=lambda project: project.path)),
+        gone=tuple(sorted(memory.gone)),
     )
-    waits = [wait for wait in (discovery.recheck_after, files.recheck_after) if wait is not None]
+    waits = (discovery.recheck_after, SECOND_LOOK if memory.gone else None)
     return AccessReading(
         snapshot,
         replace(
@@ -50,6 +54,6 @@ def read_access(
             entries=(*discovery.entries, *declared.entries),
             watched_files=discovery.watched_files | files.watched_files,
             watched_folders=discovery.watched_folders | files.watched_folders,
-            recheck_after=min(waits, default=None),
+            recheck_after=min((wait for wait in waits if wait is not None), default=None),
         ),
     )

@@ -21,18 +21,19 @@ class RuleFiles:
         self.documents = documents
         self.watched_files: set[Path] = set()
         self.watched_folders: set[Path] = set()
-        self._reported = {source.path for source in discovery.sources if source.unknown}
+        # The files that discovery has already reported.
+        self.broken_elsewhere = {source.path for source in discovery.sources if source.unknown}
         self._broken: dict[Path, Source] = {}
         self._read: dict[tuple[Path, tuple[KeyPath, ...] | None], Document] = {}
+        self._exists: dict[Path, bool] = {}
+        self._real: dict[Path, Path] = {}
         self._listed: dict[tuple[Path, str, bool], list[Path]] = {}
 
     @property
     def broken_sources(self) -> list[Source]:
-        return [source for path, source in self._broken.items() if path not in self._reported]
-
-    @property
-    def recheck_after(self) -> float | None:
-        return self.documents.recheck_after()
+        return [
+            source for path, source in self._broken.items() if path not in self.broken_elsewhere
+        ]
 
     def read(
         self, path: Path, form: Format | None = None, keep: tuple[KeyPath, ...] | None = None
@@ -41,6 +42,16 @@ class RuleFiles:
             document = self._read[path, keep] = self.documents.read(path, form, keep=keep)
             self.watched_files.add(path)
         return document
+
+    def exists(self, path: Path) -> bool:
+        if path not in self._exists:
+            self._exists[path] = self.documents.exists(path)
+        return self._exists[path]
+
+    def real(self, path: Path) -> Path:
+        if path not in self._real:
+            self._real[path] = path if "\0" in str(path) else Path(os.path.realpath(path))
+        return self._real[path]
 
     def report(self, document: Document, client: str, project: Path | None) -> None:
         self._broken.setdefault(document.path, source_of(document, client, project))
@@ -83,19 +94,25 @@ class Trail:
     found: set[Path] = field(default_factory=set)
     broken: set[Path] = field(default_factory=set)
 
-    def table(self, path: Path, keep: tuple[KeyPath, ...] | None = None) -> dict[str, Any]:
-        """What a settings file holds. Nothing, if it is missing or broken."""
-        document = self.files.read(path, keep=keep)
-        if document.found and not isinstance(document.data, dict):
-            document = Document(path, FileStatus.PARSE_ERROR, error="it holds no table of settings")
-        if document.unknown:
-            self.note_broken(document)
-        elif document.found:
-            self.found.add(path)
-        return document.data or {}
+    def value(self, path: Path, keep: tuple[KeyPath, ...] | None = None) -> Any:
+        """What a file holds. None if it is missing or broken."""
+        return self._note(self.files.read(path, keep=keep))
 
-    def note_broken(self, document: Document) -> None:
-        self.broken.add(document.path)
+    def table(self, path: Path, keep: tuple[KeyPath, ...] | None = None) -> dict[str, Any]:
+        document = self.files.read(path, keep=keep)
+        if not isinstance(document.data, dict | None):
+            document = Document(path, FileStatus.PARSE_ERROR, error="it holds no table of settings")
+        return self._note(document) or {}
+
+    def _note(self, document: Document) -> Any:
+        if document.unknown:
+            self.broken.add(document.path)
+            self.report(document)
+        elif document.found:
+            self.found.add(document.path)
+        return document.data
+
+    def report(self, document: Document) -> None:
         is_inside = self.project is not None and document.path.is_relative_to(self.project)
         client = f"{self.family}_{'project' if is_inside else 'user'}"
         self.files.report(document, client, self.project if is_inside else None)

@@ -63,7 +63,7 @@ class Rule(_Lean):
     text: Text
     # None for what the client does when no file says anything.
     file: Text | None = None
-    # An entry id, or None for every server.
+    # An entry id, or None for every server. For a server that no file declares, its name.
     server: Text | None = None
     # None for every tool.
     patterns: tuple[Text, ...] | None = None
@@ -74,6 +74,8 @@ class Rule(_Lean):
     meta_flag: Text | None = None
     # It applies only to tools whose annotations have these values.
     annotations: tuple[tuple[Text, bool], ...] = ()
+    # It applies only to the sub-agent of this name.
+    subagent: Text | None = None
 
 
 class LoadedServer(_Lean):
@@ -101,6 +103,8 @@ class Agent(_Lean):
     fallback: Rule
     # The client turns characters outside [A-Za-z0-9_-] in a tool's name to "_".
     cleans_names: bool = False
+    # It tells two servers' tools of one name apart, by some means other than a known prefix.
+    keeps_apart: bool = False
     declared: AgentFields = AgentFields()
     # The root file of the manifest that declares it.
     manifest: Text | None = None
@@ -133,3 +137,5 @@ class AccessSnapshot(Frozen):
     manifests: tuple[Manifest, ...] = ()
     # Tells a project that is new from one that has just got rules of its own.
     projects: tuple[KnownProject, ...] = ()
+    # Files that were missing for the first time. They still count, until a second reading agrees.
+    gone: tuple[Text, ...] = ()

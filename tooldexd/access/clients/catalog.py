@@ -1,36 +1,41 @@
-"""The clients that are agents. Docker's profiles and shared files such as .mcp.json are not."""
+"""The clients that are agents. Docker's profiles and files that no client reads are not."""
 
+from collections.abc import Callable
+
+from tooldexd.access.clients.claude_code import CLAUDE_CODE
 from tooldexd.access.clients.client import Client
+from tooldexd.access.clients.codex import CODEX
+from tooldexd.access.clients.copilot import COPILOT_CLI, VSCODE
+from tooldexd.access.clients.cursor import CURSOR, CURSOR_CLI
+from tooldexd.access.clients.gemini import GEMINI
+from tooldexd.access.clients.opencode import OPENCODE
 from tooldexd.access.clients.plain import Lists
 from tooldexd.access.snapshot import Match
+from tooldexd.model.entry import Entry
+
+_ROO = Lists(hides="disabledTools", allows="alwaysAllow", match=Match.GLOB, asks=True)
+_KIRO = Lists(hides="disabledTools", allows="autoApprove", match=Match.GLOB, asks=True)
+
+
+def _not_of_agents(family: str, folder: str) -> Callable[[Entry], bool]:
+    """A custom agent's own servers load only when that agent is chosen."""
+    return lambda entry: entry.family == family and entry.source_path.parent.name != folder
+
 
 CLIENTS = (
-    Client("claude_code", "Claude Code", Lists()),
-    Client("codex", "Codex", Lists()),
-    Client("cursor", "Cursor", Lists()),
-    Client("gemini", "Gemini CLI", Lists()),
-    Client("opencode", "OpenCode", Lists()),
-    Client("vscode", "VS Code", Lists()),
-    Client("amazon_q", "Amazon Q", Lists()),
+    *(CLAUDE_CODE, CODEX, COPILOT_CLI, CURSOR, CURSOR_CLI, GEMINI, OPENCODE, VSCODE),
+    Client("amazon_q", "Amazon Q", Lists(), takes=_not_of_agents("amazon_q", "cli-agents")),
     Client("amp", "Amp", Lists(loads_only="includeTools", match=Match.GLOB)),
     Client("antigravity", "Antigravity", Lists(hides="disabledTools")),
     Client("claude_desktop", "Claude Desktop", Lists()),
-    Client("cline", "Cline", Lists(allows="autoApprove")),
+    Client("cline", "Cline", Lists(allows="autoApprove"), keeps_apart=True, variant=str),
     Client("continue", "Continue", Lists()),
-    Client("copilot_cli", "Copilot CLI", Lists(loads_only="tools", match=Match.GLOB)),
-    Client("goose", "Goose", Lists()),
+    Client("custom", "Config file", Lists(), variant=str),
+    Client("goose", "Goose", Lists(), keeps_apart=True),
     Client("junie", "Junie", Lists()),
-    Client(
-        "kiro",
-        "Kiro",
-        Lists(hides="disabledTools", allows="autoApprove", match=Match.GLOB, asks=True),
-    ),
+    Client("kiro", "Kiro", _KIRO, takes=_not_of_agents("kiro", "agents")),
     Client("lm_studio", "LM Studio", Lists()),
-    Client(
-        "roo",
-        "Roo Code",
-        Lists(hides="disabledTools", allows="alwaysAllow", match=Match.GLOB, asks=True),
-    ),
+    Client("roo", "Roo Code", _ROO, keeps_apart=True, variant=str),
     Client("windsurf", "Windsurf", Lists(hides="disabledTools")),
     Client("zed", "Zed", Lists()),
 )

@@ -3,16 +3,23 @@
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 from tooldexd.access.rule_files import Trail
-from tooldexd.access.snapshot import Effect, Match, Rule
+from tooldexd.access.snapshot import Agent, Effect, Match, Rule
 from tooldexd.discovery.formats.values import dig
+from tooldexd.discovery.locations import Location
 from tooldexd.model.entry import Entry, Scope
 from tooldexd.model.machine import Machine
 from tooldexd.model.secrets import mask_text
 
+T = TypeVar("T")
+# Settings files, each with what it holds.
+Layers = list[tuple[Path, dict[str, Any]]]
+
 _STRONGEST_FIRST = (Scope.MANAGED, Scope.LOCAL, Scope.PROJECT, Scope.USER, Scope.PLUGIN)
+# Where layers are merged, the entry of the narrowest one already holds what the others say.
+MERGED = (Scope.PROJECT, Scope.USER, Scope.MANAGED, Scope.PLUGIN)
 
 ASKS = Rule(effect=Effect.ASK, text="no rule matches, so the client asks")
 NOT_READABLE = Rule(effect=Effect.UNKNOWN, text="the client keeps this choice in no known file")
@@ -27,14 +34,31 @@ class Context:
     # All that the client can see from here, before precedence and off switches.
     entries: Sequence[Entry]
     trail: Trail
+    # Which of the client's installations or profiles it is. Empty for the usual one.
+    variant: str = ""
 
-    def moved(self, variable: str, usual: Path) -> Path:
-        """A file or folder that an environment variable can move."""
-        value = self.machine.environ.get(variable)
-        return self.machine.home / value if value else usual
+    def path(self, location: Location) -> Path:
+        return location.path(self.machine, self.project)
 
-    def system_folder(self, linux: str, macos: str) -> Path:
-        return self.machine.system_path(macos if self.machine.platform == "darwin" else linux)
+    def paths(self, *locations: Location) -> list[Path]:
+        """Of the locations that exist in this context: a project's need a project."""
+        return [
+            self.path(location)
+            for location in locations
+            if location.applies(self.machine)
+            and (self.project or location.scope is not Scope.PROJECT)
+        ]
+
+    def from_repository_root(self) -> list[Path]:
+        """The folders down to the project. Outside git, only the project."""
+        chain = []
+        for folder in (self.project, *self.project.parents) if self.project else ():
+            if folder == self.machine.home:
+                break
+            chain.append(folder)
+            if self.trail.files.exists(folder / ".git"):
+                return chain[::-1]
+        return chain[:1]
 
 
 @dataclass(frozen=True, slots=True)
@@ -43,39 +67,83 @@ class Setup:
     # The first that applies decides.
     rules: Sequence[Rule] = ()
     fallback: Rule = NOT_READABLE
+    # Entries that it does not load, and whose loss is no news.
+    unmissed: Sequence[Entry] = ()
+
+
+@dataclass(frozen=True, slots=True)
+class Subagents:
+    # Strongest first.
+    folders: tuple[Location, ...]
+    project_folder: Location
+    # Gives the client's agent the rules of one file's front matter.
+    narrow: Callable[[Agent, dict[str, Any], Path], Agent]
+    deep: bool = False
 
 
 @dataclass(frozen=True, slots=True)
 class Client:
-    family: str
+    id: str
     title: str
     read: Callable[[Context], Setup]
     # What goes before each tool's name, given the server's.
     prefix: Callable[[str], str] = field(default=lambda _: "")
     cleans_names: bool = False
+    keeps_apart: bool = False
+    subagents: Subagents | None = None
+    # The entries that it reads, if not those of the family that has its id.
+    takes: Callable[[Entry], bool] | None = None
+    # It also reads the files of the folders above a project.
+    walks_up: bool = False
+    # Where user files belong to separate installations: which one, given the tag in an entry's id.
+    variant: Callable[[str], str] | None = None
+    # For a client that reads other clients' files: it is in use if one of these exists.
+    signs: tuple[Location, ...] = ()
 
 
-def strongest(entries: Iterable[Entry], key: Callable[[str], str] = str) -> list[Entry]:
+def is_shared(entry: Entry) -> bool:
+    """Whether it is from a .mcp.json, which several clients read."""
+    return entry.family == "mcp_json" and entry.source_path.name == ".mcp.json"
+
+
+def with_shared(family: str) -> Callable[[Entry], bool]:
+    return lambda entry: entry.family == family or bool(is_shared(entry) and entry.project_path)
+
+
+def strongest(
+    entries: Iterable[Entry],
+    order: Sequence[Scope] = _STRONGEST_FIRST,
+    key: Callable[[str], str] = str,
+) -> list[Entry]:
     """Of each name, the entry of the strongest scope, and of the nearest folder."""
+
+    def weakness(entry: Entry) -> tuple[int, int, bool]:
+        depth = len(entry.project_path.parts) if entry.project_path else 0
+        # ~/.mcp.json is read as the file of the outermost project.
+        scope = Scope.PROJECT if is_shared(entry) else entry.scope
+        return order.index(scope) if scope in order else len(order), -depth, is_shared(entry)
+
     winners: dict[str, Entry] = {}
-    for entry in sorted(entries, key=_weakness):
+    for entry in sorted(entries, key=weakness):
         winners.setdefault(key(entry.name), entry)
     return list(winners.values())
 
 
-def _weakness(entry: Entry) -> tuple[int, int]:
-    rank = _STRONGEST_FIRST.index(entry.scope) if entry.scope in _STRONGEST_FIRST else 0
-    return rank, -len(entry.project_path.parts) if entry.project_path else 0
-
-
 def switched_on(entries: Iterable[Entry]) -> list[Entry]:
-    return [entry for entry in entries if not entry.disabled]
+    """A shared file has no off switch of its own: those on its entries are Claude Code's."""
+    return [entry for entry in entries if not entry.disabled or is_shared(entry)]
 
 
 def words(value: Any, *keys: str) -> list[str]:
     """The texts in the list under these keys."""
     found = dig(value, *keys)
     return [item for item in found if isinstance(item, str)] if isinstance(found, list) else []
+
+
+def setting(layers: Layers, kind: type[T], *keys: str) -> tuple[Path, T] | None:
+    """The first layer that has a value of this kind under the keys, and that value."""
+    values = ((path, dig(data, *keys)) for path, data in layers)
+    return next(((path, value) for path, value in values if isinstance(value, kind)), None)
 
 
 def written(

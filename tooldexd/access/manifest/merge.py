@@ -52,7 +52,8 @@ def merge(
                     id=name,
                     winner_file=str(root),
                     loser_file=str(included[0]),
-                    message=f"The {kind} {shown(name)} in {root.name} replaces the one in {listing}.",
+                    message=f"The {kind} {shown(name)} in {root.name} "
+                    f"replaces the one in {listing}.",
                 )
             )
     return merged

@@ -32,6 +32,12 @@ class Declarations:
     entries: list[Entry] = field(default_factory=list)
     sources: list[Source] = field(default_factory=list)
 
+    def keep(self, root: Path, memory: Memory) -> None:
+        """Takes a manifest and its agents from the last snapshot."""
+        if last_good := memory.manifest(root):
+            self.manifests.append(last_good)
+            self.agents += memory.agents(CLIENT, root)
+
 
 def read_manifests(
     machine: Machine,
@@ -50,8 +56,12 @@ def read_manifests(
             if len(roots) > 1:
                 reading.warn(roots[0], f"{NAMES[1]} beside it is not read. Keep one of the two.")
             reading.read(machine, memory)
-        elif project is None:
+            continue
+        if project is None:
             result.sources.append(source_of(documents[0], CLIENT, None))
+        for root in (each.path for each in documents):
+            if memory.manifest(root) and memory.just_gone([stored(root)]):
+                result.keep(root, memory)
     return result
 
 
@@ -86,11 +96,14 @@ class _Reading:
         self._load(self._root)
         if self._root in self._parts:
             self._load_includes(last_good)
-        if not self._sources[self._root].unknown:
-            self._declare(machine)
-        elif last_good:
-            self._result.manifests.append(last_good)
-            self._result.agents += memory.agents(CLIENT, self._root)
+        if self._sources[self._root].unknown:
+            self._result.keep(self._root, memory)
+        else:
+            servers = self._declare_servers(machine)
+            if last_good and memory.just_gone(last_good.includes):
+                self._result.keep(self._root, memory)
+            else:
+                self._declare_agents(servers)
         self._result.sources += (
             replace(source, warnings=tuple(self._warnings.get(path, ())))
             for path, source in self._sources.items()
@@ -137,18 +150,24 @@ class _Reading:
             error=f"included file {name}: {include.error or 'it is empty'}",
         )
 
-    def _declare(self, machine: Machine) -> None:
-        root, parts = self._root, self._parts
-        servers = merge("server", root, {path: part.servers for path, part in parts.items()})
-        agents = merge("agent", root, {path: part.agents for path, part in parts.items()})
+    def _declare_servers(self, machine: Machine) -> Merged:
+        parts = self._parts
+        servers = merge("server", self._root, {path: part.servers for path, part in parts.items()})
         scope = Scope.PROJECT if self._project else Scope.USER
-        names = {}
         for name, path in servers.winners.items():
-            raw = parts[path].servers[name]
             place = Place(CLIENT, CLIENT, scope, path, self._project, depends_on=frozenset(parts))
-            entry = server_entry(name, raw, place, machine, self._files.documents)
-            self._result.entries.append(entry)
-            names[name] = server_name(name, raw)
+            self._result.entries.append(
+                server_entry(name, parts[path].servers[name], place, machine, self._files.documents)
+            )
+        return servers
+
+    def _declare_agents(self, servers: Merged) -> None:
+        root, parts = self._root, self._parts
+        agents = merge("agent", root, {path: part.agents for path, part in parts.items()})
+        names = {
+            name: server_name(name, parts[path].servers[name])
+            for name, path in servers.winners.items()
+        }
         for name, path in agents.winners.items():
             spec, line = parts[path].agents[name], parts[path].lines["agents", name]
             for kind, unknown in self._unknown_references(spec, servers, agents):

@@ -1,0 +1,91 @@
+"""Which of the servers in its files Claude Code loads."""
+
+from typing import Any
+
+from tooldexd.access.clients.claude_settings import Settings
+from tooldexd.access.clients.client import Context, is_shared, strongest, words
+from tooldexd.access.patterns import glob_matches
+from tooldexd.discovery.clients.claude_state import MANAGED_SERVERS
+from tooldexd.discovery.formats.values import list_at, table_at, text_at
+from tooldexd.model.entry import Entry, Scope
+
+
+def takes(entry: Entry) -> bool:
+    """A project's only file is .mcp.json, whatever other files bear the client's name."""
+    return is_shared(entry) or (entry.family == "claude_code" and entry.scope is not Scope.PROJECT)
+
+
+def loaded_servers(context: Context, settings: Settings) -> list[Entry]:
+    if context.trail.table(context.path(MANAGED_SERVERS), (("mcpServers",),)):
+        candidates = [entry for entry in context.entries if entry.scope is Scope.MANAGED]
+    else:
+        # One that awaits approval does not hide the user's server of that name.
+        candidates = strongest(
+            entry
+            for entry in context.entries
+            if not is_shared(entry) or _is_approved(entry.name, settings)
+        )
+    taken = {_target(entry) for entry in candidates if entry.scope is not Scope.PLUGIN}
+    switched_off = words(settings.record, "disabledMcpServers")
+    return [
+        entry
+        for entry in candidates
+        if entry.name not in switched_off
+        and (
+            entry.scope is not Scope.PLUGIN
+            or (_plugin_is_on(entry, settings) and _target(entry) not in taken)
+        )
+        and _passes_filters(entry, settings)
+    ]
+
+
+def _plugin_is_on(entry: Entry, settings: Settings) -> bool:
+    """Switches are keyed "plugin@marketplace", and an entry's id ends in its marketplace."""
+    plugin = entry.name.split(":")[1]
+    for layer in settings.layers:
+        for key, is_on in table_at(layer.data, "enabledPlugins").items():
+            name, _, marketplace = key.partition("@")
+            if name == plugin and entry.id.endswith(marketplace):
+                return bool(is_on)
+    return False
+
+
+def _is_approved(name: str, settings: Settings) -> bool:
+    everywhere = [settings.record, *(layer.data for layer in settings.layers)]
+    if any(name in words(data, "disabledMcpjsonServers") for data in everywhere):
+        return False
+    outside = [layer.data for layer in settings.layers if not layer.in_project]
+    return any(
+        data.get("enableAllProjectMcpServers") is True
+        or name in words(data, "enabledMcpjsonServers")
+        for data in (everywhere if settings.trusted else outside)
+    )
+
+
+def _target(entry: Entry) -> str | tuple[str, ...]:
+    """Its URL, or its command line."""
+    spec = entry.launch or entry.declared
+    return spec.url or (spec.command or "", *spec.args)
+
+
+def _passes_filters(entry: Entry, settings: Settings) -> bool:
+    denied = [item for each in settings.layers for item in list_at(each.data, "deniedMcpServers")]
+    if any(_describes(item, entry) for item in denied):
+        return False
+    layers = settings.unless_locked("allowManagedMcpServersOnly")
+    if not any(isinstance(layer.data.get("allowedMcpServers"), list) for layer in layers):
+        return True
+    allowed = [item for layer in layers for item in list_at(layer.data, "allowedMcpServers")]
+    # Once the list names any command or URL, a name is no longer enough for that kind of server.
+    key = "serverUrl" if entry.declared.url else "serverCommand"
+    strict = [item for item in allowed if key in table_at(item)]
+    return any(_describes(item, entry) for item in strict or allowed)
+
+
+def _describes(item: Any, entry: Entry) -> bool:
+    target = _target(entry)
+    if text_at(item, "serverName") == entry.name:
+        return True
+    if isinstance(target, str):
+        return glob_matches(text_at(item, "serverUrl"), target)
+    return tuple(words(item, "serverCommand")) == target

@@ -1,0 +1,91 @@
+"""The sub-agents that Markdown files define, each a narrower copy of its client."""
+
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from tooldexd.access.clients.client import Client, Context, Subagents
+from tooldexd.access.decide import hides_all_of
+from tooldexd.access.declared import AgentFields
+from tooldexd.access.front_matter import front_matter
+from tooldexd.access.memory import Memory, stored
+from tooldexd.access.snapshot import Agent, LoadedServer
+from tooldexd.access.values import AgentKind
+from tooldexd.discovery.documents import Format
+from tooldexd.discovery.formats.values import list_at, table_at, text_at
+from tooldexd.model.entry import entry_id
+from tooldexd.model.secrets import mask_text
+from tooldexd.model.status import FileStatus
+from tooldexd.model.text import one_line
+
+
+def subagents(client: Client, context: Context, parent: Agent, memory: Memory) -> list[Agent]:
+    """Those that the context's own folders define. Of two with one name, the first counts."""
+    if (kind := client.subagents) is None:
+        return []
+    files = context.trail.files
+    last_good = {
+        agent.files[0]: agent
+        for agent in memory.agents(client.id, context.project)
+        if agent.kind is AgentKind.SUBAGENT
+    }
+    found: dict[str, Agent] = {}
+    for folder in map(context.path, [kind.project_folder] if context.project else kind.folders):
+        for path in files.below(folder, ".md", deep=kind.deep):
+            document = files.read(path, Format.TEXT)
+            fields = front_matter(document.data) if document.found else {}
+            if isinstance(fields, str):
+                document = replace(document, status=FileStatus.PARSE_ERROR, error=fields)
+            agent = None
+            if document.unknown:
+                context.trail.report(document)
+                agent = last_good.get(stored(path))
+            elif isinstance(fields, dict) and isinstance(fields.get("name"), str | int):
+                agent = _subagent(client, kind, context, parent, fields, path)
+            if agent:
+                found.setdefault(agent.id, agent)
+    return list(found.values())
+
+
+def _subagent(
+    client: Client,
+    kind: Subagents,
+    context: Context,
+    parent: Agent,
+    fields: dict[str, Any],
+    path: Path,
+) -> Agent:
+    name = one_line(mask_text(str(fields["name"])[:500]), 100)
+    narrowed = kind.narrow(parent, fields, path)
+    # A server that only a sub-agent defines is no entry: it is named, and never started.
+    own = {
+        server: LoadedServer(
+            id=entry_id(f"{client.id}_subagent", f"{name}/{server}", context.project),
+            name=server,
+            prefix=client.prefix(server),
+        )
+        for server in map(mask_text, _inline_servers(fields))
+    }
+    inherited = [server for server in parent.servers if server.name not in own]
+    servers = [server for server in inherited if not hides_all_of(narrowed, server)]
+    description = one_line(mask_text(text_at(fields, "description")[:2000]))
+    return narrowed.model_copy(
+        update={
+            "id": entry_id(client.id, name, context.project),
+            "name": name,
+            "kind": AgentKind.SUBAGENT,
+            "project_path": stored(context.project) if context.project else None,
+            "parent": parent.id,
+            "servers": (*servers, *own.values()),
+            "unloaded": (*parent.unloaded, *(s.id for s in parent.servers if s not in servers)),
+            "declared": AgentFields(description=description or None),
+            "files": (stored(path),),
+        }
+    )
+
+
+def _inline_servers(fields: dict[str, Any]) -> list[str]:
+    """Claude Code takes a list of names and one-key tables; Gemini CLI takes one table."""
+    tables = [table_at(item) for item in list_at(fields, "mcpServers")]
+    tables += (table_at(fields, key) for key in ("mcpServers", "mcp_servers"))
+    return [name for table in tables for name in table]
