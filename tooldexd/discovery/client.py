@@ -14,7 +14,6 @@ from tooldexd.discovery.reading import Reading
 from tooldexd.model.entry import Entry
 
 STRICT_JSON = frozenset(Quirk)
-JSON_WITH_COMMENTS = frozenset({Quirk.WIDE})
 
 # A folder as a client's list spells it, and the file that lists it.
 Listed: TypeAlias = tuple[str, Path]

@@ -27,6 +27,7 @@ def places_of(disk: Disk, client: Client, project: Path | None) -> Iterator[tupl
 
 
 def read_file(reading: Reading, client: Client, file: File, place: Place) -> None:
+    reading.disk.client = place.client
     found = read_servers(reading.disk, client, file, place.path)
     known = reading.projects.get(place.project) if place.project else None
     if found.document.status is FileStatus.NOT_FOUND:

@@ -7,6 +7,8 @@ from pathlib import Path
 from typing import Any
 
 from tooldexd.discovery.documents import Document
+from tooldexd.discovery.formats.parsing import Format, parse
+from tooldexd.discovery.formats.values import FormatError
 from tooldexd.discovery.regular_file import Stamp, Unreadable, check, read_bytes, stamp_of
 from tooldexd.model.status import FileStatus
 
@@ -20,6 +22,14 @@ ANY_SIZE = 2**63
 def journal_of(path: Path) -> Path:
     """Recent writes are in this file, and leave the database's own times as they were."""
     return path.with_name(f"{path.name}-wal")
+
+
+def stored_json(value: object) -> Any:
+    """What a column of JSON holds. None if it holds something else."""
+    try:
+        return parse(value, Format.JSON).data if isinstance(value, str | bytes) else None
+    except FormatError:
+        return None
 
 
 class Databases:

@@ -108,7 +108,7 @@ class Dialect:
     # The client's name, as messages and pages show it.
     title: str
     variables: tuple[Syntax, ...] = ()
-    # The keys of ALL_FIELDS that it reads besides the common ones, and common ones that it does not.
+    # The keys of ALL_FIELDS that it reads besides the common ones, and common ones that it skips.
     reads: tuple[str, ...] = ()
     ignores: tuple[str, ...] = ()
     # The spellings of `type` that it accepts. None where that is not known.

@@ -4,13 +4,16 @@ import time
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from pathlib import Path
+from typing import NamedTuple
 
 from tooldexd.discovery.clients import CLIENTS
 from tooldexd.discovery.clients.custom import read_custom_files
+from tooldexd.discovery.clients.docker_mcp import add_profiles, count_gateways_once
 from tooldexd.discovery.config_files import places_of, read_file
 from tooldexd.discovery.databases import Databases
 from tooldexd.discovery.disk import Disk
-from tooldexd.discovery.documents import Documents
+from tooldexd.discovery.docker_toolkit import ASK_TIMEOUT, DockerToolkit
+from tooldexd.discovery.documents import Document, Documents
 from tooldexd.discovery.projects import add_listed, add_roots
 from tooldexd.discovery.reading import Reading, source_of
 from tooldexd.model.entry import Entry
@@ -19,14 +22,23 @@ from tooldexd.model.source import Discovery, Project, Roots
 from tooldexd.model.status import FileStatus
 
 
+class _Answer(NamedTuple):
+    question: object
+    disk: Disk
+    discovery: Discovery
+
+
 class Discoverer:
     """Remembers what it has read. For use from one thread at a time."""
 
-    def __init__(self, clock: Callable[[], float] = time.monotonic) -> None:
+    def __init__(
+        self, clock: Callable[[], float] = time.monotonic, docker_timeout: float = ASK_TIMEOUT
+    ) -> None:
         self._clock = clock
         self.documents = Documents(clock)
         self._databases = Databases()
-        self._last: tuple[object, Disk, Discovery] | None = None
+        self._docker = DockerToolkit(clock, docker_timeout)
+        self._last: _Answer | None = None
 
     def read(
         self, machine: Machine, roots: Roots, *, fresh: bool = False, ask_docker: bool = True
@@ -37,29 +49,28 @@ class Discoverer:
         again. Without `ask_docker`, no program is run but the parser of large files.
         """
         started = self._clock()
-        question = (replace(machine, environ=dict(machine.environ)), roots)
-        if fresh or not self._last or self._last[0] != question or not self._last[1].unchanged():
+        question = (replace(machine, environ=dict(machine.environ)), roots, ask_docker)
+        docker_is_due = ask_docker and self._docker.recheck_after() == 0
+        last = None if fresh or docker_is_due else self._last
+        if last is None or last.question != question or not last.disk.unchanged():
             disk = Disk(machine, self.documents, self._databases, fresh=fresh)
-            self._last = (question, disk, _discover(disk, roots))
+            docker = self._docker.profiles(disk, fresh=fresh, ask=ask_docker)
+            last = self._last = _Answer(question, disk, _discover(disk, roots, docker))
             self.documents.forget_unused()
-        return replace(self._last[2], recheck_after=self.documents.recheck_after(started))
+        waits = [self.documents.recheck_after(started)]
+        waits += [self._docker.recheck_after()] if ask_docker else []
+        soonest = min((wait for wait in waits if wait is not None), default=None)
+        return replace(last.discovery, recheck_after=soonest)
 
 
-def _discover(disk: Disk, roots: Roots) -> Discovery:
+def _discover(disk: Disk, roots: Roots, docker: Document) -> Discovery:
     reading = Reading(disk)
-    owners: dict[Path, str] = {}
-
-    def note_owner(client_id: str) -> None:
-        for path in disk.unknown:
-            owners.setdefault(path, client_id)
-
     add_roots(reading, roots)
     for client in CLIENTS:
         if client.projects:
+            disk.client = f"{client.family}_user"
             add_listed(reading, client.family, client.projects(disk))
-            note_owner(f"{client.family}_user")
     read_custom_files(reading, roots.config_files)
-    note_owner("custom")
     # A variable, or a project such as ~/.cursor, can lead to one file twice.
     taken: set[Path] = set()
     for project in (None, *reading.projects):
@@ -68,14 +79,15 @@ def _discover(disk: Disk, roots: Roots) -> Discovery:
                 if place.path not in taken:
                     taken.add(place.path)
                     read_file(reading, client, file, place)
-                    note_owner(place.client)
             if client.more and project is None:
+                disk.client = f"{client.family}_user"
                 client.more(reading, client)
-                note_owner(f"{client.family}_user")
+    add_profiles(reading, docker)
+    count_gateways_once(reading)
     reported = {source.path for source in reading.sources if source.unknown}
-    for path, document in disk.unknown.items():
+    for path, (client_id, document) in disk.unknown.items():
         if path not in reported:
-            reading.add(source_of(owners[path], document, reading.project_around(path)))
+            reading.add(source_of(client_id, document, reading.project_around(path)))
     return Discovery(
         sources=tuple(reading.sources),
         entries=tuple(reading.entries.values()),
@@ -96,7 +108,8 @@ def _projects(reading: Reading) -> Iterator[Project]:
 def _duplicates(entries: Iterable[Entry]) -> Iterator[str]:
     clients: dict[str, dict[str, None]] = {}
     for entry in entries:
-        clients.setdefault(entry.name, {})[entry.client] = None
+        if not (entry.family == "docker_mcp" and entry.launch):
+            clients.setdefault(entry.name, {})[entry.client] = None
     for name, (first, *others) in clients.items():
         if others:
             yield f'"{name}" in {" and ".join(others)} is also configured in {first}'

@@ -25,11 +25,14 @@ class Disk:
         self.machine = machine
         self._documents, self._databases, self._fresh = documents, databases, fresh
         self._answers: dict[Hashable, tuple[Callable[[], Any], Any]] = {}
+        self._results: dict[Hashable, Any] = {}
         self._consulted: list[set[Path]] = []
         self.watched_files: set[Path] = set()
         self.watched_folders: set[Path] = set()
-        # The files that something depends on and that cannot be read just now.
-        self.unknown: dict[Path, Document] = {}
+        # The id of the client whose files are being read.
+        self.client = ""
+        # The files that cannot be read just now, each with the first client that needed it.
+        self.unknown: dict[Path, tuple[str, Document]] = {}
 
     def unchanged(self) -> bool:
         """Whether every question still has the answer that it had."""
@@ -44,6 +47,14 @@ class Disk:
             yield self._consulted[-1]
         finally:
             self._consulted.pop()
+
+    def once(self, work: Callable[["Disk"], T]) -> T:
+        """What many entries need, worked out once. They do not depend on the files it reads."""
+        if work not in self._results:
+            with self.consulting():
+                self._results[work] = work(self)
+        result: T = self._results[work]
+        return result
 
     def path(self, location: Location, project: Path | None = None) -> Path:
         return location.path(self.machine, project)
@@ -67,6 +78,9 @@ class Disk:
 
     def exists(self, path: Path) -> bool:
         return self._ask(("exists", path), lambda: self._documents.exists(path))
+
+    def size(self, path: Path) -> int | None:
+        return self._ask(("size", path), lambda: _size_of(path))
 
     def folder(self, path: Path) -> Path | None:
         """The real path of a folder that can be entered."""
@@ -92,7 +106,7 @@ class Disk:
         if self._consulted:
             self._consulted[-1].add(document.path)
         if document.unknown:
-            self.unknown[document.path] = document
+            self.unknown.setdefault(document.path, (self.client, document))
         return document
 
     def _ask(self, question: Hashable, ask: Callable[[], T]) -> T:
@@ -104,6 +118,13 @@ class Disk:
 
 def _same(now: object, before: object) -> bool:
     return now is before if isinstance(now, Document) and now.found else now == before
+
+
+def _size_of(path: Path) -> int | None:
+    try:
+        return path.stat().st_size
+    except (OSError, ValueError):
+        return None
 
 
 def _real_folder(path: Path) -> Path | None:

@@ -56,7 +56,7 @@ def check(stamp: Stamp, limit: int) -> None:
 def read_bytes(path: Path, size: int) -> bytes:
     """At most `size` bytes, since files under /proc claim to be empty and never end."""
     try:
-        with open(os.open(path, os.O_RDONLY | os.O_NONBLOCK | os.O_NOCTTY), "rb") as file:
+        with os.fdopen(os.open(path, os.O_RDONLY | os.O_NONBLOCK | os.O_NOCTTY), "rb") as file:
             if not stat.S_ISREG(os.fstat(file.fileno()).st_mode):
                 raise Unreadable("it was replaced while being read")
             return file.read(size) or b""

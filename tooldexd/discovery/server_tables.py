@@ -68,7 +68,7 @@ def servers_in(
 
 def _misshapen(disk: Disk, document: Document, cause: str) -> ServerTable:
     broken = Document(document.path, FileStatus.PARSE_ERROR, error=cause)
-    disk.unknown[document.path] = broken
+    disk.unknown.setdefault(document.path, (disk.client, broken))
     return ServerTable(broken)
 
 
