@@ -31,3 +31,7 @@ class Ambiguous(Conflict):
 
 class StoreError(TooldexError):
     """The state folder or its database cannot be used just now."""
+
+
+class StoreRefused(StoreError):
+    """The database is damaged or not for this release, so trying again is of no use."""

@@ -1,13 +1,15 @@
-"""Problems in the current tools and entries."""
+"""Problems in the current tools, entries and agents."""
 
-from dataclasses import replace
+from dataclasses import asdict, replace
 
 from sqlmodel import Session
 
+from tooldexd.access.views import agent_findings
 from tooldexd.analysis.findings import surface_findings
 from tooldexd.model.change import Finding, Level
+from tooldexd.reports.agents import access_state
 from tooldexd.reports.lookup import server_key
-from tooldexd.reports.views.servers import FindingList
+from tooldexd.reports.views.servers import FindingList, FindingView
 from tooldexd.store.queries import servers, surfaces
 from tooldexd.store.tables import SurfaceRow
 
@@ -32,8 +34,15 @@ class Findings:
         if key is None:
             in_use = {found.surface.digest for found in current if found.surface}
             self._by_digest = {d: f for d, f in self._by_digest.copy().items() if d in in_use}
-        findings.sort(key=lambda finding: tuple(Level).index(finding.level))
-        return FindingList(findings=findings, total=len(findings))
+        state, ids = access_state(db), {found.server.id for found in current}
+        views = [FindingView(**asdict(finding)) for finding in findings]
+        views += [
+            FindingView(**dict(finding))
+            for finding in agent_findings(state.snapshot, state.surfaces)
+            if key is None or finding.server_id in ids
+        ]
+        views.sort(key=lambda view: tuple(Level).index(view.level))
+        return FindingList(findings=views, total=len(views))
 
     def _of_surface(self, db: Session, row: SurfaceRow) -> list[Finding]:
         known = self._by_digest.get(row.digest)

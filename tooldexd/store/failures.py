@@ -7,7 +7,7 @@ from pathlib import Path
 
 from sqlalchemy.exc import DBAPIError
 
-from tooldexd.model.errors import StoreError
+from tooldexd.model.errors import StoreError, StoreRefused
 
 _DAMAGED = (
     "is damaged. Nothing was deleted. Stop the daemon, then put a backup in its place, "
@@ -37,4 +37,6 @@ def explained(path: Path) -> Iterator[None]:
         primary_code = getattr(cause, "sqlite_errorcode", 0) & 0xFF
         if primary_code not in _EXPLANATIONS:
             raise
-        raise StoreError(f"The database {path} {_EXPLANATIONS[primary_code]}.") from error
+        explanation = _EXPLANATIONS[primary_code]
+        kind = StoreRefused if explanation == _DAMAGED else StoreError
+        raise kind(f"The database {path} {explanation}.") from error

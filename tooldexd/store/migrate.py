@@ -4,7 +4,7 @@ from contextlib import closing
 from pathlib import Path
 
 from tooldexd.folders import bundled
-from tooldexd.model.errors import StoreError
+from tooldexd.model.errors import StoreRefused
 from tooldexd.store.connections import connect, migrating_engine
 from tooldexd.store.failures import explained
 from tooldexd.store.files import copy_database
@@ -23,7 +23,7 @@ def stored_format(database: Path) -> str | None:
         if not tables:
             return None
         if "alembic_version" not in tables:
-            raise StoreError(f"{database} is not a tooldexd database. Move it aside.")
+            raise StoreRefused(f"{database} is not a tooldexd database. Move it aside.")
         row = connection.execute("SELECT version_num FROM alembic_version").fetchone()
     return str(row[0]) if row else None
 
@@ -34,7 +34,7 @@ def upgrade(database: Path, migrations: Path | None = None) -> None:
     if found == formats[-1]:
         return
     if found is not None and found not in formats:
-        raise StoreError(
+        raise StoreRefused(
             f"{database} was written by a newer release of tooldexd (format {found}; this one "
             f"reads up to {formats[-1]}). It was left untouched. Upgrade tooldexd."
         )

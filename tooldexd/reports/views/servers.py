@@ -5,7 +5,7 @@ from typing import Any, Literal
 
 from pydantic import BaseModel, Field
 
-from tooldexd.model.change import Finding
+from tooldexd.model.change import Level
 from tooldexd.model.entry import Scope
 from tooldexd.model.status import FileStatus, Mode, ProbeStatus, Transport
 
@@ -91,8 +91,19 @@ class ToolPage(BaseModel):
     next_cursor: int | None
 
 
+class FindingView(BaseModel):
+    rule: str
+    level: Level
+    server_id: str | None
+    tool: str | None
+    path: str
+    excerpt: str
+    message: str
+    agent_ids: list[str] = Field([], description="Set for a finding in what agents may call.")
+
+
 class FindingList(BaseModel):
-    findings: list[Finding]
+    findings: list[FindingView]
     total: int
 
 

@@ -37,6 +37,7 @@ class DaemonState(BaseModel):
     scanning: bool
     demo: bool = False
     database: str
+    search_path: str = Field(description="The PATH on which programs are looked for.")
     problems: list[str] = Field(description="What keeps the daemon itself from working well.")
 
 
@@ -52,3 +53,10 @@ class Overview(BaseModel):
 
 class Status(Overview):
     daemon: DaemonState
+
+
+class Liveness(BaseModel):
+    status: Literal["ok"] = "ok"
+    timestamp: datetime
+    uptime_seconds: float
+    version: str

@@ -25,6 +25,7 @@ class EventFilter:
     since: datetime | None = None
     until: datetime | None = None
     scan_id: int | None = None
+    after: int | None = None
 
 
 def add(db: Session, event: EventRow) -> None:
@@ -61,6 +62,8 @@ def _conditions(only: EventFilter) -> list[Any]:
         conditions.append(
             or_(col(ServerRow.client) == only.client, col(ServerRow.family) == only.client)
         )
+    if only.after:
+        conditions.append(col(EventRow.id) > only.after)
     if only.since:
         conditions.append(col(EventRow.at) >= only.since)
     if only.until:

@@ -76,6 +76,12 @@ def probes_in(db: Session, scan_id: int) -> Sequence[tuple[str, ProbeRow]]:
     return db.exec(query.order_by(col(ProbeRow.id))).all()
 
 
+def changed_in(db: Session, scan_id: int) -> set[int]:
+    """The keys of the entries of which the scan made a version."""
+    query = select(ProbeRow.server_key).where(ProbeRow.scan_id == scan_id, col(ProbeRow.changed))
+    return set(db.exec(query))
+
+
 def probes_of(
     db: Session, server_key: int, before_id: int | None, limit: int
 ) -> Sequence[ProbeRow]:

@@ -1,0 +1,43 @@
+"""Builds the web application."""
+
+from fastapi import FastAPI
+
+from tooldexd import __version__
+from tooldexd.api.errors import DOCUMENTED, handle_errors
+from tooldexd.api.front_door import FrontDoor
+from tooldexd.api.routes import (
+    agents,
+    history,
+    inventory,
+    logins,
+    logs,
+    projects,
+    records,
+    rescans,
+    sessions,
+    status,
+    trust,
+)
+from tooldexd.api.services import Services
+
+# `inventory` comes after all that extend /servers/{id}, since an id can hold a slash.
+_SUBJECTS = (status, history, logs, rescans, trust, records, logins, inventory, projects, agents)
+
+
+def create_app(services: Services) -> FastAPI:
+    # FastAPI's own docs pages would fetch scripts from elsewhere.
+    app = FastAPI(
+        title="tooldexd",
+        version=__version__,
+        docs_url=None,
+        redoc_url=None,
+        redirect_slashes=False,
+        generate_unique_id_function=lambda route: route.name,
+    )
+    app.state.services = services
+    for subject in (*_SUBJECTS, sessions):
+        app.include_router(subject.router, prefix="/api", responses=DOCUMENTED)
+    app.include_router(sessions.pages)
+    handle_errors(app)
+    app.add_middleware(FrontDoor, services=services)
+    return app

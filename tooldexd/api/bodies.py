@@ -1,0 +1,13 @@
+"""What request bodies have in common."""
+
+from typing import Annotated
+
+from pydantic import BaseModel, ConfigDict, Field
+
+# A length limit also makes pydantic refuse lone surrogates, which SQLite cannot take.
+Text = Annotated[str, Field(min_length=1, max_length=8192)]
+
+
+class Body(BaseModel):
+    # A misspelt `server` must not turn a request about one entry into one about all.
+    model_config = ConfigDict(extra="forbid")

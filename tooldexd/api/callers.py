@@ -1,0 +1,58 @@
+"""Who is calling, and how they prove it."""
+
+import hmac
+import secrets
+import time
+from enum import IntEnum
+
+from tooldexd.engine.gate import Occasion
+
+LINK_SECONDS = 300
+SESSION_SECONDS = 30 * 86_400
+
+
+class Caller(IntEnum):
+    """Each may do all that the one before it may."""
+
+    ANONYMOUS = 0
+    # Signed in by the link of `tooldexctl open`.
+    BROWSER = 1
+    # Holds the token file.
+    OWNER = 2
+
+    def occasion(self, *, named: bool) -> Occasion:
+        if self is Caller.ANONYMOUS:
+            return Occasion.ANONYMOUS
+        return Occasion.NAMED if named else Occasion.RESCAN
+
+
+class Credentials:
+    def __init__(self, token: str, port: int) -> None:
+        self._token = token.encode()
+        # Browsers share cookies between the ports of a host.
+        self.cookie_name = f"tooldexd_{port}"
+        self._links: dict[str, float] = {}
+
+    def is_token(self, text: str) -> bool:
+        return hmac.compare_digest(text.encode(errors="replace"), self._token)
+
+    def new_link_code(self) -> str:
+        now, code = time.monotonic(), secrets.token_urlsafe(24)
+        self._links = {old: until for old, until in self._links.items() if until > now}
+        self._links[code] = now + LINK_SECONDS
+        return code
+
+    def redeem(self, code: str) -> str | None:
+        """A session for a link's code, which works once."""
+        if self._links.pop(code, 0) <= time.monotonic():
+            return None
+        return self._signed(str(int(time.time()) + SESSION_SECONDS))
+
+    def is_session(self, text: str) -> bool:
+        """Sessions are signed by the token, so they outlast a restart and end with the token."""
+        until = text.partition(".")[0]
+        is_ours = text.isascii() and hmac.compare_digest(text, self._signed(until))
+        return is_ours and int(until) > time.time()
+
+    def _signed(self, until: str) -> str:
+        return f"{until}.{hmac.digest(self._token, f'session {until}'.encode(), 'sha256').hex()}"

@@ -1,0 +1,89 @@
+"""Every failure as `{"detail": {"error": "..."}}`, or as a page for a browser."""
+
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any, TypeAlias
+
+from fastapi import FastAPI, Request, Response
+from fastapi.exceptions import RequestValidationError
+from pydantic import BaseModel, Field
+from starlette.exceptions import HTTPException
+
+from tooldexd.api.guards.refusal import Refusal
+from tooldexd.model.errors import (
+    Ambiguous,
+    BadInput,
+    Conflict,
+    NotAllowed,
+    NotFound,
+    StoreError,
+    TooldexError,
+)
+
+_STATUSES = {BadInput: 400, NotAllowed: 403, NotFound: 404, Conflict: 409, StoreError: 503}
+
+
+class Problem(BaseModel):
+    error: str
+    candidates: list[str] | None = Field(None, description="What an ambiguous name can mean.")
+
+
+class ErrorReply(BaseModel):
+    detail: Problem
+
+
+# Set as `app.state.error_page`, it shows the failures of all paths outside /api.
+ErrorPage: TypeAlias = Callable[[Request, int, Problem], Response]
+DOCUMENTED: dict[int | str, dict[str, Any]] = {
+    "4XX": {"model": ErrorReply, "description": "The request cannot be met as it is."},
+    503: {"model": ErrorReply, "description": "The database cannot be used just now."},
+}
+
+
+def error_reply(
+    request: Request,
+    status: int,
+    message: str,
+    candidates: Sequence[str] | None = None,
+    headers: Mapping[str, str] | None = None,
+) -> Response:
+    text = message.encode(errors="replace").decode()
+    problem = Problem(error=text, candidates=list(candidates) if candidates else None)
+    page: ErrorPage | None = getattr(request.app.state, "error_page", None)
+    wants_page = "text/html" in request.headers.get("accept", "")
+    if page and wants_page and not request.scope["path"].startswith("/api/"):
+        reply = page(request, status, problem)
+    else:
+        body = ErrorReply(detail=problem).model_dump_json(exclude_none=True)
+        reply = Response(body, status, media_type="application/json")
+    reply.headers.update(headers or {})
+    if status == 401:
+        reply.headers["www-authenticate"] = "Bearer"
+    return reply
+
+
+def status_of(error: TooldexError) -> int:
+    return next((code for kind, code in _STATUSES.items() if isinstance(error, kind)), 400)
+
+
+def handle_errors(app: FastAPI) -> None:
+    @app.exception_handler(TooldexError)
+    async def told(request: Request, error: TooldexError) -> Response:
+        candidates = error.candidates if isinstance(error, Ambiguous) else None
+        return error_reply(request, status_of(error), str(error), candidates)
+
+    @app.exception_handler(Refusal)
+    async def refused(request: Request, error: Refusal) -> Response:
+        return error_reply(request, error.status, str(error))
+
+    @app.exception_handler(HTTPException)
+    async def unrouted(request: Request, error: HTTPException) -> Response:
+        message = f"{error.detail}. /openapi.json lists the routes."
+        return error_reply(request, error.status_code, message, headers=error.headers)
+
+    @app.exception_handler(RequestValidationError)
+    async def malformed(request: Request, error: RequestValidationError) -> Response:
+        lines = [
+            f"`{'.'.join(map(str, each['loc'][1:])) or each['loc'][0]}`: {each['msg']}."
+            for each in error.errors()
+        ]
+        return error_reply(request, 422, " ".join(lines))

@@ -1,0 +1,7 @@
+"""How a guard says no."""
+
+
+class Refusal(Exception):
+    def __init__(self, status: int, message: str) -> None:
+        super().__init__(message)
+        self.status = status

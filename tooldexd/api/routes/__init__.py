@@ -1,0 +1,1 @@
+"""The REST routes, one subject a file. They read by `reports` and act by the engine."""

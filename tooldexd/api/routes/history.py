@@ -1,0 +1,94 @@
+"""Versions, diffs and profiles."""
+
+from datetime import timedelta
+from typing import Annotated, Any
+
+from fastapi import APIRouter, Query
+
+from tooldexd.api.parameters import At, Cursor, Daemon, Limit, Name, Since, Until
+from tooldexd.model.errors import BadInput
+from tooldexd.reports import diffs, history, profiles
+from tooldexd.reports.paging import DEFAULT_LIMIT
+from tooldexd.reports.views.history import Diff, PeriodDiff, VersionPage
+
+router = APIRouter(tags=["history"])
+
+DEFAULT_PERIOD = timedelta(days=7)
+_END = "A version number or a time."
+
+
+@router.get("/history")
+def list_versions(
+    daemon: Daemon,
+    since: Since,
+    server: str | None = None,
+    tool: str | None = None,
+    baselines: Annotated[bool, Query(description="False leaves out first listings.")] = True,
+    cursor: Cursor = None,
+    limit: Limit = DEFAULT_LIMIT,
+) -> VersionPage:
+    """Versions across servers, newest first; or those that changed one tool, with its changes."""
+    with daemon.read() as db:
+        return history.list_versions(
+            db,
+            server=server,
+            tool=tool,
+            since=since,
+            baselines=baselines,
+            cursor=cursor,
+            limit=limit,
+        )
+
+
+@router.get("/servers/{id:path}/history")
+def list_server_versions(
+    daemon: Daemon,
+    name: Name,
+    since: Since,
+    tool: str | None = None,
+    cursor: Cursor = None,
+    limit: Limit = DEFAULT_LIMIT,
+) -> VersionPage:
+    """One entry's versions, newest first."""
+    return list_versions(daemon, since, name, tool, True, cursor, limit)
+
+
+@router.get("/servers/{id:path}/diff")
+def diff_server(
+    daemon: Daemon,
+    name: Name,
+    since: Since,
+    start: Annotated[str | None, Query(alias="from", description=_END)] = None,
+    end: Annotated[str | None, Query(alias="to", description=_END)] = None,
+) -> Diff:
+    """Two versions of one entry; by default its latest change. `since` also shows reverts."""
+    now = daemon.context.clock()
+    if since and (start or end):
+        raise BadInput("Give either `since`, or `from` and `to`.")
+    with daemon.read() as db:
+        if since:
+            return diffs.diff_server_since(db, name, since, max(since, now))
+        return diffs.diff_versions(db, name, now, start, end)
+
+
+@router.get("/diff")
+def diff_period(daemon: Daemon, since: Since, until: Until) -> PeriodDiff:
+    """Every entry that changed, appeared or left in a period; by default the last seven days."""
+    now = daemon.context.clock()
+    until = until or max(now, since or now)
+    with daemon.read() as db:
+        return diffs.diff_period(db, since or until - DEFAULT_PERIOD, until)
+
+
+@router.get("/compare")
+def compare_servers(daemon: Daemon, a: str, b: str) -> Diff:
+    """Two entries as they are now, such as one server in two clients."""
+    with daemon.read() as db:
+        return profiles.diff_servers(db, a, b)
+
+
+@router.get("/servers/{id:path}/profile")
+def server_profile(daemon: Daemon, name: Name, at: At) -> dict[str, Any]:
+    """An entry's stored tools as a profile."""
+    with daemon.read() as db:
+        return profiles.server_profile(db, name, at)

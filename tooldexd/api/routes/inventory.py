@@ -1,0 +1,58 @@
+"""Servers, tools, files and findings."""
+
+from typing import Annotated
+
+from fastapi import APIRouter, Query
+
+from tooldexd.api.callers import Caller
+from tooldexd.api.parameters import At, Cursor, Daemon, Limit, Name, Who
+from tooldexd.reports import inventory
+from tooldexd.reports.paging import DEFAULT_LIMIT
+from tooldexd.reports.views.servers import FileList, FindingList, ServerList, ServerView, ToolPage
+
+router = APIRouter(tags=["inventory"])
+
+WithTools = Annotated[bool, Query(description="False leaves `discovered_tools` empty.")]
+
+
+@router.get("/servers")
+def list_servers(daemon: Daemon, caller: Who, at: At, tools: WithTools = True) -> ServerList:
+    """Every entry, with its tools."""
+    with daemon.read() as db:
+        return inventory.list_servers(db, at, tools=tools, stderr=caller >= Caller.BROWSER)
+
+
+@router.get("/servers/{id:path}")
+def show_server(
+    daemon: Daemon, caller: Who, name: Name, at: At, tools: WithTools = True
+) -> ServerView:
+    """One entry, with its tools."""
+    with daemon.read() as db:
+        return inventory.show_server(db, name, at, tools=tools, stderr=caller >= Caller.BROWSER)
+
+
+@router.get("/tools")
+def search_tools(
+    daemon: Daemon,
+    at: At,
+    q: str = "",
+    server: str | None = None,
+    cursor: Cursor = None,
+    limit: Limit = DEFAULT_LIMIT,
+) -> ToolPage:
+    """The tools with every word of `q` in their name, description or parameters."""
+    with daemon.read() as db:
+        return inventory.search_tools(db, q, server=server, at=at, cursor=cursor, limit=limit)
+
+
+@router.get("/files")
+def list_files(daemon: Daemon) -> FileList:
+    """Every location that was checked."""
+    return daemon.files()
+
+
+@router.get("/findings")
+def list_findings(daemon: Daemon, server: str | None = None) -> FindingList:
+    """Problems in the current tools, entries and agents, the highest level first."""
+    with daemon.read() as db:
+        return daemon.findings.current(db, server)

@@ -1,0 +1,115 @@
+"""Events, scans and probes."""
+
+import asyncio
+from collections.abc import AsyncIterator
+from typing import Annotated, Literal
+
+from fastapi import APIRouter, Depends, Header, Path, Query
+from fastapi.sse import EventSourceResponse, ServerSentEvent
+
+from tooldexd.api.parameters import LARGEST_ID, Cursor, Daemon, Limit, Name, Since, Until
+from tooldexd.api.services import Services
+from tooldexd.model.change import Severity
+from tooldexd.model.errors import StoreError
+from tooldexd.model.status import EventKind
+from tooldexd.reports import logs
+from tooldexd.reports.lookup import server_key
+from tooldexd.reports.paging import DEFAULT_LIMIT
+from tooldexd.reports.views.history import EventPage, ProbePage, ScanDetail, ScanPage
+from tooldexd.store.queries import events
+from tooldexd.store.queries.events import EventFilter
+
+router = APIRouter(tags=["logs"])
+
+# A scan of hundreds of servers wakes a stream far more often than anyone can read.
+STREAM_PAUSE = 0.1
+After = Annotated[
+    int | None, Query(ge=0, le=LARGEST_ID, description="The id of the last one seen.")
+]
+
+
+@router.get("/events")
+def list_events(
+    daemon: Daemon,
+    since: Since,
+    until: Until,
+    after: After = None,
+    server: str | None = None,
+    kind: EventKind | None = None,
+    severity: Annotated[Severity | None, Query(description="This or worse.")] = None,
+    client: str | None = None,
+    project: str | None = None,
+    order: Literal["oldest", "newest"] = "oldest",
+    cursor: Cursor = None,
+    limit: Limit = DEFAULT_LIMIT,
+) -> EventPage:
+    """Events, the oldest first unless `order` says otherwise."""
+    with daemon.read() as db:
+        key = server_key(db, server)
+        only = EventFilter(key, kind, severity, client, project, since, until, after=after)
+        return logs.list_events(
+            db, only, cursor=cursor, newest_first=order == "newest", limit=limit
+        )
+
+
+def _starting_point(
+    daemon: Daemon,
+    after: After = None,
+    last_event_id: Annotated[int | None, Header(ge=0, le=LARGEST_ID)] = None,
+) -> int:
+    """Settled before the reply begins, so that a reader who then acts misses nothing."""
+    given = after if last_event_id is None else last_event_id
+    with daemon.read() as db:
+        latest = events.latest_id(db)
+    # A reader from before a backup was restored can be ahead of the log.
+    return latest if given is None else min(given, latest)
+
+
+@router.get("/events/stream", response_class=EventSourceResponse)
+async def stream_events(
+    daemon: Daemon,
+    after: Annotated[int, Depends(_starting_point)],
+    progress: Annotated[bool, Query(description="Also send events named `progress`.")] = False,
+) -> AsyncIterator[ServerSentEvent]:
+    """Events as they happen, from now, or from `after` or `Last-Event-ID`."""
+    yield ServerSentEvent(comment="listening")
+    async for _ in daemon.context.pulse.beats():
+        while (page := await asyncio.to_thread(_events_after, daemon, after)).events:
+            for event in page.events:
+                yield ServerSentEvent(data=event, id=str(event.id))
+            after = page.events[-1].id
+        if progress:
+            yield ServerSentEvent(data=daemon.engine.progress(), event="progress")
+        await asyncio.sleep(STREAM_PAUSE)
+
+
+def _events_after(daemon: Services, after: int) -> EventPage:
+    try:
+        with daemon.read() as db:
+            return logs.list_events(db, EventFilter(after=after))
+    except StoreError:
+        # The stream stays open, and catches up once the database can be read.
+        return EventPage(events=[], next_cursor=None)
+
+
+@router.get("/scans")
+def list_scans(daemon: Daemon, cursor: Cursor = None, limit: Limit = DEFAULT_LIMIT) -> ScanPage:
+    """Scans, newest first."""
+    with daemon.read() as db:
+        return logs.list_scans(db, cursor, limit)
+
+
+@router.get("/scans/{n}")
+def show_scan(daemon: Daemon, n: Annotated[int, Path(ge=0, le=LARGEST_ID)]) -> ScanDetail:
+    """One scan, with its probes and events."""
+    with daemon.read() as db:
+        return logs.show_scan(db, n)
+
+
+@router.get("/servers/{id:path}/probes")
+def list_probes(
+    daemon: Daemon, name: Name, cursor: Cursor = None, limit: Limit = DEFAULT_LIMIT
+) -> ProbePage:
+    """One entry's probes, newest first."""
+    with daemon.read() as db:
+        return logs.list_probes(db, name, cursor, limit)

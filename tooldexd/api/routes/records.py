@@ -1,0 +1,36 @@
+"""Marking changes as reviewed, and deleting a history."""
+
+from fastapi import APIRouter
+from pydantic import Field
+
+from tooldexd.api.bodies import Body, Text
+from tooldexd.api.callers import Caller
+from tooldexd.api.parameters import LARGEST_ID, Daemon, Name, only
+from tooldexd.model.errors import BadInput
+from tooldexd.reports.views.controls import Acknowledged, Forgotten
+
+router = APIRouter(tags=["history"])
+
+
+class Review(Body):
+    server: Text | None = Field(None, description="By default, every entry.")
+    through: int | None = Field(
+        None, ge=1, le=LARGEST_ID, description="The last version that was read; later ones stay."
+    )
+
+
+@router.post("/ack", dependencies=[only(Caller.BROWSER)])
+async def acknowledge(daemon: Daemon, review: Review | None = None) -> Acknowledged:
+    """Mark changes as reviewed."""
+    review = review or Review()
+    if review.through and not review.server:
+        raise BadInput("`through` is a version of one entry, so it needs `server`.")
+    return Acknowledged(
+        acknowledged=await daemon.controls.acknowledge(review.server, review.through)
+    )
+
+
+@router.post("/servers/{id:path}/forget", dependencies=[only(Caller.OWNER)])
+async def forget(daemon: Daemon, name: Name) -> Forgotten:
+    """Delete an entry's whole history."""
+    return await daemon.controls.forget(name)

@@ -1,0 +1,73 @@
+"""Scanning on request."""
+
+from collections.abc import AsyncIterator
+from typing import Annotated
+
+from fastapi import APIRouter, Depends
+from fastapi.sse import EventSourceResponse, ServerSentEvent
+
+from tooldexd.api.callers import Caller
+from tooldexd.api.errors import Problem
+from tooldexd.api.parameters import Daemon, Name, Who, only
+from tooldexd.engine import client_answers
+from tooldexd.engine.scan import Scan
+from tooldexd.model.errors import NotFound, TooldexError
+from tooldexd.reports.rescans import rescan_result, server_results
+from tooldexd.reports.views.controls import ClientAnswers, RescanResult, ServerRescanResult
+
+router = APIRouter(tags=["scanning"])
+
+
+@router.post("/rescan")
+async def rescan(daemon: Daemon, caller: Who) -> RescanResult:
+    """Scan everything that the caller may start, and answer when it is stored."""
+    if daemon.engine.is_rescanning_all:
+        return RescanResult(status="already_scanning")
+    scan = daemon.controls.rescan(caller.occasion(named=False))
+    await scan.ended()
+    with daemon.read() as db:
+        return rescan_result(db, scan.id)
+
+
+@router.post("/servers/{id:path}/rescan")
+async def rescan_server(daemon: Daemon, caller: Who, name: Name) -> ServerRescanResult:
+    """Probe one entry, and answer when it is stored."""
+    server = await daemon.controls.find(name)
+    scan = daemon.controls.rescan_one(server, caller.occasion(named=True))
+    await scan.ended()
+    with daemon.read() as db:
+        for result in server_results(db, [server.id], scan.id):
+            return result
+    raise NotFound(f"{server.id} was forgotten while it was being probed.")
+
+
+async def _new_rescan(daemon: Daemon, caller: Who) -> Scan:
+    scan = daemon.controls.rescan(caller.occasion(named=False))
+    await scan.begun()
+    return scan
+
+
+@router.post("/rescan/stream", response_class=EventSourceResponse)
+async def stream_rescan(
+    daemon: Daemon, scan: Annotated[Scan, Depends(_new_rescan)]
+) -> AsyncIterator[ServerSentEvent]:
+    """Always a new scan, told as `planned`, a `probed` for each entry, then `done` or `error`."""
+    yield ServerSentEvent(event="planned", data={"scan_id": scan.id, "server_ids": scan.planned})
+    try:
+        async for entry_ids in scan.probed():
+            with daemon.read() as db:
+                results = server_results(db, entry_ids, scan.id)
+            for result in results:
+                yield ServerSentEvent(event="probed", data=result)
+        with daemon.read() as db:
+            last = ServerSentEvent(event="done", data=rescan_result(db, scan.id))
+    except TooldexError as error:
+        last = ServerSentEvent(event="error", data=Problem(error=str(error)))
+    yield last
+
+
+@router.post("/clients/ask", dependencies=[only(Caller.OWNER)])
+async def ask_clients(daemon: Daemon, confirmed: bool = False) -> ClientAnswers:
+    """Run the clients' own listing commands, which start their servers."""
+    await daemon.controls.refresh()
+    return await client_answers.ask(daemon.context, confirmed=confirmed)

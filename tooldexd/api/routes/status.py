@@ -1,0 +1,31 @@
+"""The daemon itself."""
+
+from fastapi import APIRouter
+
+from tooldexd import __version__
+from tooldexd.api.parameters import Daemon
+from tooldexd.model.when import utc_now
+from tooldexd.reports.overview import overview
+from tooldexd.reports.views.controls import Progress
+from tooldexd.reports.views.status import Liveness, Status
+
+router = APIRouter(tags=["daemon"])
+
+
+@router.get("/health")
+async def health(daemon: Daemon) -> Liveness:
+    """Whether the daemon answers."""
+    return Liveness(timestamp=utc_now(), uptime_seconds=daemon.uptime_seconds, version=__version__)
+
+
+@router.get("/status")
+def status(daemon: Daemon) -> Status:
+    """The daemon, the totals, and what needs attention."""
+    with daemon.read() as db:
+        return Status(**dict(overview(db)), daemon=daemon.daemon_state(db))
+
+
+@router.get("/progress")
+async def progress(daemon: Daemon) -> Progress:
+    """The entries that are being probed, and those that wait."""
+    return daemon.engine.progress()

@@ -1,0 +1,71 @@
+"""What routes and pages work with."""
+
+import os
+import time
+from contextlib import AbstractContextManager
+from dataclasses import dataclass, field
+from datetime import datetime
+
+from sqlmodel import Session
+
+from tooldexd import __version__
+from tooldexd.api.callers import Credentials
+from tooldexd.engine.context import Context
+from tooldexd.engine.controls import Controls
+from tooldexd.engine.engine import Engine
+from tooldexd.model.text import path_text
+from tooldexd.model.when import parse_when, utc_now
+from tooldexd.reports.files import list_files
+from tooldexd.reports.findings import Findings
+from tooldexd.reports.views.servers import FileList
+from tooldexd.reports.views.status import DaemonState
+from tooldexd.store.queries import marks
+from tooldexd.store.queries.marks import Flag
+
+
+@dataclass(frozen=True, slots=True)
+class Services:
+    engine: Engine
+    credentials: Credentials
+    url: str
+    demo: bool = False
+    findings: Findings = field(default_factory=Findings)
+    started_at: datetime = field(default_factory=utc_now)
+    _started: float = field(default_factory=time.monotonic)
+
+    @property
+    def context(self) -> Context:
+        return self.engine.context
+
+    @property
+    def controls(self) -> Controls:
+        return self.engine.controls
+
+    @property
+    def uptime_seconds(self) -> float:
+        return round(time.monotonic() - self._started, 1)
+
+    def read(self) -> AbstractContextManager[Session]:
+        return self.context.store.read()
+
+    def when(self, text: str | None, *, end_of_day: bool = False) -> datetime | None:
+        return parse_when(text, self.context.clock(), end_of_day=end_of_day) if text else None
+
+    def files(self) -> FileList:
+        return list_files(self.context.belief.sources, self.context.reading.discovery.duplicates)
+
+    def daemon_state(self, db: Session) -> DaemonState:
+        context = self.context
+        return DaemonState(
+            version=__version__,
+            pid=os.getpid(),
+            url=self.url,
+            started_at=self.started_at,
+            uptime_seconds=self.uptime_seconds,
+            paused=marks.since(db, Flag.PAUSED) is not None,
+            scanning=self.engine.is_scanning,
+            demo=self.demo,
+            database=path_text(context.store.path),
+            search_path=path_text(context.reading.machine.environ.get("PATH", "")),
+            problems=context.problems.messages,
+        )

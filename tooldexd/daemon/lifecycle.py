@@ -1,0 +1,68 @@
+"""Starts a daemon's parts in order, and stops them in reverse."""
+
+import asyncio
+import contextlib
+from collections.abc import AsyncIterator, Callable
+from dataclasses import dataclass
+
+from tooldexd.daemon.listener import listen, url_of
+from tooldexd.daemon.state_folder import announced, claimed, secret_in
+from tooldexd.engine import power
+from tooldexd.engine.engine import Engine
+from tooldexd.engine.keys import Key
+from tooldexd.engine.scan import Scan
+from tooldexd.model.errors import TooldexError
+from tooldexd.model.source import Roots
+from tooldexd.model.when import Clock, utc_now
+from tooldexd.settings import Setup
+from tooldexd.store.queries import roots
+from tooldexd.store.store import Store
+
+# The first replies should know the entries, but a slow Docker must not keep the address back.
+FIRST_READING_PATIENCE = 2.0
+
+
+@dataclass(frozen=True, slots=True)
+class Running:
+    engine: Engine
+    first_scan: Scan
+    # None when it serves nothing.
+    url: str | None
+
+
+@contextlib.asynccontextmanager
+async def running_daemon(
+    setup: Setup,
+    named: Roots | None = None,
+    *,
+    serve: bool = True,
+    demo: bool = False,
+    clock: Clock = utc_now,
+    on_battery: Callable[[], bool] = power.on_battery,
+) -> AsyncIterator[Running]:
+    """Without `serve` it neither listens nor watches, and probes only what its caller asks for.
+
+    Raises AlreadyClaimed if another one has the state folder.
+    """
+    folders, settings = setup.folders, setup.settings
+    async with contextlib.AsyncExitStack() as stack:
+        stack.enter_context(claimed(folders))
+        listener = stack.enter_context(listen(settings.host, settings.port)) if serve else None
+        store = stack.enter_context(contextlib.closing(Store(folders.database)))
+        key, token = Key(secret_in(folders.key_file)), secret_in(folders.token_file)
+        if named and named != Roots():
+            await store.write(lambda db: roots.add(db, named))
+        engine = Engine(setup, store, key, clock=clock, on_battery=on_battery, unattended=serve)
+        url = engine.context.url = url_of(listener) if listener else None
+        # Entered first and so left last: requests that wait for a scan end when the engine does.
+        web = await stack.enter_async_context(contextlib.AsyncExitStack())
+        first_scan = await stack.enter_async_context(engine.running())
+        if listener and url:
+            # A single scan does without the web stack, which takes half a second to import.
+            from tooldexd.daemon.web import serving
+
+            with contextlib.suppress(TimeoutError, TooldexError):
+                await asyncio.wait_for(first_scan.begun(), FIRST_READING_PATIENCE)
+            await web.enter_async_context(serving(engine, listener, token, demo=demo))
+            stack.enter_context(announced(folders, url))
+        yield Running(engine, first_scan, url)

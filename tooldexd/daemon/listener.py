@@ -1,0 +1,37 @@
+"""The listening socket."""
+
+import errno
+import ipaddress
+import socket
+
+from tooldexd.model.errors import BadInput
+
+PORTS_TO_TRY = 100
+LAST_PORT = 65_535
+
+
+def listen(host: str, first_port: int) -> socket.socket:
+    """On the first free port from `first_port`."""
+    last_port = min(first_port + PORTS_TO_TRY - 1, LAST_PORT)
+    for port in range(first_port, last_port + 1):
+        try:
+            # IPv4 first: it is what most programs take `localhost` for.
+            found = socket.getaddrinfo(host, port, type=socket.SOCK_STREAM)
+            family, _, _, _, address = min(found, key=lambda each: each[0] != socket.AF_INET)
+            return socket.create_server(address, family=family)
+        except (OSError, UnicodeError) as error:
+            if getattr(error, "errno", None) != errno.EADDRINUSE:
+                cause = getattr(error, "strerror", None) or "it is not a host name"
+                raise BadInput(
+                    f"Cannot listen on {host}, port {port}: {cause}. Check `host` and `port`."
+                ) from None
+    raise BadInput(f"Ports {first_port} to {last_port} of {host} are all busy. Choose another.")
+
+
+def url_of(listener: socket.socket) -> str:
+    """Where this machine reaches it."""
+    host, port = listener.getsockname()[:2]
+    address = ipaddress.ip_address(host)
+    if address.is_unspecified:
+        host = "::1" if address.version == 6 else "127.0.0.1"
+    return f"http://[{host}]:{port}" if address.version == 6 else f"http://{host}:{port}"

@@ -1,0 +1,93 @@
+"""The state folder: one daemon at a time, and its private files."""
+
+import contextlib
+import fcntl
+import json
+import os
+import secrets
+import tempfile
+import time
+from collections.abc import Iterator
+from pathlib import Path
+
+from tooldexd.folders import Folders
+from tooldexd.model.errors import Conflict, StoreError
+
+# A command that only checks for a daemon holds the lock for an instant.
+LOCK_PATIENCE = 0.2
+
+
+class AlreadyClaimed(Conflict):
+    pass
+
+
+@contextlib.contextmanager
+def claimed(folders: Folders) -> Iterator[None]:
+    """The kernel frees the lock however the process ends."""
+    with _explained(folders.state):
+        folders.state.mkdir(mode=0o700, parents=True, exist_ok=True)
+        folders.state.chmod(0o700)
+        lock = os.open(folders.lock_file, os.O_RDWR | os.O_CREAT, 0o600)
+    try:
+        with _explained(folders.state):
+            _lock(lock, folders)
+            folders.daemon_file.unlink(missing_ok=True)
+        yield
+    finally:
+        os.close(lock)
+
+
+@contextlib.contextmanager
+def announced(folders: Folders, url: str) -> Iterator[None]:
+    _write_private(folders.daemon_file, json.dumps({"pid": os.getpid(), "url": url}))
+    try:
+        yield
+    finally:
+        with contextlib.suppress(OSError):
+            folders.daemon_file.unlink()
+
+
+def secret_in(file: Path) -> str:
+    """Made when first needed."""
+    with _explained(file):
+        if file.exists() and (secret := file.read_text(errors="replace").strip()):
+            file.chmod(0o600)
+            return secret
+    secret = secrets.token_urlsafe(32)
+    _write_private(file, secret)
+    return secret
+
+
+def _lock(descriptor: int, folders: Folders) -> None:
+    deadline = time.monotonic() + LOCK_PATIENCE
+    while True:
+        with contextlib.suppress(BlockingIOError):
+            return fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        if time.monotonic() > deadline:
+            raise AlreadyClaimed(f"Another tooldexd is using {folders.state}.")
+        time.sleep(LOCK_PATIENCE / 10)
+
+
+def _write_private(file: Path, text: str) -> None:
+    """It appears whole or not at all."""
+    with _explained(file):
+        descriptor, draft = tempfile.mkstemp(dir=file.parent, prefix=f".{file.name}.")
+        try:
+            with os.fdopen(descriptor, "w") as stream:
+                stream.write(text)
+                stream.flush()
+                os.fsync(descriptor)
+            Path(draft).replace(file)
+        finally:
+            Path(draft).unlink(missing_ok=True)
+
+
+@contextlib.contextmanager
+def _explained(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise StoreError(
+            f"{path} cannot be written: {error.strerror}. Check its owner, its permissions and "
+            "its disk, or set `state_dir` to another folder."
+        ) from None

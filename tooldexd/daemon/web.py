@@ -1,0 +1,77 @@
+"""Serves the API and the dashboard on a socket."""
+
+import asyncio
+import contextlib
+import socket
+from collections.abc import AsyncIterator, Iterator
+
+import uvicorn
+
+from tooldexd.api.app import create_app
+from tooldexd.api.callers import Credentials
+from tooldexd.api.services import Services
+from tooldexd.daemon.listener import url_of
+from tooldexd.dashboard.site import add_dashboard
+from tooldexd.engine.engine import Engine
+
+# For replies that are under way. A reader that never reads is then cut off.
+GRACE_SECONDS = 0.5
+
+
+class _Server(uvicorn.Server):
+    """Sleeps until told to stop, where uvicorn's own loop wakes ten times a second."""
+
+    def __init__(self, config: uvicorn.Config) -> None:
+        super().__init__(config)
+        self.listening = asyncio.Event()
+        self.stop = asyncio.Event()
+
+    @contextlib.contextmanager
+    def capture_signals(self) -> Iterator[None]:
+        yield
+
+    async def main_loop(self) -> None:
+        self.server_state.default_headers = self.config.encoded_headers
+        self.listening.set()
+        await self.stop.wait()
+
+    def cut_off(self) -> None:
+        for connection in list(self.server_state.connections):
+            connection.transport.abort()
+
+
+@contextlib.asynccontextmanager
+async def serving(
+    engine: Engine, listener: socket.socket, token: str, *, demo: bool
+) -> AsyncIterator[None]:
+    credentials = Credentials(token, listener.getsockname()[1])
+    app = create_app(Services(engine, credentials, url_of(listener), demo))
+    add_dashboard(app)
+    server = _Server(
+        uvicorn.Config(
+            app,
+            http="h11",
+            ws="none",
+            lifespan="off",
+            log_config=None,
+            # A URL can hold a sign-in code.
+            access_log=False,
+            proxy_headers=False,
+            server_header=False,
+            date_header=False,
+            timeout_graceful_shutdown=3,
+        )
+    )
+    served = asyncio.create_task(server.serve([listener]))
+    served.add_done_callback(lambda _: server.listening.set())
+    try:
+        await server.listening.wait()
+        if served.done():
+            served.result()
+        yield
+    finally:
+        engine.context.pulse.close()
+        server.stop.set()
+        deadline = asyncio.get_running_loop().call_later(GRACE_SECONDS, server.cut_off)
+        await served
+        deadline.cancel()

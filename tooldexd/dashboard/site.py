@@ -1,0 +1,7 @@
+"""Adds the dashboard to the web application."""
+
+from fastapi import FastAPI
+
+
+def add_dashboard(app: FastAPI) -> None:
+    pass

@@ -1,0 +1,63 @@
+"""Says all that a scan noticed in one alert. Pure."""
+
+from collections.abc import Sequence
+from urllib.parse import quote
+
+from tooldexd.model.alert import Alert, AlertItem
+from tooldexd.model.change import Severity, worst
+from tooldexd.model.status import EventKind
+from tooldexd.model.text import one_line, plural
+from tooldexd.store.tables import NoticeRow
+
+MOST_LINES = 8
+MOST_NAMES = 3
+_WHAT = {EventKind.SERVER_FAILING: "is failing", EventKind.TRUST_NEEDED: "needs trust again"}
+
+
+def compose(notices: Sequence[tuple[NoticeRow, str | None]], dashboard: str | None) -> Alert:
+    """What the same server did in several clients is said once."""
+    alike: dict[tuple[EventKind, Severity | None, str], list[tuple[NoticeRow, str]]] = {}
+    for notice, server_id in notices:
+        key = (notice.kind, notice.severity, notice.summary)
+        alike.setdefault(key, []).append((notice, server_id or ""))
+    items = sorted(
+        (_item(group, dashboard) for group in alike.values()),
+        key=lambda item: item.severity.rank if item.severity else len(Severity),
+    )
+    lines = [f"{_names(item)}: {item.summary}" for item in items[:MOST_LINES]]
+    if len(items) > MOST_LINES:
+        lines.append(f"And {len(items) - MOST_LINES} more. Run `tooldexctl status`.")
+    rest = f", and {plural(len(items) - 1, 'other thing')}" if len(items) > 1 else ""
+    return Alert(
+        title=_title(items[0]) + rest,
+        body="\n".join(lines),
+        severity=worst(item.severity for item in items),
+        url=items[0].url,
+        items=tuple(items),
+    )
+
+
+def _item(group: Sequence[tuple[NoticeRow, str]], dashboard: str | None) -> AlertItem:
+    notice, server_id = group[0]
+    name = quote(server_id, safe="")
+    page = f"diff?server={name}&to={notice.version}" if notice.version else f"servers/{name}"
+    return AlertItem(
+        kind=notice.kind,
+        server_ids=tuple(dict.fromkeys(server_id for _, server_id in group)),
+        severity=notice.severity,
+        summary=notice.summary,
+        url=dashboard and f"{dashboard}/{page}",
+    )
+
+
+def _title(item: AlertItem) -> str:
+    name = one_line(item.server_ids[0], 80)
+    if item.severity:
+        return f"{item.severity.capitalize()} change in {name}"
+    return f"{name} {_WHAT[item.kind]}"
+
+
+def _names(item: AlertItem) -> str:
+    names = [one_line(server_id, 80) for server_id in item.server_ids[:MOST_NAMES]]
+    more = len(item.server_ids) - len(names)
+    return ", ".join(names) + (f" and {more} more" if more else "")

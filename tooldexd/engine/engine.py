@@ -1,0 +1,77 @@
+"""Puts the parts of the engine together."""
+
+import asyncio
+import contextlib
+from collections.abc import AsyncIterator, Callable
+
+from tooldexd.engine import power
+from tooldexd.engine.context import Context
+from tooldexd.engine.controls import Controls
+from tooldexd.engine.courier import Courier
+from tooldexd.engine.keys import Key
+from tooldexd.engine.reader import Reading
+from tooldexd.engine.scan import Scan
+from tooldexd.engine.scanner import Hooks, Scanner
+from tooldexd.engine.scheduler import Scheduler
+from tooldexd.engine.watcher import Watcher
+from tooldexd.model.state import Trigger
+from tooldexd.model.when import Clock, utc_now
+from tooldexd.notify.channels import channels
+from tooldexd.reports.views.controls import Progress
+from tooldexd.settings import Setup
+from tooldexd.store.store import Store
+
+
+class Engine:
+    def __init__(
+        self,
+        setup: Setup,
+        store: Store,
+        key: Key,
+        *,
+        clock: Clock = utc_now,
+        on_battery: Callable[[], bool] = power.on_battery,
+        unattended: bool = True,
+    ) -> None:
+        """Without `unattended` nothing is watched or scheduled, and only what is asked is done."""
+        machine = setup.machine()
+        self.context = context = Context(setup, store, key, clock, Reading(machine))
+        self.courier = Courier(context, channels(setup.settings, machine.environ, setup.platform))
+        self._watcher = Watcher(lambda: self.scanner.look(Trigger.WATCHER), context.problems)
+        self.scheduler = Scheduler(context, lambda: self.scanner.look(Trigger.SCHEDULE))
+        hooks = Hooks(self._watcher.follow, self.scheduler.wake_at, on_battery)
+        self.scanner: Scanner = Scanner(context, self.courier, hooks, unattended=unattended)
+        self.controls = Controls(context, self.scanner)
+        self._unattended = unattended
+
+    @contextlib.asynccontextmanager
+    async def running(self) -> AsyncIterator[Scan]:
+        """Gives the first scan. If a part dies, so does the block; no probe outlives it."""
+        parts = [self.scanner.run]
+        if self._unattended:
+            parts += [self._watcher.run, self.scheduler.run, self.courier.run]
+        try:
+            async with asyncio.TaskGroup() as group:
+                tasks = [group.create_task(part()) for part in parts]
+                yield self.scanner.request(Scan(Trigger.STARTUP))
+                for task in tasks:
+                    task.cancel()
+        except ExceptionGroup as errors:
+            raise errors.exceptions[0] from None
+
+    def progress(self) -> Progress:
+        pool = self.scanner.pool
+        return Progress(
+            scanning=self.is_scanning,
+            probing=sorted(pool.probing),
+            waiting=sorted(pool.waiting.keys() - pool.probing.keys()),
+            revision=self.context.pulse.count,
+        )
+
+    @property
+    def is_scanning(self) -> bool:
+        return any(scan.id or scan.trigger is Trigger.STARTUP for scan in self.scanner.unfinished)
+
+    @property
+    def is_rescanning_all(self) -> bool:
+        return any(s.trigger is Trigger.RESCAN and s.occasion for s in self.scanner.unfinished)

@@ -1,0 +1,73 @@
+"""Where one transaction's events go."""
+
+from datetime import datetime
+
+from sqlmodel import Session
+
+from tooldexd.model.change import Severity
+from tooldexd.model.state import Trigger
+from tooldexd.model.status import EventKind
+from tooldexd.model.text import one_line
+from tooldexd.store.queries import events, outbox, scans
+from tooldexd.store.tables import EventRow, NoticeRow, ServerRow
+
+SUMMARY_WIDTH = 400
+
+
+class Journal:
+    """Its scan gets a row only once there is something to record."""
+
+    def __init__(
+        self, db: Session, now: datetime, trigger: Trigger, scan_id: int | None = None
+    ) -> None:
+        self.db = db
+        self.now = now
+        self.scan_id = scan_id
+        self._trigger = trigger
+
+    def begin_scan(self) -> int:
+        if self.scan_id is None:
+            self.scan_id = scans.begin(self.db, self._trigger, self.now)
+        return self.scan_id
+
+    def event(
+        self,
+        kind: EventKind,
+        server: ServerRow | None,
+        summary: str,
+        *,
+        severity: Severity | None = None,
+        version: int | None = None,
+        path: str | None = None,
+    ) -> None:
+        row = EventRow(
+            at=self.now,
+            kind=kind,
+            server_key=server.key if server else None,
+            scan_id=self.begin_scan(),
+            severity=severity,
+            summary=one_line(summary, SUMMARY_WIDTH),
+            version=version,
+            path=path,
+        )
+        events.add(self.db, row)
+
+    def notice(
+        self,
+        kind: EventKind,
+        server: ServerRow,
+        summary: str,
+        *,
+        severity: Severity | None = None,
+        version: int | None = None,
+    ) -> None:
+        """Something for the alert that goes out when the scan ends."""
+        row = NoticeRow(
+            scan_id=self.begin_scan(),
+            server_key=server.key,
+            kind=kind,
+            severity=severity,
+            summary=one_line(summary, SUMMARY_WIDTH),
+            version=version,
+        )
+        outbox.add_notice(self.db, row)

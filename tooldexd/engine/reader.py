@@ -1,0 +1,92 @@
+"""One reading of all config files. It blocks, so it runs in a thread."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+from tooldexd.access.reader import read_access
+from tooldexd.access.snapshot import AccessSnapshot
+from tooldexd.discovery.discoverer import Discoverer
+from tooldexd.engine.assess import Assessed, assess
+from tooldexd.engine.keys import Key
+from tooldexd.engine.watch_plan import WatchPlan, plan_watches
+from tooldexd.model.machine import Machine
+from tooldexd.model.source import Discovery, Roots
+from tooldexd.reports.agents import rules_as_of
+from tooldexd.settings import Setup
+from tooldexd.store.queries import roots, servers
+from tooldexd.store.store import Store
+
+
+@dataclass(frozen=True, slots=True)
+class Reading:
+    machine: Machine
+    discovery: Discovery = field(default_factory=Discovery)
+    access: AccessSnapshot = field(default_factory=AccessSnapshot)
+    entries: Mapping[str, Assessed] = field(default_factory=dict)
+    # The entries that the database has as configured, with the files that decided each.
+    stored: Mapping[str, tuple[str, ...]] = field(default_factory=dict, compare=False)
+    # Projects that have entries on record, and whose folder is deleted or not mounted.
+    missing_projects: frozenset[str] = frozenset()
+    watches: WatchPlan = field(default_factory=WatchPlan, compare=False)
+
+
+class Reader:
+    def __init__(self, setup: Setup, store: Store, key: Key) -> None:
+        self._setup = setup
+        self._store = store
+        self._key = key
+        self._discoverer = Discoverer()
+        self._last: Reading | None = None
+
+    def read(self, *, fresh: bool) -> Reading:
+        setup, last = self._setup, self._last
+        machine = setup.machine()
+        with self._store.read() as db:
+            named = with_lasting_files(roots.load(db), setup)
+            stored = [server for server in servers.every(db) if server.present]
+            earlier_access = last.access if last else rules_as_of(db)
+        found = self._discoverer.read(machine, named, fresh=fresh)
+        access = read_access(
+            machine, found, self._discoverer.documents, setup.folders.settings, earlier_access
+        )
+        discovery = access.discovery
+        projects = {project.path for project in discovery.projects}
+        entries = {
+            entry.id: assess(
+                entry,
+                last.entries.get(entry.id) if last else None,
+                settings=setup.settings,
+                machine=machine,
+                projects=projects,
+                key=self._key,
+            )
+            for entry in discovery.entries
+        }
+        programs = {file for each in entries.values() for file in each.programs}
+        left = {s.project_path for s in stored if s.project_path and s.id not in entries}
+        self._last = Reading(
+            machine=machine,
+            discovery=discovery,
+            access=access.snapshot,
+            entries=entries,
+            stored={server.id: server.standing.files for server in stored},
+            missing_projects=frozenset(path for path in left if not _is_folder(path)),
+            watches=plan_watches(
+                [*discovery.watched_files, *programs, setup.folders.env_file],
+                discovery.watched_folders,
+            ),
+        )
+        return self._last
+
+
+def with_lasting_files(named: Roots, setup: Setup) -> Roots:
+    files = dict.fromkeys([*named.config_files, *setup.settings.config_files])
+    return replace(named, config_files=tuple(files))
+
+
+def _is_folder(path: str) -> bool:
+    try:
+        return Path(path).is_dir()
+    except OSError:
+        return False

@@ -1,0 +1,66 @@
+"""A request for a scan, and how far it has come."""
+
+import asyncio
+import time
+from collections.abc import AsyncIterator, Collection
+
+from tooldexd.engine.gate import Occasion
+from tooldexd.model.errors import TooldexError
+from tooldexd.model.state import Trigger
+
+
+class Scan:
+    def __init__(
+        self,
+        trigger: Trigger,
+        occasion: Occasion | None = Occasion.UNATTENDED,
+        named: Collection[str] = (),
+    ) -> None:
+        """`occasion` holds for all entries but the `named`. With None, only those are probed."""
+        self.trigger = trigger
+        self.occasion = occasion
+        self.named = dict.fromkeys(named, Occasion.NAMED)
+        self.asked_at = time.monotonic()
+        # None until it is planned, and afterwards if it had nothing to record.
+        self.id: int | None = None
+        self.planned: tuple[str, ...] = ()
+        self._error: TooldexError | None = None
+        self._begun = asyncio.Event()
+        self._ended = asyncio.Event()
+        self._probed: asyncio.Queue[Collection[str] | None] = asyncio.Queue()
+
+    def occasion_for(self, entry_id: str) -> Occasion | None:
+        return self.named.get(entry_id, self.occasion)
+
+    async def begun(self) -> None:
+        """Wait until the config files have been read and stored, and the probes planned."""
+        await self._begun.wait()
+        self._raise_error()
+
+    async def ended(self) -> None:
+        await self._ended.wait()
+        self._raise_error()
+
+    async def probed(self) -> AsyncIterator[Collection[str]]:
+        """The planned entries, as the result that they share is stored. For one reader."""
+        while (entry_ids := await self._probed.get()) is not None:
+            yield entry_ids
+        self._raise_error()
+
+    def begin(self, scan_id: int | None, planned: Collection[str]) -> None:
+        self.id, self.planned = scan_id, tuple(planned)
+        self._begun.set()
+
+    def note_probed(self, entry_ids: Collection[str]) -> None:
+        self._probed.put_nowait(entry_ids)
+
+    def end(self, error: TooldexError | None = None) -> None:
+        if not self._ended.is_set():
+            self._error = error
+            self._begun.set()
+            self._ended.set()
+            self._probed.put_nowait(None)
+
+    def _raise_error(self) -> None:
+        if self._error:
+            raise self._error

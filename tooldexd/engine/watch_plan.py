@@ -1,0 +1,76 @@
+"""Which folders to watch so that a change to any of some files is seen."""
+
+import os
+import stat
+from collections.abc import Iterable
+from dataclasses import dataclass
+from pathlib import Path
+
+# As the kernel's own limit; beyond it the links form a loop.
+MOST_LINKS = 40
+
+
+@dataclass(frozen=True, slots=True)
+class WatchPlan:
+    # Real paths of folders that exist. A watch on a file would not survive its being replaced.
+    folders: frozenset[str] = frozenset()
+    # The files, and every folder and link on the way to one.
+    paths: frozenset[str] = frozenset()
+    # Folders in which every child matters.
+    whole: frozenset[str] = frozenset()
+
+    def concerns(self, path: str) -> bool:
+        return path in self.paths or path.rpartition("/")[0] in self.whole
+
+
+def plan_watches(files: Iterable[Path], folders: Iterable[Path]) -> WatchPlan:
+    walk = _Walk()
+    real_files = [real for file in files if (real := walk.resolve(str(file)))]
+    whole = {real for folder in folders if (real := walk.resolve(str(folder)))}
+    watched = walk.watched | whole | {_split(real)[0] for real in real_files}
+    usable = frozenset(f for f in watched if os.access(f"{f}/.", os.R_OK | os.X_OK))
+    return WatchPlan(usable, frozenset(walk.paths), frozenset(whole))
+
+
+class _Walk:
+    """Follows paths as the kernel does, noting each place where one could come to lead elsewhere.
+
+    It works on strings, since there can be thousands of paths at each reading.
+    """
+
+    def __init__(self) -> None:
+        self.watched: set[str] = set()
+        self.paths: set[str] = set()
+        self._known: dict[str, str | None] = {"/": "/"}
+
+    def resolve(self, path: str, links: int = 0) -> str | None:
+        """The real path, or None if nothing is there."""
+        missing = []
+        while path not in self._known:
+            missing.append(path)
+            path = _split(path)[0]
+        real = self._known[path]
+        for step in reversed(missing):
+            real = self._known[step] = real and self._enter(real, _split(step)[1], links)
+        return real
+
+    def _enter(self, folder: str, name: str, links: int) -> str | None:
+        if name in ("", ".", ".."):
+            return _split(folder)[0] if name == ".." else folder
+        path = f"{folder.rstrip('/')}/{name}"
+        self.paths.add(path)
+        try:
+            if not stat.S_ISLNK(os.lstat(path).st_mode):
+                return path
+            target = os.readlink(path)  # noqa: PTH115
+        except (OSError, ValueError):
+            target = None
+        self.watched.add(folder)
+        if target is None or links == MOST_LINKS:
+            return None
+        return self.resolve(target if target.startswith("/") else f"{folder}/{target}", links + 1)
+
+
+def _split(path: str) -> tuple[str, str]:
+    folder, _, name = path.rpartition("/")
+    return folder or "/", name

@@ -1,0 +1,114 @@
+"""Replies to commands: rescans, trust, modes and projects."""
+
+from typing import Literal
+
+from pydantic import BaseModel, Field
+
+from tooldexd.model.change import Finding
+from tooldexd.model.status import Mode, ProbeStatus, Transport
+
+
+class RescanResult(BaseModel):
+    status: Literal["ok", "already_scanning"]
+    servers: int | None = None
+    tools: int | None = None
+    scan_id: int | None = None
+
+
+class ServerRescanResult(BaseModel):
+    server_id: str
+    status: ProbeStatus
+    tool_count: int
+    error: str | None
+    hint: str | None
+    duration_ms: int | None
+    version: int | None
+    changed: bool = Field(description="This scan made the version.")
+
+
+class Progress(BaseModel):
+    scanning: bool
+    probing: list[str]
+    waiting: list[str]
+    revision: int = Field(description="Grows whenever anything that is served may have changed.")
+
+
+class TrustItem(BaseModel):
+    """An entry exactly as its file has it, secrets included, for the user to judge."""
+
+    server_id: str
+    digest: str = Field(description="Give it back to trust the entry as it is shown here.")
+    trusted: bool
+    source_path: str
+    transport: Transport
+    command: str | None
+    args: list[str]
+    env: dict[str, str]
+    cwd: str | None
+    url: str | None
+    headers: dict[str, str]
+    extras: dict[str, str]
+    mode: Mode
+    mode_reason: str
+    client_approval: str | None
+    findings: list[Finding]
+
+
+class TrustPreview(BaseModel):
+    entries: list[TrustItem]
+
+
+class Trusted(BaseModel):
+    trusted: list[str]
+    results: list[ServerRescanResult] = Field(description="The probe that trust allows.")
+
+
+class Untrusted(BaseModel):
+    untrusted: list[str]
+
+
+class ModeResult(BaseModel):
+    server_id: str
+    mode: Mode
+    mode_reason: str
+
+
+class PauseResult(BaseModel):
+    paused: bool
+
+
+class Acknowledged(BaseModel):
+    acknowledged: int
+
+
+class Forgotten(BaseModel):
+    server_id: str
+    versions: int
+    still_configured: bool = Field(description="It is in its file, so a new history begins.")
+
+
+class ProjectView(BaseModel):
+    path: str
+    origin: str = Field(description="`added`, `start_folder`, or the client that lists it.")
+    exists: bool
+    server_count: int
+
+
+class ProjectList(BaseModel):
+    projects: list[ProjectView]
+    start_folders: list[str]
+    config_files: list[str]
+
+
+class ClientAnswers(BaseModel):
+    asked: list[str]
+    needs_confirmation: dict[str, list[str]] = Field(
+        description="Clients not asked, each with the `manual` or `off` entries it would start."
+    )
+    connection_status: dict[str, str]
+    notes: list[str]
+
+
+class LoggedOut(BaseModel):
+    server_id: str
+    had_login: bool
