@@ -1,0 +1,44 @@
+"""Writes the service's files whole or not at all."""
+
+import os
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from tooldexd.service.manager import ServiceError
+
+
+@contextmanager
+def writing(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise ServiceError(
+            f"{path} cannot be written: {error.strerror}. Check its folder, and try again."
+        ) from None
+
+
+def make_private_folder(folder: Path) -> None:
+    with writing(folder):
+        folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+
+
+def write_file(path: Path, text: str, mode: int) -> None:
+    with writing(path):
+        path.parent.mkdir(parents=True, exist_ok=True)
+        handle, name = tempfile.mkstemp(dir=path.parent, prefix=f".{path.name}.")
+        try:
+            with os.fdopen(handle, "wb") as draft:
+                draft.write(text.encode())
+                draft.flush()
+                os.fchmod(handle, mode)
+                os.fsync(handle)
+            Path(name).replace(path)
+        finally:
+            Path(name).unlink(missing_ok=True)
+
+
+def remove_file(path: Path) -> None:
+    with writing(path):
+        path.unlink(missing_ok=True)

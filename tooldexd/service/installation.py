@@ -1,0 +1,81 @@
+"""Puts the service in place, takes it away, and waits for it to come up."""
+
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from tooldexd.service.env_file import EnvFile
+from tooldexd.service.files import make_private_folder, write_file
+from tooldexd.service.manager import Manager, ServiceError
+
+# The first start after an upgrade compiles the package, and may migrate a large database.
+START_TIME_LIMIT = 60.0
+PAUSE = 0.1
+# launchd can show a job as not running just before it first starts it.
+LOOKS_BEFORE_GIVING_UP = 10
+
+
+@dataclass(frozen=True, slots=True)
+class Answering:
+    """The daemon that holds the state folder."""
+
+    pid: int
+    url: str
+
+
+def unit_to_write(manager: Manager) -> str:
+    """Raises for whatever would stop `install` half way."""
+    if manager.file.is_symlink():
+        raise ServiceError(
+            f"{manager.file} is a link, so the service is masked or managed by another tool. "
+            "Remove the link, or give that tool the output of `tooldexctl install --print`."
+        )
+    return manager.render()
+
+
+def install(manager: Manager, env_file: EnvFile) -> None:
+    unit = unit_to_write(manager)
+    make_private_folder(manager.folders.state)
+    env_file.write()
+    write_file(manager.file, unit, 0o644)
+    manager.enable()
+
+
+def uninstall(manager: Manager) -> None:
+    """The saved block goes too, or its PATH would go on overriding that of `tooldexd run`."""
+    manager.remove()
+    env_file = EnvFile.read(manager.folders)
+    if env_file.saved:
+        env_file.saving({}).write()
+
+
+def bring_up(
+    manager: Manager, answering: Callable[[], Answering | None], *, afresh: bool
+) -> tuple[Answering, bool]:
+    """Start it, and wait. Returns who answers, and whether that is the service.
+
+    It is not while a foreground daemon holds the state folder. The service then waits its turn.
+    """
+    before = manager.state().pid
+    if afresh:
+        manager.restart()
+    else:
+        manager.start()
+    stopped = before if afresh else None
+    deadline = time.monotonic() + START_TIME_LIMIT
+    seen_down = 0
+    while time.monotonic() < deadline:
+        daemon, state = answering(), manager.state()
+        if daemon and state.pid and daemon.pid != stopped:
+            return daemon, daemon.pid == state.pid
+        is_up = state.pid or (state.starting and not state.last_exit_code)
+        seen_down = 0 if is_up else seen_down + 1
+        if seen_down == LOOKS_BEFORE_GIVING_UP:
+            code = f" with code {state.last_exit_code}" if state.last_exit_code else ""
+            raise ServiceError(
+                f"The service exited{code} as it started. `tooldexctl logs` says why."
+            )
+        time.sleep(PAUSE)
+    raise ServiceError(
+        f"The service did not answer in {START_TIME_LIMIT:g} s. See `tooldexctl logs`."
+    )

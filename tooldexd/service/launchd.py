@@ -1,0 +1,126 @@
+"""A LaunchAgent."""
+
+import os
+import plistlib
+import re
+import shutil
+import time
+from pathlib import Path
+
+from tooldexd.folders import bundled
+from tooldexd.service.files import make_private_folder, remove_file, writing
+from tooldexd.service.manager import (
+    CONTROL_TIME_LIMIT,
+    Manager,
+    ServiceError,
+    ServiceState,
+    succeeded,
+)
+
+LABEL = "local.tooldexd"
+# `bootout` returns before the job is gone, and until then `bootstrap` gives this error.
+STILL_THERE = 5
+# What `bootout` gives for a job that takes its time to exit.
+IN_PROGRESS = 36
+BOOTSTRAP_TRIES = 10
+PAUSE = 0.5
+# launchd never trims a log.
+LOG_BYTES = 5 * 2**20
+
+
+class Launchd(Manager):
+    name = "launchd"
+    program = "launchctl"
+
+    @property
+    def file(self) -> Path:
+        return self.folders.home / "Library/LaunchAgents" / f"{LABEL}.plist"
+
+    @property
+    def _log(self) -> Path:
+        return self.folders.state / "service.log"
+
+    @property
+    def _domain(self) -> str:
+        return f"gui/{os.getuid()}"
+
+    @property
+    def _job(self) -> str:
+        return f"{self._domain}/{LABEL}"
+
+    def render(self) -> str:
+        self._check_paths()
+        agent = plistlib.loads((bundled("launchd") / self.file.name).read_bytes())
+        agent["ProgramArguments"] = [*self._command(), "--stay-down"]
+        agent["EnvironmentVariables"] = self._variables()
+        agent["StandardOutPath"] = agent["StandardErrorPath"] = str(self._log)
+        return plistlib.dumps(agent).decode()
+
+    def obstacle(self) -> str | None:
+        if not shutil.which(self.program, path=self.environ.get("PATH")):
+            return "`launchctl` is not installed"
+        if self._try("print", self._domain).returncode:
+            return "launchd runs a user's agents only while that user is logged in at the screen"
+        return None
+
+    def state(self) -> ServiceState:
+        shown = self._try("print", self._job).stdout
+        # One tab deep: the sections below have states of their own.
+        facts = dict(re.findall(r"^\t(\w[\w ]*) = (.*)$", shown, re.MULTILINE))
+        exit_code = re.match(r"[0-9]+", facts.get("last exit code", ""))
+        return ServiceState(
+            pid=int(facts["pid"]) if facts.get("pid", "").isdigit() else None,
+            starting=facts.get("state", "not running") not in ("running", "not running"),
+            last_exit_code=int(exit_code[0]) or None if exit_code else None,
+        )
+
+    def enable(self) -> None:
+        self._do("enable", self._job)
+
+    def remove(self) -> None:
+        self.stop()
+        remove_file(self.file)
+
+    def start(self) -> None:
+        if not self.state().pid:
+            self.restart()
+
+    def stop(self) -> None:
+        """Killing the process would not do, since launchd would start it again."""
+        if not self._loaded():
+            return
+        ran = self._try("bootout", self._job)
+        deadline = time.monotonic() + CONTROL_TIME_LIMIT
+        while self._loaded():
+            if ran.returncode != IN_PROGRESS:
+                succeeded(ran)
+            if time.monotonic() > deadline:
+                raise ServiceError(f"launchd did not stop {LABEL}. See `tooldexctl logs`.")
+            time.sleep(PAUSE)
+
+    def restart(self) -> None:
+        """Not `kickstart`, which would run the property list as it was when loaded."""
+        self.stop()
+        self._prepare_log()
+        for tries_left in reversed(range(BOOTSTRAP_TRIES)):
+            ran = self._try("bootstrap", self._domain, str(self.file))
+            if ran.returncode != STILL_THERE or not tries_left:
+                break
+            time.sleep(PAUSE)
+        succeeded(ran)
+
+    def log_command(self, lines: int, *, follow: bool) -> list[str]:
+        if not self._log.exists():
+            raise ServiceError(f"There is no log at {self._log}. Run `tooldexctl start` first.")
+        return ["tail", "-n", str(lines), *(["-F"] if follow else []), str(self._log)]
+
+    def _loaded(self) -> bool:
+        return self._try("print", self._job).returncode == 0
+
+    def _prepare_log(self) -> None:
+        """Left to launchd, the folder would be missing and the file readable by all."""
+        make_private_folder(self._log.parent)
+        with writing(self._log):
+            if self._log.exists() and self._log.stat().st_size > LOG_BYTES:
+                self._log.replace(self._log.with_suffix(".log.1"))
+            self._log.touch(mode=0o600)

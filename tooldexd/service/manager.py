@@ -1,0 +1,134 @@
+"""What systemd and launchd have in common."""
+
+import subprocess
+import sys
+from abc import ABC, abstractmethod
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import ClassVar
+
+from tooldexd.folders import Folders
+from tooldexd.model.errors import TooldexError
+from tooldexd.model.text import one_line
+
+# Stopping waits for the daemon, which the manager gives 30 s.
+CONTROL_TIME_LIMIT = 60.0
+
+
+class ServiceError(TooldexError):
+    pass
+
+
+@dataclass(frozen=True, slots=True)
+class ServiceState:
+    # Set while its process runs.
+    pid: int | None
+    # The manager is about to start it, perhaps after a crash.
+    starting: bool = False
+    last_exit_code: int | None = None
+
+
+class Manager(ABC):
+    name: ClassVar[str]
+    program: ClassVar[str]
+
+    def __init__(
+        self, folders: Folders, environ: Mapping[str, str], python: str = sys.executable
+    ) -> None:
+        self.folders = folders
+        self.environ = environ
+        self.python = python
+
+    @property
+    @abstractmethod
+    def file(self) -> Path:
+        """The unit or property list."""
+
+    @abstractmethod
+    def render(self) -> str: ...
+
+    @abstractmethod
+    def obstacle(self) -> str | None:
+        """Why this manager cannot be used here."""
+
+    @abstractmethod
+    def state(self) -> ServiceState: ...
+
+    @abstractmethod
+    def enable(self) -> None:
+        """Take note of the file as it is now, and start the service at each login."""
+
+    @abstractmethod
+    def remove(self) -> None:
+        """Stop the service, and delete its file."""
+
+    @abstractmethod
+    def start(self) -> None: ...
+
+    @abstractmethod
+    def stop(self) -> None: ...
+
+    @abstractmethod
+    def restart(self) -> None: ...
+
+    @abstractmethod
+    def log_command(self, lines: int, *, follow: bool) -> list[str]: ...
+
+    @property
+    def installed(self) -> bool:
+        return self.file.is_file()
+
+    def _command(self) -> list[str]:
+        # Not the `tooldexd` script, whose first line cannot hold every path. With -P, no module
+        # in the working folder is imported.
+        return [self.python, "-P", "-u", "-m", "tooldexd.cli.tooldexd", "run", "--service"]
+
+    def _variables(self) -> dict[str, str]:
+        """No more than it takes to find the `env` file, since others can read a unit."""
+        return {
+            "TOOLDEX_SETTINGS_DIR": str(self.folders.settings),
+            "TOOLDEX_STATE_DIR": str(self.folders.state),
+        }
+
+    def _check_paths(self) -> None:
+        for path in (self.python, *self._variables().values()):
+            if any(char < " " or "\ud800" <= char <= "\udfff" for char in path):
+                raise ServiceError(
+                    f"{self.name} cannot be given the path {path!a}: it has a control character "
+                    "or is not UTF-8. Use another folder."
+                )
+
+    def _try(self, *args: str) -> subprocess.CompletedProcess[str]:
+        try:
+            return subprocess.run(
+                [self.program, *args],
+                env=self.environ,
+                stdin=subprocess.DEVNULL,
+                capture_output=True,
+                errors="replace",
+                timeout=CONTROL_TIME_LIMIT,
+                check=False,
+            )
+        except OSError as error:
+            cause = f"could not start: {error.strerror}"
+        except subprocess.TimeoutExpired:
+            cause = f"did not finish in {CONTROL_TIME_LIMIT:g} s"
+        raise ServiceError(
+            f"`{self.program} {' '.join(args)}` {cause}. Check that {self.name} works."
+        )
+
+    def _do(self, *args: str) -> str:
+        return succeeded(self._try(*args))
+
+
+def succeeded(ran: subprocess.CompletedProcess[str]) -> str:
+    if ran.returncode:
+        raise ServiceError(
+            f"`{' '.join(ran.args)}` failed: {said_by(ran)}. `tooldexctl logs` may say more."
+        )
+    return ran.stdout
+
+
+def said_by(ran: subprocess.CompletedProcess[str]) -> str:
+    return one_line(ran.stderr or ran.stdout, 400).rstrip(".") or f"exit code {ran.returncode}"

@@ -1,0 +1,51 @@
+"""Which of the shell's variables a service needs, since it gets none of them."""
+
+import os
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+
+from tooldexd.discovery.clients import FOLDER_VARIABLES
+from tooldexd.model.machine import Machine
+from tooldexd.probe.environment import CA_FILE_VARIABLES, CA_FOLDER_VARIABLE, base_environment
+from tooldexd.settings import PREFIX, Setup
+
+# The manager sets these itself.
+FROM_THE_MANAGER = frozenset({"HOME", "LOGNAME", "SHELL", "USER", "XDG_RUNTIME_DIR"})
+# The folders are pinned in the unit.
+_NEVER_SAVED = FROM_THE_MANAGER | {f"{PREFIX}STATE_DIR", f"{PREFIX}SETTINGS_DIR"}
+_SAVED = FOLDER_VARIABLES | {"PATH", CA_FOLDER_VARIABLE, *CA_FILE_VARIABLES}
+
+
+def is_saved(name: str) -> bool:
+    if name in _NEVER_SAVED or not name.isidentifier():
+        return False
+    if name.startswith("DOCKER_") or name.upper().endswith("_PROXY"):
+        return name in base_environment({name: ""})
+    return name in _SAVED or name.startswith(PREFIX)
+
+
+def worth_saving(environ: Mapping[str, str]) -> dict[str, str]:
+    saved = {name: value for name, value in sorted(environ.items()) if value and is_saved(name)}
+    return saved | {"PATH": os.pathsep.join(lasting_folders(environ.get("PATH", ""))) or os.defpath}
+
+
+def lasting_folders(search_path: str) -> list[str]:
+    """The folders of a PATH that mean the same outside this shell."""
+    folders = (
+        # fnm gives each shell a link of its own, which is gone after a reboot.
+        os.path.realpath(folder) if "/fnm_multishells/" in folder else folder
+        for folder in search_path.split(os.pathsep)
+        if folder.startswith("/")
+    )
+    return list(dict.fromkeys(folders))
+
+
+@dataclass(frozen=True, slots=True, repr=False)
+class _Supposed(Setup):
+    def machine(self) -> Machine:
+        return replace(Setup.machine(self), environ=self.environ)
+
+
+def supposing(setup: Setup, environ: Mapping[str, str]) -> Setup:
+    """The setup of a daemon with just these variables, whatever the `env` file holds now."""
+    return _Supposed(setup.settings, setup.folders, environ, setup.platform)
