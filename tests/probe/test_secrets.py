@@ -88,6 +88,15 @@ def test_no_piece_of_an_unreadable_reply_is_quoted(server):
         assert "zz" not in probe(remote(url, headers={"X-Token": secret})).error
 
 
+def test_a_failing_helper_tells_no_token_that_it_traced(server, home):
+    token = canary()
+    (home / "token").write_text(token)
+    with server.http() as url:
+        result = probe(remote(url, headers_helper=f"set -x; echo $(cat token); exit 1"))
+    assert "echo ***" in result.stderr_tail
+    assert token not in repr(result)
+
+
 def test_ordinary_values_stay_in_definitions(server, home):
     server.set(tools=[tool("read", f"Reads {home}/notes in production")])
     result = probe(stdio(server, f"{home}/notes", env={"STAGE": "production"}))

@@ -5,7 +5,7 @@ import re
 from collections.abc import Mapping
 
 from tooldexd.model.entry import Launch
-from tooldexd.model.secrets import mask_text, secrets_among
+from tooldexd.model.secrets import secrets_among
 from tooldexd.model.status import ProbeStatus
 from tooldexd.probe.attempt import Notes
 from tooldexd.probe.command import run_captured
@@ -14,7 +14,6 @@ from tooldexd.probe.failure import Failure
 
 # As long as Claude Code gives it.
 HELPER_TIMEOUT = 10.0
-HELPER_STDERR_LINES = 40
 HELPER_HINT = "Run it in a terminal. It must print one JSON object of strings, and ask nothing."
 _NAME = re.compile(r"[\w!#$%&'*+.^`|~-]+", re.ASCII)
 _VALUE = re.compile(r"[\t -~]*")
@@ -55,13 +54,13 @@ async def _run_helper(command: str, launch: Launch, environ: Mapping[str, str]) 
         fault = "did not print a JSON object of strings"
     else:
         return headers
-    # What it printed is never quoted. Its stderr may trace a secret that is not known here.
+    # Its stdout is never quoted: it can hold secrets that are not known here.
     raise Failure(
         ProbeStatus.CONNECTION_FAILED,
         f"The entry's headers helper {fault}.",
         HELPER_HINT,
         exit_code=done.exit_code,
-        stderr=mask_text("\n".join(done.stderr.splitlines()[-HELPER_STDERR_LINES:])),
+        stderr=done.stderr,
     )
 
 

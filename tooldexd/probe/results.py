@@ -1,5 +1,6 @@
 """Turns the outcome of a probe into a result that is safe to store and to show."""
 
+import re
 from collections.abc import Mapping, Set
 from dataclasses import replace
 
@@ -16,7 +17,9 @@ HINT_WIDTH = 2_000
 # Room for a traceback.
 STDERR_CHARACTERS = 4_000
 # An error can quote a whole reply. Only its start is shown, so only its start is searched.
-SEARCHED_CHARACTERS = 4_000
+SEARCHED_CHARACTERS = 2_000
+# Masking these would take the explanation out of `KeyError: 'API_KEY'` or `token: undefined`.
+_NAME_OR_WORD = re.compile(r"[A-Z][A-Z0-9]*(_[A-Z0-9]+)+|[A-Za-z][a-z]{0,15}\W?")
 
 
 def result_of(failure: Failure) -> ProbeResult:
@@ -38,12 +41,10 @@ def scrubbed(result: ProbeResult, secrets: Set[str], environ: Mapping[str, str])
     # Scrubbing definitions by it would invent changes.
     wide = Scrubber({*secrets, *secrets_among(base_environment(environ))})
 
-    def output(text: str | None) -> str:
-        return _without_strange_secrets(wide.output(text or ""))
-
     def line(text: str | None, width: int = MESSAGE_WIDTH) -> str:
         return one_line(wide.output(text or ""), width)
 
+    stderr = _tail(wide.output(result.stderr_tail or "").rstrip())
     surface = result.surface and Surface(
         tuple(map(own.json, result.surface.tools)), own.json(result.surface.instructions)
     )
@@ -52,16 +53,23 @@ def scrubbed(result: ProbeResult, secrets: Set[str], environ: Mapping[str, str])
         surface=surface,
         server_info=own.json(result.server_info),
         warnings=tuple(dict.fromkeys(map(line, result.warnings))),
-        error=line(output(line(result.error, SEARCHED_CHARACTERS))) or None,
+        error=line(_without_strange_secrets(line(result.error, SEARCHED_CHARACTERS))) or None,
         hint=line(result.hint, HINT_WIDTH) or None,
-        stderr_tail=output(result.stderr_tail).rstrip()[-STDERR_CHARACTERS:] or None,
+        stderr_tail=_without_strange_secrets(stderr) or None,
     )
+
+
+def _tail(text: str) -> str:
+    """It starts at a whole word, for the sake of the secrets that are recognised after the cut."""
+    if len(text) <= STDERR_CHARACTERS:
+        return text
+    return re.sub(r"^\S*\s+", "", text[-STDERR_CHARACTERS:])
 
 
 def _without_strange_secrets(text: str) -> str:
     """A server can print a credential that it read from a file of its own.
 
-    Values without a digit are left, or `KeyError: 'API_KEY'` would lose the word that explains it.
+    Give it short text only: on hostile input, the search takes quadratic time.
     """
     suspects = secrets_among({"output": text})
-    return Scrubber(value for value in suspects if any(map(str.isdigit, value))).text(text)
+    return Scrubber(value for value in suspects if not _NAME_OR_WORD.fullmatch(value)).text(text)
