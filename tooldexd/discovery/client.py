@@ -62,7 +62,7 @@ class Client:
     title: str | None = None
     keys: tuple[KeyPath, ...] = (("mcpServers",),)
     # What makes the client refuse a file, as far as that is known.
-    refuses: frozenset[Quirk] = frozenset({Quirk.WIDE})
+    refuses: frozenset[Quirk] = frozenset()
     # The servers may be a list of tables, each with a `name`.
     takes_lists: bool = False
     # Its files are layers, weakest first, and entries of one name are merged field by field.

@@ -8,6 +8,7 @@ from typing import Any
 from tooldexd.discovery.client import Client, File
 from tooldexd.discovery.disk import Disk
 from tooldexd.discovery.entries import build_entry
+from tooldexd.discovery.formats.values import Quirk
 from tooldexd.discovery.place import Place
 from tooldexd.discovery.projects import from_git_root
 from tooldexd.discovery.reading import Reading, source_of
@@ -44,6 +45,8 @@ def read_file(reading: Reading, client: Client, file: File, place: Place) -> Non
     if client.merges and found.servers:
         place = _merge_layers(reading.disk, client, place, found)
     add_servers(reading, client, place, found)
+    if client.merges and found.servers:
+        _count_layers_once(reading, place)
 
 
 def add_servers(
@@ -57,9 +60,7 @@ def add_servers(
     }
     source = source_of(place.client, found.document, place.project)
     if found.document.found:
-        refused = sorted(found.document.quirks & client.refuses)
-        title = client.dialect.title
-        warnings = [f"{title} may refuse the file, since it has {quirk}." for quirk in refused]
+        warnings = _quirk_warnings(client, found.document.quirks)
         source = replace(
             source,
             status=FileStatus.FOUND if built else FileStatus.EMPTY,
@@ -68,6 +69,14 @@ def add_servers(
             warnings=tuple(dict.fromkeys([*found.warnings, *warnings])),
         )
     reading.add(source, built.values())
+
+
+def _quirk_warnings(client: Client, quirks: frozenset[Quirk]) -> Iterator[str]:
+    for quirk in sorted(quirks):
+        if quirk in client.refuses:
+            yield f"{client.dialect.title} may refuse the file, since it has {quirk}."
+        elif quirk in (Quirk.BOM, Quirk.WIDE):
+            yield f"The file has {quirk}, which some clients refuse."
 
 
 def _entry(reading: Reading, client: Client, place: Place, name: str, raw: Any) -> Entry | None:
@@ -123,6 +132,16 @@ def _merge_layers(disk: Disk, client: Client, place: Place, found: ServerTable) 
                 merged = _merged(merged, table[name])
         found.servers[name] = merged
     return replace(place, depends_on=place.depends_on.union(layer.path for _, layer in layers))
+
+
+def _count_layers_once(reading: Reading, place: Place) -> None:
+    """Layers of one reach that declare one name all stand for the same merged server."""
+    first: dict[str, Entry] = {}
+    for entry in reading.entries.values():
+        if (entry.family, entry.project_path) == (place.family, place.project):
+            earlier = first.setdefault(entry.name, entry)
+            if earlier is not entry and earlier.declared == entry.declared:
+                reading.entries[entry.id] = replace(entry, same_as=earlier.id)
 
 
 def _merged(weaker: Any, stronger: Any) -> Any:

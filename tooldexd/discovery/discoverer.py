@@ -112,4 +112,5 @@ def _duplicates(entries: Iterable[Entry]) -> Iterator[str]:
             clients.setdefault(entry.name, {})[entry.client] = None
     for name, (first, *others) in clients.items():
         if others:
-            yield f'"{name}" in {" and ".join(others)} is also configured in {first}'
+            later = " and ".join(filter(None, [", ".join(others[:-1]), others[-1]]))
+            yield f'"{name}" in {later} is also configured in {first}'

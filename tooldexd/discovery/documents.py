@@ -25,6 +25,8 @@ REST_PER_PARSE_SECOND = 20
 SHORTEST_REST, LONGEST_REST = 5.0, 60.0
 # A failure may be a save that was caught midway, so it is looked at again sooner.
 REST_AFTER_FAILURE = 1.0
+# An empty list of variables is a valid one, once it has lasted longer than a save does.
+LONGEST_SAVE = 10.0
 # Far longer than the time between two readings.
 FORGET_AFTER = 3600.0
 
@@ -135,6 +137,11 @@ class Documents:
         self, path: Path, form: Format, keep: tuple[KeyPath, ...] | None, stamp: Stamp
     ) -> _Slot:
         started, settled = self._clock(), stamp.settled
+        if form is Format.DOTENV and stamp.size == 0:
+            if abs(time.time() - stamp.modified_ns / 1e9) > LONGEST_SAVE:
+                return _Slot(Document(path, FileStatus.FOUND, {}), stamp, started)
+            blank = Document(path, FileStatus.EMPTY)
+            return _Slot(blank, None, started, started + REST_AFTER_FAILURE, overdue=True)
         if stamp.size <= LARGEST_PARSED_HERE.get(form, LARGEST_TEXT):
             document = _document(
                 path, stamp, lambda: parse(read_bytes(path, stamp.size), form, keep)

@@ -15,5 +15,4 @@ AGENTS = Client(
         for base in (HOME, PROJECT)
         for name, tag in (("mcp.json", None), (".mcp.json", "hidden"))
     ),
-    refuses=frozenset(),
 )

@@ -1,5 +1,7 @@
+import os
 from collections.abc import Iterator
 from dataclasses import replace
+from pathlib import Path
 
 from tooldexd.discovery.client import STRICT_JSON, Checked, Client, File, Listed
 from tooldexd.discovery.clients import claude_state as state
@@ -30,10 +32,11 @@ def _local_servers_and_plugins(reading: Reading, client: Client) -> None:
     for written, record in table_at(document.data, "projects").items():
         if (path := local_path(written)) and table_at(record, "mcpServers"):
             found = servers_in(disk, client, document, (("projects", written, "mcpServers"),))
-            project = disk.folder(path) or path
+            project = disk.folder(path) or Path(os.path.realpath(path))
             place = Place("claude_code_local", client.family, Scope.LOCAL, document.path, project)
             # The file's own source already says what is wrong with how it was saved.
-            add_servers(reading, replace(client, refuses=frozenset()), place, found)
+            found.document = replace(found.document, quirks=frozenset())
+            add_servers(reading, client, place, found)
     read_plugins(reading, client)
 
 

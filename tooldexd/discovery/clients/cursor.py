@@ -18,8 +18,7 @@ _WORKSPACES = EDITORS["cursor"] / "workspaceStorage"
 def _projects(disk: Disk) -> Iterator[Listed]:
     for folder in disk.children(disk.path(_RECORDS)):
         record = folder / ".workspace-trusted"
-        if disk.aside(record, ("workspacePath",)):
-            yield text_at(disk.data(record, ("workspacePath",)), "workspacePath"), record
+        yield text_at(disk.data(record, ("workspacePath",)), "workspacePath"), record
     yield from workspaces(_WORKSPACES)(disk)
 
 

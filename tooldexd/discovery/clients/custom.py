@@ -15,7 +15,6 @@ CUSTOM = Client(
     family="custom",
     dialect=ANY_DIALECT,
     keys=(("mcpServers",), ("servers",), ("mcp_servers",), ("context_servers",)),
-    refuses=frozenset(),
     takes_lists=True,
 )
 _ANY_FILE = File(Location(""), any_key=True)

@@ -9,10 +9,7 @@ from enum import StrEnum
 from pathlib import PurePath
 from typing import Any
 
-import tomli
-from dotenv.parser import parse_stream
-
-from tooldexd.discovery.formats import jsonc, plain_yaml
+from tooldexd.discovery.formats import jsonc
 from tooldexd.discovery.formats.values import (
     TOO_DEEP,
     FormatError,
@@ -79,14 +76,19 @@ def _decoded(content: bytes, quirks: set[Quirk]) -> str:
 
 
 def _load(text: str, form: Format, quirks: set[Quirk]) -> Any:
+    # The other parsers are imported when needed: most homes hold only JSON.
     match form:
         case Format.JSON:
             return jsonc.load(text, quirks)
         case Format.TOML:
             return _load_toml(text)
         case Format.YAML:
+            from tooldexd.discovery.formats import plain_yaml
+
             return plain_yaml.load(text)
         case Format.DOTENV:
+            from dotenv.parser import parse_stream
+
             # Clients pass over the lines that they cannot read.
             lines = parse_stream(io.StringIO(text))
             return {line.key: line.value for line in lines if line.key and line.value is not None}
@@ -95,6 +97,8 @@ def _load(text: str, form: Format, quirks: set[Quirk]) -> Any:
 
 
 def _load_toml(text: str) -> Any:
+    import tomli
+
     try:
         return tomli.loads(text)
     except tomli.TOMLDecodeError as error:
