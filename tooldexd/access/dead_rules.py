@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, field
 
 from tooldexd.access.decide import Verdict, pattern_matches
-from tooldexd.access.patterns import could_match, fixed_start
+from tooldexd.access.patterns import cleaned, could_match, fixed_start
 from tooldexd.access.snapshot import AccessSnapshot, Agent, Effect, LoadedServer, Match, Rule
 from tooldexd.model.change import Finding, Level
 from tooldexd.model.text import one_line
@@ -57,12 +57,14 @@ def _patterns(agent: Agent) -> Iterator[tuple[Rule, str]]:
     for rule in agent.rules:
         for pattern in rule.patterns or ():
             is_blanket = not rule.server and pattern.rstrip("*") in _NEVER_DEAD
-            if not is_blanket and not pattern.startswith(_IN_NO_FILE):
+            # Such a rule may be meant for the client's own tools.
+            is_open = rule.match is Match.SENT_NAME and pattern.startswith("*")
+            if not (is_blanket or is_open or pattern.startswith(_IN_NO_FILE)):
                 yield rule, pattern
 
 
 def _try(use: _Use, rule: Rule, agent: Agent, decided: Decided, listed: Collection[str]) -> None:
-    use.alive = rule.server in agent.unloaded
+    use.alive = any(_is_meant_for(server_id, rule, use.pattern) for server_id in agent.unloaded)
     for server in agent.servers:
         if rule.server not in (None, server.id):
             continue
@@ -78,6 +80,14 @@ def _try(use: _Use, rule: Rule, agent: Agent, decided: Decided, listed: Collecti
             return
         use.tried[server.id] = tools
         use.declares_tool = rule.match is Match.NAME and agent.manifest is not None
+
+
+def _is_meant_for(server_id: str, rule: Rule, pattern: str) -> bool:
+    """A rule for a server that is switched off is waiting, not dead."""
+    name = cleaned(server_id.partition(":")[2].partition("@")[0])
+    return rule.server == server_id or (
+        not rule.server and pattern.startswith((f"mcp__{name}__", f"mcp_{name}_", f"{name}_"))
+    )
 
 
 def _is_whole_server(pattern: str, server: LoadedServer) -> bool:

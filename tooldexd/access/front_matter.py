@@ -1,5 +1,6 @@
 """The YAML at the top of a sub-agent's Markdown file."""
 
+import json
 import re
 from functools import lru_cache
 from typing import Any
@@ -13,6 +14,7 @@ LONGEST_PARSED_WHOLE = 20_000
 _OPENING = re.compile(r"\s*---[ \t]*\n")
 _CLOSING = re.compile(r"^---[ \t]*$", re.MULTILINE)
 _KEY = re.compile(r"([^\s#-][^:]*?)[ \t]*:")
+_NEEDS_QUOTES = re.compile(r"""^(\w+): +(\*.*|[^\s\[{"'#].*: .*)""")
 _ABOUT_ACCESS = (
     *("name", "kind", "tools", "disallowedTools", "permissionMode"),
     *("mcpServers", "mcp_servers"),
@@ -55,5 +57,9 @@ def _only_about_access(block: str) -> str:
     for line in block.split("\n"):
         if key := _KEY.match(line[:100]):
             wanted = key[1].strip("\"'") in _ABOUT_ACCESS
-        lines.append(line if wanted else "")
+        lines.append(_NEEDS_QUOTES.sub(_quoted, line) if wanted else "")
     return "\n".join(lines)
+
+
+def _quoted(line: re.Match[str]) -> str:
+    return f"{line[1]}: {json.dumps(line[2], ensure_ascii=False)}"

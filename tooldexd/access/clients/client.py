@@ -11,7 +11,7 @@ from tooldexd.discovery.formats.values import dig
 from tooldexd.discovery.locations import Location
 from tooldexd.model.entry import Entry, Scope
 from tooldexd.model.machine import Machine
-from tooldexd.model.secrets import mask_text
+from tooldexd.model.secrets import MASK, mask_text
 
 T = TypeVar("T")
 # Settings files, each with what it holds.
@@ -154,8 +154,14 @@ def written(
     **fields: Any,
 ) -> Rule:
     """A rule from a file. Someone may have pasted a credential into it."""
-    masked = None if patterns is None else tuple(map(mask_text, patterns))
+    masked = None if patterns is None else tuple(map(_masked_pattern, patterns))
     return Rule(effect=effect, text=mask_text(text), file=str(file), patterns=masked, **fields)
+
+
+def _masked_pattern(pattern: str) -> str:
+    """The mask's own stars must not widen a glob."""
+    masked = mask_text(pattern)
+    return masked if masked == pattern else masked.replace(MASK, "…")
 
 
 def listed(entry: Entry, key: str, effect: Effect, match: Match = Match.NAME) -> list[Rule]:

@@ -66,7 +66,7 @@ def _merged(layers: Layers, place: str) -> list[Rule]:
                     effect, word = _EFFECTS.get(choice, Effect.UNKNOWN), choice
                 else:
                     continue
-                text = f"{place}{key}: {glob}: {word}"
+                text = f"{place}{key}: {glob} is {word}"
                 rules[glob] = written(effect, text, path, [glob], match=Match.SENT_NAME)
     return list(rules.values())
 

@@ -10,11 +10,9 @@ from typing import Any
 
 import yaml
 
-# Far above any manifest that people write, and parsed within seconds.
-MOST_CHARACTERS = 2_000_000
 # Counted after aliases are expanded, since a few lines of them can stand for billions of values.
 MOST_VALUES = 200_000
-MOST_EXPANDED_CHARACTERS = 4 * MOST_CHARACTERS
+MOST_EXPANDED_CHARACTERS = 8_000_000
 MOST_DEPTH = 50
 
 _TAG = "tag:yaml.org,2002:"
@@ -46,8 +44,6 @@ class Located:
 
 
 def load(text: str) -> Located:
-    if len(text) > MOST_CHARACTERS:
-        raise ManifestError(1, f"over {MOST_CHARACTERS:,} characters. Split it with `include`")
     try:
         documents = [
             node

@@ -1,0 +1,28 @@
+"""Names and contents of clients' files, for tables of cases."""
+
+SERVER = {"command": "server"}
+GH = {"mcpServers": {"gh": SERVER}}
+
+CLAUDE = ".claude.json"
+USER = ".claude/settings.json"
+SHARED = "app/.claude/settings.json"
+LOCAL = "app/.claude/settings.local.json"
+MANAGED = "/etc/claude-code/managed-settings.json"
+TRUSTED = {"hasTrustDialogAccepted": True}
+
+
+def gh(**fields):
+    return {"mcpServers": {"gh": {**SERVER, **fields}}}
+
+
+def claude_state(**record):
+    """A user's server `gh`, and this record of the project."""
+    return {**GH, "projects": {"$APP": record}}
+
+
+def permissions(**rules):
+    return {"permissions": rules}
+
+
+def subagent(fields, name="helper"):
+    return f"---\nname: {name}\n{fields}\n---\nYou help.\n"

@@ -1,0 +1,207 @@
+import shutil
+
+import pytest
+
+from tests.access.conftest import TOOLS
+from tests.access.files import (
+    CLAUDE,
+    GH,
+    LOCAL,
+    SERVER,
+    SHARED,
+    TRUSTED,
+    USER,
+    claude_state,
+    gh,
+    permissions,
+    subagent,
+)
+from tooldexd.access.changes import reach
+from tooldexd.model.change import Severity
+from tooldexd.model.surface import Surface
+
+HELPER = ".claude/agents/helper.md"
+MANIFEST = "settings/tooldex.yml"
+
+
+def declaring(access):
+    tools = f"[{{name: put, access: {access}}}]"
+    agents = f"agents: {{a: {{servers: [{{ref: gh, tools: {tools}}}]}}}}"
+    return "servers: {gh: {command: x}}\n" + agents
+
+
+@pytest.mark.parametrize(
+    ("before", "after", "severity", "summary"),
+    [
+        (
+            {},
+            {"allow": ["mcp__gh__put"]},
+            "security",
+            "put can now run without asking in claude_code (allow: mcp__gh__put in ",
+        ),
+        ({}, {"allow": ["mcp__gh__get"]}, "compatible", "get can now run without asking"),
+        ({}, {"allow": ["mcp__gh"]}, "security", "drop, put and get can now run without asking"),
+        ({}, {"deny": ["mcp__gh__put"]}, "breaking", "put can no longer be called"),
+        (
+            {"allow": ["mcp__gh__put"]},
+            {},
+            "compatible",
+            "put must now be asked about in claude_code (no longer allow: mcp__gh__put",
+        ),
+        (
+            {"allow": ["mcp__gh"], "deny": ["mcp__gh__drop"]},
+            {"allow": ["mcp__gh"]},
+            "security",
+            "drop can now run without asking in claude_code (no longer deny: mcp__gh__drop",
+        ),
+    ],
+)
+def test_an_edit_is_one_change_that_names_its_cause(world, before, after, severity, summary):
+    world.read({CLAUDE: GH, USER: permissions(**before)})
+    (change,) = world.read({USER: permissions(**after)})
+    assert (change.server_id, change.severity) == ("claude_code_user:gh", severity)
+    assert change.summary.startswith(summary)
+
+
+def test_a_user_wide_rule_is_said_once_for_all_projects(world):
+    own = {str(world.home / f"p{n}"): GH for n in range(5)}
+    world.write({f"p{n}/README": "" for n in range(5)})
+    world.read({CLAUDE: {**GH, "projects": own}, HELPER: subagent("")})
+    (change,) = world.read({USER: permissions(allow=["mcp__gh__put"])})
+    assert change.server_id is None
+    assert "in claude_code, claude_code:helper, claude_code@p0-" in change.summary
+    assert " and 4 more" in change.summary
+
+
+@pytest.mark.parametrize(
+    "edit",
+    [
+        {USER: permissions(allow=["mcp__gh__get", "Bash(ls)", "mcp__gh__absent"])},
+        {USER: permissions(allow=["mcp__gh__g*"])},
+        {CLAUDE: {"mcpServers": {"gh": SERVER, "db": {"command": "db"}}}},
+        {CLAUDE: {}},
+        {HELPER: subagent("tools: Read")},
+        {".cursor/mcp.json": GH},
+    ],
+)
+def test_what_moves_no_tool_is_no_change(world, edit):
+    world.read({CLAUDE: GH, USER: permissions(allow=["mcp__gh__get"])})
+    assert world.read(edit) + world.read() == []
+
+
+def test_a_project_that_appears_or_goes_is_no_change(world):
+    world.projects = []
+    world.read(
+        {CLAUDE: GH, LOCAL: permissions(allow=["mcp__gh"]), "app/tooldex.yml": declaring("allowed")}
+    )
+    assert world.read({CLAUDE: claude_state(**TRUSTED)}) == []
+    assert world.agent_ids == ["claude_code", "claude_code@app", "manifest:a@app"]
+    shutil.rmtree(world.app)
+    assert world.read() + world.read() == []
+    assert world.agent_ids == ["claude_code"]
+
+
+def test_a_known_project_that_gains_a_rule_is_a_change(world):
+    world.read({CLAUDE: claude_state(**TRUSTED)})
+    assert world.read({LOCAL: ""}) == []
+    (change,) = world.read({LOCAL: permissions(allow=["mcp__gh__drop"])})
+    assert change.severity is Severity.SECURITY
+    assert "in claude_code@app-" in change.summary
+
+
+def test_switching_a_server_off_is_a_change(world):
+    world.read({".kiro/settings/mcp.json": GH})
+    (change,) = world.read({".kiro/settings/mcp.json": gh(disabled=True)})
+    assert change.summary == "drop, get and put are no longer loaded in kiro"
+
+
+def test_a_manifests_edit_is_a_change(world):
+    world.read({MANIFEST: declaring("denied")})
+    (change,) = world.read({MANIFEST: declaring("allowed")})
+    assert (change.server_id, change.severity) == ("manifest:gh", Severity.SECURITY)
+
+
+EVERY_KIND = {
+    CLAUDE: claude_state(**TRUSTED),
+    USER: permissions(allow=["mcp__gh"]),
+    SHARED: permissions(deny=["mcp__gh__drop"]),
+    HELPER: subagent("tools: mcp__gh__get"),
+    ".gemini/settings.json": gh(trust=True),
+    ".gemini/policies/a.toml": '[[rule]]\nmcpName = "gh"\ndecision = "deny"\npriority = 900',
+    ".config/Code - Insiders/User/mcp.json": {"servers": {"gh": SERVER}},
+    "app/tooldex.yml": "include: [more.yml]",
+    "app/more.yml": declaring("allowed"),
+}
+
+
+@pytest.mark.parametrize("name", EVERY_KIND)
+@pytest.mark.parametrize("kept", [0, 16])
+def test_a_half_saved_file_keeps_the_last_good_state(world, name, kept):
+    world.projects = []
+    world.read(EVERY_KIND)
+    good, text = world.snapshot, world.path(name).read_text()
+    for _ in range(2):
+        assert world.read({name: text[:kept]}) == []
+        assert world.snapshot == good
+    assert world.source(name).unknown
+    assert world.read({name: text}) == []
+    assert world.snapshot == good
+
+
+@pytest.mark.parametrize(
+    "name", [USER, SHARED, ".gemini/policies/a.toml", "app/more.yml", "app/tooldex.yml"]
+)
+def test_a_file_that_is_replaced_by_removing_it_first_is_no_change(world, name):
+    world.read(EVERY_KIND)
+    good = world.snapshot
+    world.path(name).unlink()
+    assert world.read() == []
+    assert world.snapshot.agents == good.agents
+    assert world.discovery.recheck_after is not None
+    assert world.read({name: EVERY_KIND[name]}) == []
+    assert world.snapshot == good
+
+
+def test_a_rule_file_that_stays_away_is_a_change_at_the_second_reading(world):
+    world.read(EVERY_KIND)
+    world.path(SHARED).unlink()
+    world.read()
+    (change,) = world.read()
+    assert change.summary.startswith("drop can now run without asking in claude_code@app")
+    assert (world.read(), world.discovery.recheck_after) == ([], None)
+
+
+@pytest.mark.parametrize("broken", ['{"permissions": ', "[]"])
+def test_a_rule_file_that_was_never_good_makes_access_unknown(world, broken):
+    for _ in range(2):
+        world.read({CLAUDE: GH, USER: broken})
+        assert world.access("claude_code") == "unknown unknown unknown"
+    assert world.tools_of("claude_code")["get"].decided_by.file == str(world.path(USER))
+    assert world.source(USER).unknown
+    assert world.read({USER: permissions(allow=["mcp__gh"])}) == []
+    assert world.access("claude_code") == "allowed allowed allowed"
+
+
+@pytest.mark.parametrize(
+    ("rule", "tool", "flagged"),
+    [
+        ("mcp__gh", {"name": "send"}, True),
+        ("mcp__gh__s*", {"name": "send"}, True),
+        ("mcp__gh__send", {"name": "send"}, False),
+        ("mcp__gh__g*", {"name": "send"}, False),
+        ("mcp__gh", {"name": "send", "annotations": {"readOnlyHint": True}}, False),
+    ],
+)
+def test_a_new_tool_that_a_wildcard_lets_write_unasked_is_a_security_change(
+    world, rule, tool, flagged
+):
+    world.read({CLAUDE: GH, USER: permissions(allow=[rule])})
+    found = reach(world.snapshot, "claude_code_user:gh", Surface(TOOLS), Surface((*TOOLS, tool)))
+    expected = [("new-tool-auto-allowed", Severity.SECURITY, "send")] if flagged else []
+    assert [(change.rule, change.severity, change.tool) for change in found.changes] == expected
+
+
+def test_a_change_reaches_the_agents_that_are_told_of_the_tool(world):
+    world.read(EVERY_KIND)
+    found = reach(world.snapshot, "claude_code_user:gh", Surface(TOOLS), Surface(TOOLS[:2]))
+    assert found.agents == ("claude_code",)
