@@ -92,7 +92,7 @@ def test_a_failing_helper_tells_no_token_that_it_traced(server, home):
     token = canary()
     (home / "token").write_text(token)
     with server.http() as url:
-        result = probe(remote(url, headers_helper=f"set -x; echo $(cat token); exit 1"))
+        result = probe(remote(url, headers_helper="set -x; echo $(cat token); exit 1"))
     assert "echo ***" in result.stderr_tail
     assert token not in repr(result)
 

@@ -12,11 +12,10 @@ from tooldexd.probe.environment import base_environment
 from tooldexd.probe.failure import Failure
 
 MESSAGE_WIDTH = 500
-# A hint can hold a whole PATH.
-HINT_WIDTH = 2_000
 # Room for a traceback.
 STDERR_CHARACTERS = 4_000
-# An error can quote a whole reply. Only its start is shown, so only its start is searched.
+# Room for a hint that holds a whole PATH. Recognising a secret by its look takes quadratic time on
+# hostile text, so no more is searched than could be shown.
 SEARCHED_CHARACTERS = 2_000
 # Masking these would take the explanation out of `KeyError: 'API_KEY'` or `token: undefined`.
 _NAME_OR_WORD = re.compile(r"[A-Z][A-Z0-9]*(_[A-Z0-9]+)+|[A-Za-z][a-z]{0,15}\W?")
@@ -35,16 +34,16 @@ def result_of(failure: Failure) -> ProbeResult:
 
 
 def scrubbed(result: ProbeResult, secrets: Set[str], environ: Mapping[str, str]) -> ProbeResult:
-    """Text is cut to size only after scrubbing, since half a secret would not be recognised."""
+    """Text is cut only after the known secrets are gone, since half of one would not be recognised."""
     own = Scrubber(secrets)
     # The daemon's environment, with its proxy password, differs between a service and a terminal.
     # Scrubbing definitions by it would invent changes.
     wide = Scrubber({*secrets, *secrets_among(base_environment(environ))})
 
-    def line(text: str | None, width: int = MESSAGE_WIDTH) -> str:
-        return one_line(wide.output(text or ""), width)
+    def start(text: str | None) -> str:
+        return wide.output(one_line(wide.text(text or ""), SEARCHED_CHARACTERS))
 
-    stderr = _tail(wide.output(result.stderr_tail or "").rstrip())
+    stderr = wide.output(_tail(wide.text(result.stderr_tail or "").rstrip()))
     surface = result.surface and Surface(
         tuple(map(own.json, result.surface.tools)), own.json(result.surface.instructions)
     )
@@ -52,9 +51,11 @@ def scrubbed(result: ProbeResult, secrets: Set[str], environ: Mapping[str, str])
         result,
         surface=surface,
         server_info=own.json(result.server_info),
-        warnings=tuple(dict.fromkeys(map(line, result.warnings))),
-        error=line(_without_strange_secrets(line(result.error, SEARCHED_CHARACTERS))) or None,
-        hint=line(result.hint, HINT_WIDTH) or None,
+        warnings=tuple(
+            dict.fromkeys(one_line(start(warning), MESSAGE_WIDTH) for warning in result.warnings)
+        ),
+        error=one_line(_without_strange_secrets(start(result.error)), MESSAGE_WIDTH) or None,
+        hint=start(result.hint) or None,
         stderr_tail=_without_strange_secrets(stderr) or None,
     )
 
@@ -67,9 +68,6 @@ def _tail(text: str) -> str:
 
 
 def _without_strange_secrets(text: str) -> str:
-    """A server can print a credential that it read from a file of its own.
-
-    Give it short text only: on hostile input, the search takes quadratic time.
-    """
+    """A server can print a credential that it read from a file of its own."""
     suspects = secrets_among({"output": text})
     return Scrubber(value for value in suspects if not _NAME_OR_WORD.fullmatch(value)).text(text)
