@@ -34,7 +34,7 @@ def result_of(failure: Failure) -> ProbeResult:
 
 
 def scrubbed(result: ProbeResult, secrets: Set[str], environ: Mapping[str, str]) -> ProbeResult:
-    """Text is cut only after the known secrets are gone, since half of one would not be recognised."""
+    """Known secrets go before text is cut to size, since half of one would not be recognised."""
     own = Scrubber(secrets)
     # The daemon's environment, with its proxy password, differs between a service and a terminal.
     # Scrubbing definitions by it would invent changes.
