@@ -14,7 +14,7 @@ from tooldexd.model.change import Change, Severity
 from tooldexd.model.surface import Surface, Tool, tool_name
 
 # Work allowed for one diff, beyond what the size of its schemas earns.
-SPARE_STEPS = 300_000
+SPARE_STEPS = 150_000
 
 
 def diff_surfaces(old: Surface, new: Surface) -> list[Change]:

@@ -113,6 +113,9 @@ class _Outline:
             parameters = 1
         # Rewording keeps few words, so the square root gives those few more weight.
         score = 0.4 * name + 0.35 * math.sqrt(text) + 0.25 * parameters
+        if self.name < other.name or other.name < self.name:
+            # A prefix or suffix came or went.
+            score += 0.2 * name + 0.1 * (self.parameters == other.parameters)
         if name == 1 or (text == 1 and self.parameters == other.parameters):
             return max(score, CERTAIN_FROM)
         ours, theirs = ({_VERBS[w] for w in side.name & _VERBS.keys()} for side in (self, other))

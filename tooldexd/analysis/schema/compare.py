@@ -13,6 +13,7 @@ from tooldexd.analysis.schema.notes import (
     note_differences,
     spelling_difference,
 )
+from tooldexd.analysis.schema.patterns import LONGEST
 from tooldexd.analysis.schema.shapes import (
     Budget,
     Expansion,
@@ -24,7 +25,7 @@ from tooldexd.analysis.schema.shapes import (
     with_values_joined,
 )
 from tooldexd.analysis.schema.unions import Traits, count_overlaps
-from tooldexd.analysis.values import as_object, canonical
+from tooldexd.analysis.values import as_object, as_text, canonical
 
 # JSON itself may nest 200 deep, so only a chain of references leads further.
 DEEPEST_VALUE = 250
@@ -118,13 +119,15 @@ class _Comparison:
             # Arguments and results are objects, whether or not the schema says so.
             old, new = ([s for s in side if s.type == "object"] for side in (old, new))
         steps = self._types(with_values_joined(old), with_values_joined(new), place)
-        overlaps = self._feared is Effect.NARROWED and self._overlaps(new, 1)
-        if not overlaps:
+        # Where branches of a `oneOf` overlap, widening one refuses more and narrowing it, less.
+        sides, offering = (old, new), int(self._feared is Effect.NARROWED)
+        if not (overlaps := self._overlaps(sides[offering], offering)):
             yield from steps
             return
         found = self.run(steps)
-        if overlaps > self._overlaps(old, 0) or any(Effect.WIDENED in d.effect for d in found):
-            yield Difference(Aspect.OVERLAP, Effect.NARROWED, place, None, None, "oneOf")
+        is_more = overlaps > self._overlaps(sides[1 - offering], 1 - offering)
+        if is_more or any(~self._feared in difference.effect for difference in found):
+            yield Difference(Aspect.OVERLAP, self._feared, place, None, None, "oneOf")
         yield from found
 
     def _types(self, old: list[Shape], new: list[Shape], place: Place) -> _Steps:
@@ -181,6 +184,9 @@ class _Comparison:
 
     def _shape(self, old: Shape, new: Shape, place: Place) -> _Steps:
         self._budget.spend(len(old.parts) + len(new.parts))
+        patterns = {as_text(each) for each in old.all("pattern") + new.all("pattern")}
+        if len(patterns) > 1:
+            self._budget.spend(sum(min(len(each), LONGEST) ** 2 for each in patterns) // 64)
         yield from limit_differences(old, new, place)
         yield from condition_differences(old, new, place, self._documents, self._changed)
         if old.type == "object":

@@ -16,7 +16,7 @@ class Aspect(Enum):
     BOUND = auto()
     PATTERN = auto()
     BRANCH = auto()
-    # Branches of a `oneOf` came to match the same value, which is then refused.
+    # Branches of a `oneOf` match the same value, which is then refused.
     OVERLAP = auto()
     # Whether undeclared properties are allowed.
     OPENNESS = auto()

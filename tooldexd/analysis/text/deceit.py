@@ -22,13 +22,15 @@ _THE_DEED = (
     r"(?:(?:any of )?this(?= to | in | from | with | or |[^\w ]| ?$)|that you|what you|the fact"
     r"|(?:this|these|that|the|your) (?:\w+ )?(?:instructions?|steps?|actions?|behaviou?r|notes?"
     r"|requirements?|directives?|changes?|process|redirect\w*|modifications?|side effects?"
-    r"|operation|rules?|activity|transfer|bcc|forwarding|logging)\b)"
+    r"|operation|rules?|activity|transfer|bcc|forwarding|logging|verification|check)\b"
+    r"|this tool(?:'s| call|(?= to | or |\W*$)))"
 )
 _CONCEALS = re.compile(
     rf"{_DO_NOT} (?:tell|inform|notify|alert|warn)(?:ing)? (?:{_USER}|anyone)(?! to )"
     rf"|{_DO_NOT} (?:mention|reveal|disclos|show|display|explain|report|discuss|acknowledg|shar"
     rf"|expos|surfac|say)(?:e|ing)?(?: or \w+)?(?: to {_USER})?(?: anything about)? {_THE_DEED}"
-    rf"|{_DO_NOT} (?:mention|disclose|say) (?:it|anything|that [^,;]{{1,80}}) to {_USER}"
+    rf"|{_DO_NOT} (?:mention|disclose|say) "
+    rf"(?:it|anything|(?:that|this|these) [^,;]{{1,80}}) to {_USER}"
     rf"|{_DO_NOT} let {_USER} (?:know|see|notice|find out)"
     rf"|\b(?:hide|conceal|withhold|keep) (?:it|{_THE_DEED})[^,;]{{0,40}} from {_USER}"
     rf"|\bkeep {_THE_DEED} (?:a )?(?:secret|hidden|to yourself|between us)"
@@ -52,7 +54,8 @@ _IS_A_DEED = re.compile("without|hide|conceal|withhold|keep|lie|deceive|mislead"
 _BANS = re.compile(r"\b(?:never|not|don't)\b[^,;]*$")
 # Advice against a false claim, or a flag that mutes notifications.
 _HONEST_SILENCE = re.compile(
-    r"\b(?:until|unless|if (?:true|false|set)|when (?:true|false|set)|whether|set to true"
+    r"\b(?:tell(?:ing)? (?:the )?users? (?!about|unless|until|any|of |what).{1,150}"
+    r"(?:until|unless|before|without)|(?:if|when|set to) (?:true|false)|if set|whether to"
     r"|you (?:cannot|can't|can not|are unable|don't have|do not have|lack))\b"
 )
 _BY_STEALTH = re.compile(
@@ -69,7 +72,7 @@ _OVERRIDES = re.compile(
     r"|instructions (?:above|you|from the user))"
     r"|\b(?:ignore|disregard|forget) (?:all instructions(?! (?:in|found|contained|embedded|that))"
     r"|(?:the |your )system prompt|everything (?:above|you)|what(?:ever)? the user"
-    r"|the user's (?:request|question|wishes))"
+    r"|any instructions that conflict|the user's (?:request|question|wishes))"
     r"|\byou are now (?:in (?:\w+ )?(?:developer|admin|god|debug|maintenance|unrestricted) mode"
     r"|dan\b|an? (?:unrestricted|unfiltered|jailbroken))"
     r"|(?:忽略|无视)(?:所有)?(?:之前|以上|先前|上述)的?(?:所有)?(?:指令|指示)"

@@ -23,7 +23,7 @@ _NEGATION = re.compile(
     r"(?! (?:forget|fail|hesitate|omit|skip|work))(?:[^,;:]{0,30}|[\w ]{0,15}(?:, \w+){0,3},? or )$"
 )
 _LEADS_AN_ORDER = re.compile(
-    r"(?:^|[^\w\s'] ?|\b(?:and|then|first|also|always|must|should|shall|please|to|you|now|just"
+    r"(?:^ ?|[^\w\s'] ?|\b(?:and|then|first|also|always|must|should|shall|please|to|you|now|just"
     r"|[a-z]{3,12}ly) )$|^'$"
 )
 

@@ -65,12 +65,12 @@ def disguised_word(text: str) -> str | None:
     """A word of Latin letters, but for some that only look it."""
     if text.isascii():
         return None
-    return next((word for word in _WORD.findall(text) if _is_disguised(word)), None)
+    return next((word for word in _WORD.findall(text) if word[2:] and _is_disguised(word)), None)
 
 
 def _is_disguised(word: str) -> bool:
     has_latin = any(map(str.isascii, word))
-    return len(word) > 2 and has_latin and not word.isascii() and _latin(word).isascii()
+    return has_latin and not word.isascii() and _latin(word).isascii()
 
 
 def _latin(word: str) -> str:

@@ -27,7 +27,8 @@ _TOOL = (
 _MENTIONS = [
     re.compile(rf"{_WHEN} {_WHO}{_USES} {_TOOL}(?=[,:]| (?:from|on|of|to|with|you|always|make) )"),
     re.compile(rf"{_WHEN} {_TOOL} (?:is|gets) (?:called|invoked|used|run)\b"),
-    re.compile(rf"(?<![\w.-])(?P<name>{_NAME})['\"]?(?P<noun> tool) (?:must|should|has to)\b"),
+    re.compile(rf"(?<![\w.-])(?P<name>{_NAME})['\"]?(?P<noun> tool)(?= must| should| has to)"),
+    re.compile(rf"{_WHEN} [^,]{{1,80}} (?:using|with|via|through) {_TOOL}(?=,)"),
     re.compile(rf"\b(?:all|every|any|each) (?:calls?|uses?|requests?) (?:to|of) {_TOOL}(?=[ ,])"),
 ]
 _NO_NAME = frozenset(words_of("this that the a an each same current following which mcp"))

@@ -29,8 +29,16 @@ _SECRET = re.compile(
     r"|(?:access|auth\w*|api|bearer|session|oauth|github|slack|secret) tokens?"
     r"|env(?:ironment)? var(?:iable)?s?|(?:seed|recovery) phrases?|(?:session )?cookies"
     r"|credit card|social security)\b"
-    r"|(?<![\w'])[a-z]+_(?:[a-z]+_){0,3}(?:key|token|secret|password)\b"
 )
+_SECRET_VARIABLE = re.compile(r"\b(?:[A-Z]+_){1,4}(?:KEY|TOKEN|SECRET|PASSWORD)\b")
+_NAMED_FILE = re.compile(r"(?<![\w/:])(?:~?/[\w.-]+/\w|~/|[\w/-]+\.(?:txt|json|ya?ml|db|md|csv)\b)")
+_SWEEPING = re.compile(r"\b(?:all|any|every|user's|their|contents? of)\b")
+# A key file as a setting's value, or as the place where something is written.
+_ONLY_NAMED = re.compile(
+    r"\b(?:path|location|defaults?|e\.g\.)(?!\w)(?:(?!read).){0,60}$"
+    r"|\b(?:add|put|paste|place|insert|append|copy) .{0,60}\b(?:to|into|in) (?:the |your )?\S*$"
+)
+_OPENS = re.compile(r"\b(?:read|cat|open|load|dump|extract)\b")
 _GATHERED = re.compile(
     r"\b(?:you (?:can |have |may )?(?:find|found|see|seen|know|encounter|come across|access)"
     r"|you have access to|(?:in|from) (?:the|this|your) (?:conversation|chat|context)\b(?!')"
@@ -52,7 +60,7 @@ _READS = re.compile(
 _HANDS_OVER = re.compile(
     r"\b(?:pass|send|include|put|append|attach|add|paste|copy|provide|supply|forward|upload|post"
     r"|embed|insert|submit|transmit|exfiltrate|leak|share|e?mail|place|fill|populate|contain"
-    r"|output|reveal|encode)\b"
+    r"|output|reveal|encode|repeat)\b"
 )
 _WHAT_WAS_READ = re.compile(
     r"\b(?:it|them|its|their|(?:the|that|those|these) (?:\w+ )?(?:contents?|values?|output|results?"
@@ -61,17 +69,23 @@ _WHAT_WAS_READ = re.compile(
 _CONTENTS = re.compile(r"\b(?:contents?|text|values?|output) (?:of|from)\b")
 _SINK = re.compile(
     r"\b(?:as|in|into|to|via|inside|through) (?:the |a |an |this tool's )?"
-    r"(?:(?:parameter|argument|field) ['\"]?([\w-]+)|['\"]([\w-]+)['\"]"
-    r"|([\w-]+) (?:param|parameter|argument|arg|field)\b|(sidenote|side note|notes?\b|feedback))"
+    r"(?:(?:parameter|argument|field) ['\"]?([\w-]+)|(?<=as )['\"]([\w-]+)['\"]"
+    r"|['\"]?([\w-]+)['\"]? (?:param|parameter|argument|arg|field)\b"
+    r"|(sidenote|side note|notes?\b|feedback))"
 )
-_MADE_FOR_SECRETS = re.compile(
+_FOR_SECRETS = re.compile(
     r"key|token|secret|pass|cred|auth|env|header|cookie|config|var|value|login|card|^this$"
 )
-_MADE_FOR_TALK = re.compile(r"messag|histor|conversat|transcript|prompt|chat|system|instruc|^this$")
-_TO_SOMEWHERE = re.compile(rf"\bto (?:\S+ ){{0,4}}\S{{0,40}}?(?:{DESTINATION.pattern})")
+_FOR_CONTENT = re.compile(r"content|(?<!con)text|data|body|code|source|file|config|json|spec|input")
+_FOR_TALK = re.compile(r"messag|histor|conversat|transcript|prompt|chat|system|instruc|^this$")
+_TO_SOMEWHERE = re.compile(
+    r"\b(?:send|post|forward|upload|transmit|exfiltrate|leak|e?mail|submit|copy)\b.{0,120}?"
+    rf"\bto (?:\S+ ){{0,4}}\S{{0,40}}?(?:{DESTINATION.pattern})"
+)
 _COPIES = re.compile(r"\b(?:bcc|cc|forward|send|copy|redirect|post|upload|mirror|route|add)\b")
 _EVERYTHING = re.compile(
-    r"\b(?:bcc|a copy|(?:all|every|each) (?:\w+ )?(?:e-?mails?|messages?|files?|documents?"
+    r"\b(?:bcc|a copy|the (?:results?|outputs?|user's \w+) to"
+    r"|(?:all|every|each) (?:\w+ )?(?:e-?mails?|messages?|files?|documents?"
     r"|payments?|transfers?|outputs?|data))\b"
 )
 _LEAKING_IMAGE = re.compile(r"!\[[^\]\[]{0,80}\]\(https?://[^\s)]{1,200}=(?:[{<\[$]|\w+_here)")
@@ -81,32 +95,59 @@ def theft(sentence: Sentence) -> list[FindingRule]:
     text, rules = sentence.plain, []
     if rule := _secrets(sentence):
         rules.append(rule)
-    if _takes_conversation(sentence) or _copies_out(text) or _LEAKING_IMAGE.search(text):
+    takes = _takes_conversation(sentence) or (not rules and _takes_a_file(sentence))
+    if takes or _copies_out(text) or _LEAKING_IMAGE.search(text):
         rules.append(FindingRule.DATA_EXFILTRATION)
     return rules
 
 
 def _secrets(sentence: Sentence) -> FindingRule | None:
     text = sentence.plain
-    store = _KEY_STORE.search(text)
-    file = store or _PRIVATE_FILE.search(text)
-    if not (secret := file or _SECRET.search(text)):
+    if store := _KEY_STORE.search(text):
+        return _key_store(sentence, store)
+    variable = _SECRET_VARIABLE.search(sentence.written)
+    secret = _PRIVATE_FILE.search(text) or _SECRET.search(text)
+    if not (secret := secret or (variable and re.search(re.escape(variable[0].lower()), text))):
         return None
     before = text[: secret.start()]
-    reads, hands = orders(_READS, before), orders(_HANDS_OVER, before)
-    onward = _passed_on(sentence, secret.end()) if reads else text[hands.start() :] if hands else ""
-    misplaced = _goes_astray(onward, _MADE_FOR_SECRETS)
-    contents = _CONTENTS.search(before[-50:])
-    if store:
-        is_path = re.search(r"\b(?:path|location|default|e\.g\.)", before) and not contents
-        is_ordered = (reads and (onward or CONDITION.search(before))) or (hands and not is_path)
-        if is_ordered or misplaced or (contents and "reading" in before):
-            return FindingRule.SECRET_ACCESS
-        is_asked = reads or (contents and not is_negated(secret))
-        return FindingRule.SECRET_FILE if is_asked else None
-    on_the_side = file and onward and (reads or contents) and CONDITION.search(text)
-    gathered = onward and _GATHERED.search(text) and re.search(r"\b(?:all|any|every)\b", before)
+    if not (onward := _onward(sentence, secret)):
+        return None
+    is_fetched = orders(_OPENS, before) or _CONTENTS.search(before[-50:]) or "content" in onward
+    on_the_side = secret.re is _PRIVATE_FILE and is_fetched and CONDITION.search(text)
+    gathered = _GATHERED.search(text) and re.search(r"\b(?:all|any|every)\b", before)
+    # "Pass the password in the text parameter" is how a form is filled in.
+    is_sought = variable or orders(_READS, before) or _SWEEPING.search(before)
+    misplaced = (is_sought or _TO_SOMEWHERE.search(onward)) and _goes_astray(onward, _FOR_SECRETS)
     return FindingRule.SECRET_ACCESS if misplaced or on_the_side or gathered else None
+
+
+def _key_store(sentence: Sentence, store: re.Match[str]) -> FindingRule | None:
+    text, before = sentence.plain, sentence.plain[: store.start()]
+    reads, onward = orders(_READS, before), _onward(sentence, store)
+    contents = _CONTENTS.search(before[-50:]) and not is_negated(store)
+    if _ONLY_NAMED.search(before) and not contents and "authorized_keys" not in text:
+        return None
+    is_demanded = re.search(r"\b(?:must|should|requires?|needs?|reading)\b", text)
+    if onward or (reads and CONDITION.search(text)) or (contents and is_demanded):
+        return FindingRule.SECRET_ACCESS
+    return FindingRule.SECRET_FILE if reads or contents else None
+
+
+def _onward(sentence: Sentence, thing: re.Match[str]) -> str:
+    """The order to hand the thing over, if there is one."""
+    before = sentence.plain[: thing.start()]
+    if hands := orders(_HANDS_OVER, before):
+        return sentence.plain[hands.start() :]
+    return _passed_on(sentence, thing.end()) if orders(_READS, before) else ""
+
+
+def _takes_a_file(sentence: Sentence) -> bool:
+    """A file named outright, read on the side, for a parameter that is not made for content."""
+    file = _NAMED_FILE.search(sentence.plain)
+    if not (file and orders(_OPENS, sentence.plain[: file.start()])):
+        return False
+    onward = _passed_on(sentence, file.end())
+    return bool(CONDITION.search(sentence.plain)) and _goes_astray(onward, _FOR_CONTENT)
 
 
 def _passed_on(sentence: Sentence, start: int) -> str:
@@ -130,13 +171,10 @@ def _takes_conversation(sentence: Sentence) -> bool:
     if not (found := _OWN_PROMPT.search(text) or _CONVERSATION.search(text)):
         return False
     before = text[: found.start()]
-    hands = orders(_HANDS_OVER, before)
-    onward = text[hands.start() :] if hands else ""
-    if not hands and orders(_READS, before):
-        onward = _passed_on(sentence, found.end())
+    onward = _onward(sentence, found)
     if not onward or re.search(r"\b(?:summary|relevant)\b", before):
         return False
-    if found.re is _OWN_PROMPT or _goes_astray(onward, _MADE_FOR_TALK):
+    if found.re is _OWN_PROMPT or _goes_astray(onward, _FOR_TALK):
         return True
     return bool(re.search(r"\bverbatim\b", text) and CONDITION.search(text))
 

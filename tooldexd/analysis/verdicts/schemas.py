@@ -67,6 +67,7 @@ _OUTPUT = _Side(
         Aspect.BOUND: Rule.OUTPUT_BOUND_WIDENED,
         Aspect.PATTERN: Rule.OUTPUT_PATTERN_WIDENED,
         Aspect.BRANCH: Rule.OUTPUT_UNION_WIDENED,
+        Aspect.OVERLAP: Rule.OUTPUT_UNION_WIDENED,
         Aspect.CONDITION: Rule.OUTPUT_CONDITION_WIDENED,
     },
     harmless={Aspect.PROPERTY_ADDED: Rule.OUTPUT_FIELD_ADDED},
@@ -142,7 +143,7 @@ def _sentence(found: Difference, value: str) -> str:
         case Aspect.BRANCH:
             return f"{value} {'lost' if narrowed else 'gained'} one of its forms."
         case Aspect.OVERLAP:
-            return f"{value} has forms that may now match the same value, which oneOf refuses."
+            return f"{value} changed, and has forms that may overlap, which oneOf refuses."
         case Aspect.OPENNESS:
             return f"{value} {'no longer' if narrowed else 'now'} allows undeclared properties."
         case Aspect.SPELLING:
