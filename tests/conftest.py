@@ -1,9 +1,13 @@
 """Every test runs as a blank user, since tooldexd starts what it finds in config files."""
 
 import os
+from contextlib import ExitStack
+from functools import partial
+from itertools import count
 
 import pytest
 
+from tests.support.mocks import MockServer
 from tooldexd.model.machine import Machine
 
 # All else is dropped: credentials, proxies, and the variables that move a client's config folder.
@@ -45,3 +49,40 @@ def corpus():
 @pytest.fixture
 def anyio_backend():
     return "asyncio"
+
+
+@pytest.fixture
+def mock(tmp_path):
+    """Makes a MockServer from a name, its tools and how it is to behave."""
+    return partial(MockServer, tmp_path.resolve() / "mocks")
+
+
+@pytest.fixture
+def start_daemon(home):
+    """Starts a daemon in a thread. Takes `Roots`, and settings as keywords."""
+    from tests.support.daemons import ThreadDaemon
+
+    with ExitStack() as stack:
+
+        def start(*args, **settings):
+            daemon = ThreadDaemon(*args, **settings)
+            stack.callback(daemon.stop)
+            return daemon
+
+        yield start
+
+
+@pytest.fixture
+def run_daemon(home, tmp_path):
+    """Starts `tooldexd run` as a process. Takes its arguments, and those of Popen."""
+    from tests.support.daemons import ProcessDaemon
+
+    with ExitStack() as stack:
+        numbers = count()
+
+        def start(*args, **options):
+            daemon = ProcessDaemon(tmp_path / f"daemon-{next(numbers)}.log", *args, **options)
+            stack.callback(daemon.stop)
+            return daemon
+
+        yield start

@@ -13,7 +13,7 @@ from tooldexd.engine.scan import Scan
 from tooldexd.engine.scanner import Scanner
 from tooldexd.model.errors import Conflict, NotAllowed, NotFound
 from tooldexd.model.source import Roots
-from tooldexd.model.state import Standing, Trigger
+from tooldexd.model.state import Trigger
 from tooldexd.model.status import Mode
 from tooldexd.reports.lookup import find_server, server_key
 from tooldexd.reports.views.controls import Forgotten, ModeResult, TrustItem
@@ -136,10 +136,10 @@ def _forget(db: Session, text: str) -> Forgotten:
     forgotten = Forgotten(
         server_id=server.id, versions=last.number if last else 0, still_configured=server.present
     )
-    kept = server.model_dump(include={"id", "name", "client", "family", "scope", "project_path"})
-    choices = {"chosen_mode": server.chosen_mode, "trusted_digest": server.trusted_digest}
+    identity = {"id", "name", "client", "family", "scope", "project_path"}
+    kept = server.model_dump(include=identity | {"chosen_mode", "trusted_digest"})
     retention.forget(db, server)
     if forgotten.still_configured:
         # Forgetting the past must not switch on a server that the user switched off.
-        servers.add(db, ServerRow(**kept, **choices, present=False, standing=Standing()))
+        servers.add(db, ServerRow(**kept, present=False))
     return forgotten

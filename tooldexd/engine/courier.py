@@ -65,7 +65,7 @@ class Courier:
             except StoreError:
                 retry_in = FIRST_RETRY
             with contextlib.suppress(TimeoutError):
-                async with asyncio.timeout(retry_in and retry_in.total_seconds()):
+                async with asyncio.timeout(retry_in.total_seconds() if retry_in else None):
                     await self._mail[name].wait()
 
     async def _deliver(self, name: str) -> timedelta | None:

@@ -1,6 +1,7 @@
 """Writes a reading to the database: config revisions, standings, broken files and access."""
 
 from dataclasses import replace
+from typing import Any
 
 from tooldexd.access.changes import access_changes
 from tooldexd.engine.assess import Assessed
@@ -74,7 +75,7 @@ def _add(journal: Journal, assessed: Assessed) -> ServerRow:
 def _update(
     journal: Journal, server: ServerRow, last: RevisionRow | None, assessed: Assessed
 ) -> None:
-    facts = {
+    facts: dict[str, Any] = {
         "present": True,
         "disabled": assessed.entry.disabled,
         "source_path": path_text(assessed.entry.source_path),

@@ -19,8 +19,8 @@ from tooldexd.store.tables import ServerRow
 class Choices:
     roots: Roots = field(default_factory=Roots)
     # By entry id.
-    modes: Mapping[str, Mode | None] = field(default_factory=dict)
-    trust: Mapping[str, str | None] = field(default_factory=dict)
+    modes: Mapping[str, Mode] = field(default_factory=dict)
+    trust: Mapping[str, str] = field(default_factory=dict)
 
 
 def read_choices(database: Path) -> Choices:
@@ -34,8 +34,8 @@ def read_choices(database: Path) -> Choices:
             chosen = rows.all()
             return Choices(
                 roots=roots.load(db),
-                modes={key: mode for key, mode, _ in chosen},
-                trust={key: digest for key, _, digest in chosen},
+                modes={key: Mode(mode) for key, mode, _ in chosen if mode},
+                trust={key: digest for key, _, digest in chosen if digest},
             )
     finally:
         engine.dispose()

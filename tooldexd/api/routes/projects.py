@@ -21,7 +21,7 @@ class NewProject(Body):
 
 class Start(Body):
     folder: Text | None = Field(None, description="The projects from there upwards are read.")
-    config_files: list[Text] = []
+    config_files: tuple[Text, ...] = ()
 
 
 @router.get("/projects")

@@ -1,0 +1,108 @@
+"""Calls the daemon's routes. It imports little, so that a command starts at once."""
+
+import http.client
+import json
+import os
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from typing import Any
+from urllib.parse import quote, urlencode
+
+from tooldexd.folders import locate_folders
+from tooldexd.model.errors import TooldexError
+from tooldexd.presence import Presence, find_daemon
+
+# A daemon that is stopped or stuck accepts a connection and then says nothing.
+READ_PATIENCE = 60.0
+HOW_TO_START = "Start one with `tooldexd run`, or install the service with `tooldexctl install`."
+
+
+class NoDaemon(TooldexError):
+    pass
+
+
+class Refused(TooldexError):
+    """The daemon answered with an error."""
+
+    def __init__(self, status: int, problem: Mapping[str, Any]) -> None:
+        super().__init__(problem["error"])
+        self.status = status
+        self.candidates: list[str] = problem.get("candidates") or []
+
+
+class Client:
+    def __init__(self, presence: Presence) -> None:
+        self.presence = presence
+
+    def get(self, path: str, **query: object) -> Any:
+        with self._exchange("GET", path, query, None, READ_PATIENCE) as reply:
+            return json.load(reply)
+
+    def post(self, path: str, body: object = None, **query: object) -> Any:
+        """With no time limit, since it may wait for a probe."""
+        with self._exchange("POST", path, query, body, None) as reply:
+            return json.load(reply)
+
+    def delete(self, path: str, **query: object) -> Any:
+        with self._exchange("DELETE", path, query, None, None) as reply:
+            return json.load(reply)
+
+    def stream(self, method: str, path: str, **query: object) -> Iterator[tuple[str, Any]]:
+        """Server-sent events as their name and data. An `error` event is raised."""
+        with self._exchange(method, path, query, None, None) as reply:
+            name = "message"
+            for line in reply:
+                field, _, value = line.decode().rstrip("\r\n").partition(": ")
+                if field == "event":
+                    name = value
+                elif field == "data" and name == "error":
+                    raise Refused(409, json.loads(value))
+                elif field == "data":
+                    yield name, json.loads(value)
+                elif not field:
+                    name = "message"
+
+    @contextmanager
+    def _exchange(
+        self, method: str, path: str, query: Mapping[str, object], body: object, limit: float | None
+    ) -> Iterator[http.client.HTTPResponse]:
+        given = {name: value for name, value in query.items() if value is not None}
+        target = f"{path}?{urlencode(given, doseq=True, errors='replace')}" if given else path
+        headers = {"Authorization": f"Bearer {self.presence.token}"}
+        if body is not None:
+            headers["Content-Type"] = "application/json"
+        # Unlike urllib, this never goes through a proxy.
+        link = http.client.HTTPConnection(self.presence.url.removeprefix("http://"), timeout=limit)
+        try:
+            link.request(method, target, None if body is None else json.dumps(body), headers)
+            reply = link.getresponse()
+            if reply.status >= 400:
+                raise Refused(reply.status, _problem(reply))
+            yield reply
+        except (OSError, http.client.HTTPException):
+            raise NoDaemon(
+                f"The daemon at {self.presence.url} (process {self.presence.pid}) stopped "
+                "answering. `tooldexctl doctor` looks into it."
+            ) from None
+        finally:
+            link.close()
+
+
+def connect(environ: Mapping[str, str] = os.environ) -> Client:
+    presence = find_daemon(locate_folders(environ))
+    if presence is None:
+        raise NoDaemon(f"No daemon is running. {HOW_TO_START}")
+    return Client(presence)
+
+
+def segment(name: str) -> str:
+    """A server's or agent's name as part of a path."""
+    return quote(name, safe="", errors="replace")
+
+
+def _problem(reply: http.client.HTTPResponse) -> Mapping[str, Any]:
+    try:
+        problem: Mapping[str, Any] = json.load(reply)["detail"]
+    except (ValueError, KeyError):
+        return {"error": f"The daemon failed ({reply.status}). `tooldexctl logs` says where."}
+    return problem

@@ -1,0 +1,1 @@
+"""`tooldexd run`: the daemon in the foreground, a single scan, or a word to a running daemon."""

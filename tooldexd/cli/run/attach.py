@@ -1,0 +1,42 @@
+"""`run` while a daemon already runs: it gets the start folder, and rescans."""
+
+from urllib.parse import urlsplit
+
+from tooldexd.cli.client import Client
+from tooldexd.cli.run import banner
+from tooldexd.cli.run.request import RunRequest
+from tooldexd.model.errors import BadInput
+
+
+def attach(client: Client, request: RunRequest) -> None:
+    _refuse_flags(client, request)
+    folder = str(request.folder) if request.folder else None
+    files = list(map(str, request.config_files))
+    client.post("/api/projects/start", {"folder": folder, "config_files": files})
+    items = client.post("/api/trust/preview", {"start_folder": folder})["entries"] if folder else []
+    digests, mode = request.decide_trust(items)
+    # Trusting probes too, so it comes second: each server is then started once.
+    for _ in client.stream("POST", "/api/rescan/stream"):
+        pass
+    if digests:
+        client.post("/api/trust", {"digests": digests, "mode": mode})
+
+    replies = client.get("/api/servers", tools=False), client.get("/api/files")
+    note = f"is already running, as process {client.presence.pid}."
+    banner.print_address(client.get("/api/health")["version"], client.presence.url, note)
+    (banner.print_counts if request.serve else banner.print_summary)(*replies)
+
+
+def _refuse_flags(client: Client, request: RunRequest) -> None:
+    address = urlsplit(client.presence.url)
+    already_so = {"port": address.port, "host": address.hostname}
+    refused = [
+        f"--{name.replace('_', '-')}"
+        for name, value in request.flags.items()
+        if value != already_so.get(name)
+    ]
+    if refused:
+        raise BadInput(
+            f"A daemon is already running at {client.presence.url}, so {', '.join(refused)} cannot "
+            "take effect. Stop it first, or change config.toml and restart it."
+        )

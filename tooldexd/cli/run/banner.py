@@ -1,0 +1,47 @@
+"""What `tooldexd run` prints. It takes replies as the routes give them."""
+
+import sys
+from collections.abc import Mapping
+from typing import Any
+
+from tooldexd.model.text import one_line, plural, visible
+
+Reply = Mapping[str, Any]
+
+
+def print_address(version: str, url: str, note: str) -> None:
+    print(f"tooldexd {version} {note}\n  Dashboard  {url}", flush=True)
+
+
+def print_counts(inventory: Reply, files: Reply) -> None:
+    unlisted = sum(server["probe_status"] != "found" for server in inventory["servers"])
+    aside = f" ({unlisted} not listed: see `tooldexctl servers`)" if unlisted else ""
+    print(f"  Found      {_counts(inventory)}{aside}", flush=True)
+    _print_files(inventory, files)
+
+
+def print_summary(inventory: Reply, files: Reply) -> None:
+    servers = inventory["servers"]
+    width = min(60, max((len(one_line(server["id"])) for server in servers), default=0))
+    for server in servers:
+        status = server["probe_status"]
+        tools = plural(server["tool_count"], "tool") if server["version"] else ""
+        print(f"{one_line(server['id']):<{width}}  {status:<17}  {tools}".rstrip())
+        if status not in ("found", "disabled"):
+            for line in filter(None, (server["probe_error"], server["probe_hint"])):
+                print(f"    {one_line(line, 600)}")
+    print(f"{_counts(inventory)}.", flush=True)
+    _print_files(inventory, files)
+
+
+def _counts(inventory: Reply) -> str:
+    return f"{plural(inventory['total'], 'server')}, {plural(inventory['total_tools'], 'tool')}"
+
+
+def _print_files(inventory: Reply, files: Reply) -> None:
+    broken = {file["path"]: file["error"] for file in files["files"] if file["error"]}
+    for path, error in broken.items():
+        print(visible(f"{path}: {error}"), file=sys.stderr)
+    if not inventory["total"] and not broken:
+        looked = plural(files["total"], "place")
+        print(f"None of {looked} has an MCP server. `tooldexd demo` shows examples.", flush=True)

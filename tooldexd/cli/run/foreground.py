@@ -1,0 +1,96 @@
+"""`run` as the daemon of its state folder, until stopped or for one scan."""
+
+import asyncio
+import contextlib
+import sys
+import threading
+from collections.abc import Callable, Iterator
+from concurrent.futures import Future
+from typing import TypeVar
+
+from tooldexd import __version__
+from tooldexd.cli.run import banner
+from tooldexd.cli.run.request import RunRequest
+from tooldexd.daemon.lifecycle import running_daemon
+from tooldexd.discovery.start_folder import reached_from
+from tooldexd.engine.engine import Engine
+from tooldexd.engine.gate import Occasion
+from tooldexd.engine.projects import start_roots
+from tooldexd.model.errors import TooldexError
+from tooldexd.model.names import matching
+from tooldexd.model.status import Mode
+from tooldexd.model.text import visible
+from tooldexd.reports.files import list_files
+from tooldexd.reports.inventory import list_servers
+from tooldexd.settings import Setup
+
+T = TypeVar("T")
+
+
+async def serve(setup: Setup, request: RunRequest) -> None:
+    named = start_roots(request.folder, request.config_files, setup.machine())
+    async with running_daemon(setup, named) as daemon:
+        engine = daemon.engine
+        banner.print_address(__version__, daemon.url or "", "is running.")
+        # What goes wrong from here on is in the log and in `status`, and no reason to stop.
+        with _told():
+            await engine.controls.probe_trusted(await _offer_trust(engine, request)).ended()
+        with _told():
+            await daemon.first_scan.ended()
+            banner.print_counts(*_replies(engine))
+        await asyncio.Event().wait()
+
+
+async def scan_once(setup: Setup, request: RunRequest) -> bool:
+    named = start_roots(request.folder, request.config_files, setup.machine())
+    async with running_daemon(setup, named, serve=False) as daemon:
+        engine = daemon.engine
+        await daemon.first_scan.begun()
+        await engine.controls.rescan(Occasion.RESCAN, await _offer_trust(engine, request)).ended()
+        banner.print_summary(*_replies(engine))
+        await engine.courier.flush()
+    return True
+
+
+async def _offer_trust(engine: Engine, request: RunRequest) -> list[str]:
+    if request.folder is None:
+        return []
+    projects = reached_from(engine.context.reading.machine, request.folder)
+    items = [item.model_dump() for item in await engine.controls.preview_trust(projects=projects)]
+    digests, mode = await _aside(lambda: request.decide_trust(items))
+    if not digests:
+        return []
+    return await engine.controls.grant_trust(digests, Mode(mode) if mode else None)
+
+
+def _replies(engine: Engine) -> tuple[banner.Reply, banner.Reply]:
+    context = engine.context
+    for name in context.setup.settings.no_probe:
+        if not matching(context.reading.discovery.entries, name):
+            print(visible(f"No server is called {name!r}, as --no-probe has it."), file=sys.stderr)
+    with context.store.read() as db:
+        inventory = list_servers(db, tools=False)
+    return inventory.model_dump(), list_files(context.belief.sources, ()).model_dump()
+
+
+async def _aside(work: Callable[[], T]) -> T:
+    """In a thread that does not keep the process alive, since nobody may ever answer."""
+    result: Future[T] = Future()
+    result.set_running_or_notify_cancel()
+
+    def run() -> None:
+        try:
+            result.set_result(work())
+        except Exception as error:
+            result.set_exception(error)
+
+    threading.Thread(target=run, daemon=True).start()
+    return await asyncio.wrap_future(result)
+
+
+@contextlib.contextmanager
+def _told() -> Iterator[None]:
+    try:
+        yield
+    except TooldexError as error:
+        print(visible(str(error)), file=sys.stderr)

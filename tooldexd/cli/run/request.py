@@ -1,0 +1,35 @@
+"""What `tooldexd run` was asked to do."""
+
+import sys
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from tooldexd.cli.trust_prompt import Item, ask_trust, can_ask, digests_of
+from tooldexd.model.text import plural
+
+
+@dataclass(frozen=True, slots=True)
+class RunRequest:
+    # The settings given as flags, by the setting's name.
+    flags: Mapping[str, Any]
+    # None for a service, which has no working folder.
+    folder: Path | None
+    config_files: tuple[Path, ...]
+    trust_project: bool
+    serve: bool
+
+    def decide_trust(self, items: Sequence[Item]) -> tuple[dict[str, str], str | None]:
+        """Which of the start folder's entries to trust, and in which mode. It may ask."""
+        waiting = [item for item in items if not item["trusted"]]
+        if not waiting or self.trust_project:
+            return digests_of(waiting), None
+        if can_ask():
+            return ask_trust(waiting)
+        print(
+            f"Not started until trusted: {plural(len(waiting), 'entry', 'entries')} of this "
+            "project. Run `tooldexctl trust`, or add --trust-project.",
+            file=sys.stderr,
+        )
+        return {}, None

@@ -1,0 +1,59 @@
+"""Decides whether `run` becomes the daemon or talks to the one that there is."""
+
+import os
+import sys
+import time
+
+from tooldexd.cli.client import Client
+from tooldexd.cli.run.attach import attach
+from tooldexd.cli.run.request import RunRequest
+from tooldexd.daemon.process import run_until_stopped, start_logging
+from tooldexd.daemon.state_folder import AlreadyClaimed
+from tooldexd.model.text import visible
+from tooldexd.presence import find_daemon, is_claimed
+from tooldexd.settings import Setup, load_setup
+
+# While another `run` is starting or making a single scan; a service waits for as long as it takes.
+LOOK_EVERY = 0.2
+SERVICE_LOOKS_EVERY = 2.0
+INTERRUPTED = 130
+
+
+def setup_for(request: RunRequest) -> Setup:
+    flags = dict(request.flags)
+    if "no_probe" in flags:
+        # Naming one more server must not start those that the settings name.
+        flags["no_probe"] = [*load_setup(os.environ).settings.no_probe, *flags["no_probe"]]
+    return load_setup(os.environ, flags)
+
+
+def start(request: RunRequest, *, service: bool) -> int:
+    """The exit code."""
+    setup, said = setup_for(request), False
+    for file in request.config_files:
+        if not file.exists():
+            print(visible(f"{file} does not exist. It is read once it does."), file=sys.stderr)
+    while True:
+        if not service and (presence := find_daemon(setup.folders)):
+            attach(Client(presence), request)
+            return 0
+        if not is_claimed(setup.folders):
+            try:
+                return _be_the_daemon(setup, request)
+            except AlreadyClaimed:
+                continue
+        if not said:
+            print(f"Waiting for the tooldexd that uses {setup.folders.state}.", file=sys.stderr)
+            said = True
+        time.sleep(SERVICE_LOOKS_EVERY if service else LOOK_EVERY)
+
+
+def _be_the_daemon(setup: Setup, request: RunRequest) -> int:
+    # Talking to a running daemon does without the engine, which takes a second to import.
+    from tooldexd.cli.run.foreground import scan_once, serve
+
+    start_logging(debug=setup.settings.debug)
+    if request.serve:
+        run_until_stopped(serve(setup, request))
+        return 0
+    return 0 if run_until_stopped(scan_once(setup, request)) else INTERRUPTED

@@ -1,0 +1,131 @@
+"""The `tooldexd` command."""
+
+import json
+import os
+import sys
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from tooldexd import __version__
+from tooldexd.cli.client import NoDaemon
+from tooldexd.cli.run.request import RunRequest
+from tooldexd.model.errors import BadInput, StoreError, StoreRefused, TooldexError
+from tooldexd.model.text import visible
+
+app = typer.Typer(
+    help="Keeps the history of the MCP tools that your AI clients load. `tooldexctl` queries it.",
+    context_settings={"help_option_names": ["-h", "--help"]},
+    no_args_is_help=True,
+    add_completion=False,
+    rich_markup_mode=None,
+    # They would print local variables, which can hold secrets.
+    pretty_exceptions_enable=False,
+)
+
+
+def _print_version(wanted: bool) -> None:
+    if wanted:
+        print(f"tooldexd {__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    version: Annotated[
+        bool,
+        typer.Option(
+            "--version", "-V", callback=_print_version, is_eager=True, help="Print the version."
+        ),
+    ] = False,
+) -> None:
+    pass
+
+
+@app.command()
+def run(
+    port: Annotated[
+        int | None, typer.Option("--port", "-p", help="The first port to try. Default: 8282.")
+    ] = None,
+    host: Annotated[
+        str | None, typer.Option(help="The address to listen on. Default: 127.0.0.1.")
+    ] = None,
+    no_serve: Annotated[
+        bool, typer.Option("--no-serve", help="Scan once, record it, print a summary and exit.")
+    ] = False,
+    as_json: Annotated[
+        bool,
+        typer.Option("--json", help="Print what the files declare. Starts and stores nothing."),
+    ] = False,
+    timeout: Annotated[float | None, typer.Option(help="Seconds per probe. Default: 10.")] = None,
+    concurrency: Annotated[int | None, typer.Option(help="Probes at once. Default: 8.")] = None,
+    no_probe: Annotated[
+        list[str] | None,
+        typer.Option(metavar="NAME", help="A server not to start in this run. Repeatable."),
+    ] = None,
+    config: Annotated[
+        list[Path] | None,
+        typer.Option(metavar="PATH", readable=False, help="One more config file. Repeatable."),
+    ] = None,
+    trust_project: Annotated[
+        bool, typer.Option("--trust-project", help="Trust this folder's entries as they are now.")
+    ] = False,
+    debug: Annotated[bool, typer.Option("--debug", help="Log each plan and probe.")] = False,
+    service: Annotated[
+        bool,
+        typer.Option("--service", help="For a service manager: no start folder, no questions."),
+    ] = False,
+    stay_down: Annotated[
+        bool, typer.Option("--stay-down", help="Exit with 0 on a fault that no restart can mend.")
+    ] = False,
+) -> None:
+    """Run the daemon in the foreground. If one runs already, give it this folder and rescan."""
+    from tooldexd.cli.run.start import setup_for, start
+
+    flags: dict[str, object] = {
+        "port": port,
+        "host": host,
+        "timeout": timeout,
+        "concurrency": concurrency,
+    }
+    flags |= {"no_probe": no_probe or None, "debug": debug or None}
+    try:
+        folder = None if service else _working_folder()
+        request = RunRequest(
+            flags={name: value for name, value in flags.items() if value is not None},
+            folder=folder,
+            config_files=tuple(Path(os.path.normpath(file.absolute())) for file in config or ()),
+            trust_project=trust_project,
+            serve=not no_serve,
+        )
+        if not as_json:
+            raise typer.Exit(start(request, service=service))
+        if trust_project:
+            raise BadInput("--json stores nothing, so --trust-project cannot go with it.")
+        from tooldexd.cli.run.listing import discovery_result
+
+        print(json.dumps(discovery_result(setup_for(request), request), indent=2))
+    except TooldexError as error:
+        print(visible(str(error)), file=sys.stderr)
+        raise typer.Exit(_exit_code(error, service=service, stay_down=stay_down)) from None
+
+
+def _working_folder() -> Path:
+    try:
+        return Path.cwd()
+    except OSError:
+        raise BadInput("The working folder no longer exists. Change to another.") from None
+
+
+def _exit_code(error: TooldexError, *, service: bool, stay_down: bool) -> int:
+    if isinstance(error, NoDaemon):
+        return 3
+    # A full disk or a lock may pass, so the service manager is to try again.
+    if service and isinstance(error, StoreError) and not isinstance(error, StoreRefused):
+        return 1
+    return 0 if stay_down else 2
+
+
+def main() -> None:
+    app()
