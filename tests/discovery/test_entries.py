@@ -165,6 +165,12 @@ def test_a_bare_variable_is_passed_on_with_a_warning(scene):
     assert "$NAME" in entry.warnings[0]
 
 
+def test_an_invisible_space_in_an_argument_is_kept_and_pointed_out(scene):
+    entry = scene.only(CLAUDE, {**DEMO, "args": ["--port\xa080"]})
+    assert entry.launch.args == ("--port\xa080",)
+    assert "no-break" in entry.warnings[0]
+
+
 def test_a_shells_own_variables_are_left_to_it(scene):
     entry = scene.only(VSCODE, {"command": "sh", "args": ["-c", "srv ${HOME}"]}, "servers")
     assert entry.launch.args == ("-c", "srv ${HOME}")

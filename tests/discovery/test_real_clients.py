@@ -106,6 +106,9 @@ def test_what_codex_adds_is_listed(scene):
 
 
 def test_what_gemini_adds_is_listed(scene):
+    # Gemini CLI writes only to a project that its user trusts.
+    base = scene.machine.environ.get("GEMINI_CLI_HOME", scene.home)
+    scene.write(f"{base}/.gemini/trustedFolders.json", {str(scene.app): "TRUST_FOLDER"})
     for scope in ("user", "project"):
         run(scene, "gemini", "mcp", "add", "-s", scope, "-e", "K=v", "a", "demo", *WORDS)
     for kind in ("http", "sse"):
@@ -116,3 +119,4 @@ def test_what_gemini_adds_is_listed(scene):
         "gemini_user:http": remote(Transport.HTTP),
         "gemini_user:sse": remote(Transport.SSE),
     }
+    assert scene.entry("a", "gemini_project").client_approval == "folder trusted in Gemini CLI"

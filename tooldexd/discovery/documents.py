@@ -119,7 +119,10 @@ class Documents:
         return slot.document
 
     def exists(self, path: Path) -> bool:
-        return os.access(path, os.F_OK) if "\0" not in str(path) else False
+        try:
+            return os.access(path, os.F_OK)
+        except ValueError:
+            return False
 
     def recheck_after(self, asked_since: float = 0.0) -> float | None:
         """Seconds until a change that was put off can be read, if there is one."""

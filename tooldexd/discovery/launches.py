@@ -19,6 +19,7 @@ from tooldexd.model.status import ProbeStatus, Transport
 
 _SHELLS = ("sh", "bash", "zsh", "dash", "ksh", "fish")
 _WINDOWS_PATH = re.compile(r"[A-Za-z]:[\\/]|%[A-Za-z_]+%\\")
+_INVISIBLE_SPACE = re.compile("[\xa0\u200b\ufeff]")
 _BARE_VARIABLE = re.compile(r"(^|[=\s])\$[A-Z_][A-Z0-9_]*(/|$)")
 
 
@@ -127,6 +128,8 @@ class Launcher:
             self._warn(f"{title} passes `~` on as it is. Write the full path.")
         if _BARE_VARIABLE.search(written) and _BARE_VARIABLE.search(expanded):
             self._warn(f"{title} passes a variable written as `$NAME` on as it is.")
+        if _INVISIBLE_SPACE.search(written):
+            self._warn("It holds a no-break or zero-width space, as text from a web page can.")
         if _WINDOWS_PATH.match(written):
             self._warn("It holds a Windows path.")
 

@@ -31,7 +31,10 @@ def local_path(written: str) -> Path | None:
     """An absolute path or a file:// URI as a path. None for remote and Windows folders."""
     if written.startswith("file:///"):
         written = unquote(written.removeprefix("file://"), errors="surrogateescape")
-    if not written.startswith("/") or "\0" in written:
+    try:
+        if not written.startswith("/") or b"\0" in os.fsencode(written):
+            return None
+    except UnicodeEncodeError:
         return None
     return Path("/", os.path.normpath(written).lstrip("/"))
 

@@ -75,5 +75,5 @@ CLAUDE_CODE = Client(
             for location in (state.USER_SETTINGS, *state.PROJECT_SETTINGS, state.MANAGED_SETTINGS)
         ),
     ),
-    checked=Checked.FILES,
+    checked=Checked.CLIENT,
 )

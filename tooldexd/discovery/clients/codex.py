@@ -112,5 +112,5 @@ CODEX = Client(
         (_PLUGINS, "plugins, as `codex_plugin`"),
         (_REQUIREMENTS, "the servers that are allowed"),
     ),
-    checked=Checked.FILES,
+    checked=Checked.CLIENT,
 )

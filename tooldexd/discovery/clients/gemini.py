@@ -138,5 +138,5 @@ GEMINI = Client(
         (_PROJECTS, "projects"),
         (_TRUST, "their trust"),
     ),
-    checked=Checked.FILES,
+    checked=Checked.CLIENT,
 )

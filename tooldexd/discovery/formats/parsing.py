@@ -19,6 +19,9 @@ from tooldexd.discovery.formats.values import (
     selected,
 )
 
+# Where it is part of the syntax, and so not after a quote.
+_ODD_SPACE = re.compile("^[^\"'#/]*[\xa0\u200b\u202f]")
+
 
 class Format(StrEnum):
     # With comments and trailing commas, which are reported as quirks.
@@ -50,16 +53,31 @@ def parse(content: bytes | str, form: Format, keep: tuple[KeyPath, ...] | None =
     quirks: set[Quirk] = set()
     repeats: list[KeyPath] = []
     text = _decoded(content, quirks) if isinstance(content, bytes) else content
+    text = text.replace("\r\n", "\n").replace("\r", "\n")
     try:
-        data = _load(text.replace("\r\n", "\n").replace("\r", "\n"), form, quirks)
+        data = _load(text, form, quirks)
         data = cleaned(data if keep is None else selected(data, keep), repeats)
-    except FormatError:
-        raise
+    except FormatError as error:
+        raise _left_by_pasting(text, error) or error from None
     except RecursionError:
         raise FormatError(TOO_DEEP) from None
     except (ValueError, OverflowError):
         raise FormatError("a number or an escape is out of range") from None
     return Parsed(data, tuple(dict.fromkeys(repeats)), frozenset(quirks))
+
+
+def _left_by_pasting(text: str, error: FormatError) -> FormatError | None:
+    """A parser's own words do not help with what a web page or a chat leaves in a file."""
+    if not error.line:
+        return None
+    lines = text.split("\n", error.line)[: error.line]
+    if lines[-1].lstrip().startswith("```"):
+        return FormatError("a Markdown code fence; remove it", error.line)
+    # YAML notices it only on the next line.
+    for number, line in list(enumerate(lines, 1))[-2:]:
+        if _ODD_SPACE.search(line):
+            return FormatError("an invisible character that is no plain space", number)
+    return None
 
 
 def _decoded(content: bytes, quirks: set[Quirk]) -> str:

@@ -32,6 +32,7 @@ class FormatError(ValueError):
     def __init__(self, cause: str, line: int | None = None, column: int | None = None) -> None:
         where = f"line {line}" + (f", column {column}" if column else "")
         super().__init__(f"{where}: {cause}" if line else cause)
+        self.line = line
 
 
 class _WithRepeats(dict[str, Any]):
