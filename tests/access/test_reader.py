@@ -1,7 +1,9 @@
 import copy
 import json
 import os
+import sys
 
+import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
@@ -82,6 +84,17 @@ def test_pipes_and_folders_in_the_place_of_files_are_reported(world):
     assert "a folder" in world.source(USER).error
 
 
+@pytest.mark.skipif(sys.platform == "darwin", reason="macOS refuses such names")
+def test_a_folder_whose_name_is_not_utf_8_gives_a_steady_snapshot(world):
+    name = os.fsdecode(b"caf\xe9")
+    world.projects = [world.home / name]
+    world.write({f"{name}/.mcp.json": GH, f"{name}/.claude/agents/a.md": subagent("")})
+    world.read({f"{name}/tooldex.yml": "include: a.yml", f"{name}/a.yml": "agents: {a: }"})
+    first = world.snapshot
+    world.read()
+    assert (world.snapshot, len(first.agents)) == (first, 3)
+
+
 def test_the_snapshot_holds_no_secret(world):
     token = "ghp_" + "a1B2c3D4e5F6" * 3
     server = f"{{command: x, args: [--key, {token}], env: {{PASSWORD: hunter2hunter2}}}}"
@@ -95,7 +108,8 @@ def test_the_snapshot_holds_no_secret(world):
             ".claude/agents/a.md": subagent(
                 f"description: {token}\nmcpServers: [{{db: {server}}}]"
             ),
-            "app/tooldex.yml": f"servers: {{gh: {server}}}\nagents: {{a: {{description: {token}}}}}\n"
+            "app/tooldex.yml": f"servers: {{gh: {server}}}\n"
+            f"agents: {{a: {{description: {token}}}}}\n"
             "policy_engines: {e: {engine: o, type: http, "
             "source: 'https://me:hunter2hunter2@a.example'}}",
         }

@@ -6,7 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from tooldexd.access.clients.catalog import CLIENTS
-from tooldexd.access.clients.client import Client, Context
+from tooldexd.access.clients.client import Client, Context, Setup
 from tooldexd.access.memory import Memory, stored
 from tooldexd.access.rule_files import RuleFiles, Trail
 from tooldexd.access.snapshot import Agent, Effect, LoadedServer, Rule
@@ -78,23 +78,29 @@ class _ClientReader:
         for entry in entries:
             self._entries[entry.project_path].append(entry)
         self._alone: Agent | None = None
+        self._usual: tuple[list[Entry], Setup] | None = None
 
     def agents(self, project: Path | None) -> list[Agent]:
         """Call it for the client on its own first."""
         entries = self._entries_in(project)
-        if not entries and not self._memory.agents(self.id, project):
+        last_good = self._memory.agents(self.id, project)
+        if not entries and not last_good:
             return []
         trail = Trail(self._files, self._client.id, project)
         context = Context(self._machine, project, entries, trail, self._variant)
-        agent = self._current(context)
+        # A client skips an entry that is malformed, and takes the next of that name.
+        usable = [entry for entry in entries if not _is_invalid(entry)]
+        setup = self._client.read(replace(context, entries=usable))
+        is_usual = (entries, setup) == self._usual and not trail.broken and not last_good
+        agent = self._alone if is_usual else self._current(context, setup)
         if agent is None:
-            return self._memory.agents(self.id, project)
+            return last_good
         if not entries:
             return []
-        if project and self._alone and _same_setup(agent, self._alone):
+        if self._alone and (is_usual or _same_setup(agent, self._alone)):
             return subagents(self._client, context, self._alone, self._memory)
         if project is None:
-            self._alone = agent
+            self._alone, self._usual = agent, (entries, setup)
         return [agent, *subagents(self._client, context, agent, self._memory)]
 
     def _entries_in(self, project: Path | None) -> list[Entry]:
@@ -103,9 +109,9 @@ class _ClientReader:
             folders += [project, *project.parents] if self._client.walks_up else [project]
         return [entry for folder in folders for entry in self._entries.get(folder, ())]
 
-    def _current(self, context: Context) -> Agent | None:
+    def _current(self, context: Context, setup: Setup) -> Agent | None:
         """None while a file that it was read from last time is broken, or has only just gone."""
-        agent = self._read(context)
+        agent = self._agent(context, setup)
         project = context.project
         last = self._memory.client(self.id, project) or self._memory.client(self.id, None)
         known = set(last.files if last else ())
@@ -119,12 +125,9 @@ class _ClientReader:
             broken.intersection_update(last.unreadable)
         return _in_the_dark(agent, broken) if broken else agent
 
-    def _read(self, context: Context) -> Agent:
+    def _agent(self, context: Context, setup: Setup) -> Agent:
         client, project = self._client, context.project
         title = f"{client.title} ({self._variant})" if self._variant else client.title
-        # A client skips an entry that is malformed, and takes the next of that name.
-        usable = [entry for entry in context.entries if not _is_invalid(entry)]
-        setup = client.read(replace(context, entries=usable))
         loaded = {entry.id: entry for entry in setup.loaded}
         unloaded = {e.id for e in context.entries} - loaded.keys() - {e.id for e in setup.unmissed}
         files = context.trail.found.union(

@@ -63,10 +63,13 @@ def decided_by(verdict: Verdict) -> DecidedBy:
 
 
 def _cells(agent: Agent, surfaces: Surfaces) -> dict[str, Cell]:
-    return {
-        f"{server.id}/{verdict.name}": Cell(
-            effective_access=verdict.access, decided_by=decided_by(verdict)
-        )
-        for server in agent.servers
-        for verdict in verdicts(agent, server, surfaces.get(server.id))
-    }
+    """A few rules decide hundreds of tools, so tools that fare alike share one cell."""
+    shared: dict[tuple[Access, str | None, str], Cell] = {}
+    cells = {}
+    for server in agent.servers:
+        for verdict in verdicts(agent, server, surfaces.get(server.id)):
+            key = (verdict.access, verdict.rule.file, verdict.rule.text)
+            if key not in shared:
+                shared[key] = Cell(effective_access=verdict.access, decided_by=decided_by(verdict))
+            cells[f"{server.id}/{verdict.name}"] = shared[key]
+    return cells

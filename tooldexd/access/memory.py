@@ -28,13 +28,18 @@ class Memory:
         self._gone_before = set(snapshot.gone)
         self.gone: set[str] = set()
         present = {stored(project.path) for project in discovery.projects}
-        broken = {source.client for source in discovery.sources if source.unknown}
+        broken = {
+            source.client
+            for source in discovery.sources
+            if source.unknown and not source.project_path
+        }
         # Projects that are missing only because the file that lists them is broken.
         self.mislaid = [
             project
             for project in snapshot.projects
             if project.path not in present
             and any(client.startswith(project.origin) for client in broken)
+            and os.path.lexists(project.path)
         ]
 
     @property

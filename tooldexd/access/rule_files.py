@@ -1,14 +1,17 @@
 """Reads the files that hold rules, and notes which are to be watched and which are broken."""
 
 import os
+from collections.abc import Callable, Hashable
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 from tooldexd.discovery.documents import Document, Documents, Format
 from tooldexd.discovery.formats.values import KeyPath
 from tooldexd.model.source import Discovery, Source
 from tooldexd.model.status import FileStatus
+
+T = TypeVar("T")
 
 # A folder of sub-agents can be a link to anywhere, and must not become a crawl of the disk.
 MOST_FOLDERS = 200
@@ -25,9 +28,7 @@ class RuleFiles:
         self.broken_elsewhere = {source.path for source in discovery.sources if source.unknown}
         self._broken: dict[Path, Source] = {}
         self._read: dict[tuple[Path, tuple[KeyPath, ...] | None], Document] = {}
-        self._exists: dict[Path, bool] = {}
-        self._real: dict[Path, Path] = {}
-        self._listed: dict[tuple[Path, str, bool], list[Path]] = {}
+        self._worked_out: dict[Hashable, Any] = {}
 
     @property
     def broken_sources(self) -> list[Source]:
@@ -43,25 +44,27 @@ class RuleFiles:
             self.watched_files.add(path)
         return document
 
+    def once(self, key: Hashable, work: Callable[[], T]) -> T:
+        """For what is the same in each of hundreds of projects."""
+        if key not in self._worked_out:
+            self._worked_out[key] = work()
+        answer: T = self._worked_out[key]
+        return answer
+
     def exists(self, path: Path) -> bool:
-        if path not in self._exists:
-            self._exists[path] = self.documents.exists(path)
-        return self._exists[path]
+        return self.once(("exists", path), lambda: self.documents.exists(path))
 
     def real(self, path: Path) -> Path:
-        if path not in self._real:
-            self._real[path] = path if "\0" in str(path) else Path(os.path.realpath(path))
-        return self._real[path]
+        if "\0" in str(path):
+            return path
+        return self.once(("real", path), lambda: Path(os.path.realpath(path)))
 
     def report(self, document: Document, client: str, project: Path | None) -> None:
         self._broken.setdefault(document.path, source_of(document, client, project))
 
     def below(self, folder: Path, suffix: str, *, deep: bool = False) -> list[Path]:
         """The files of a folder, sorted. It need not exist."""
-        key = (folder, suffix, deep)
-        if key not in self._listed:
-            self._listed[key] = sorted(self._search(folder, suffix, deep))
-        return self._listed[key]
+        return self.once((folder, suffix), lambda: sorted(self._search(folder, suffix, deep)))
 
     def _search(self, top: Path, suffix: str, deep: bool) -> list[Path]:
         found, waiting = [], [top]

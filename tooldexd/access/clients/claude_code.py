@@ -2,11 +2,12 @@
 
 import re
 from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 from tooldexd.access.clients.claude_servers import loaded_servers, takes
-from tooldexd.access.clients.claude_settings import Settings, read_settings
+from tooldexd.access.clients.claude_settings import Layer, Settings, read_settings
 from tooldexd.access.clients.client import ASKS, Client, Context, Setup, Subagents, words, written
 from tooldexd.access.patterns import cleaned, could_match, fixed_start, has_wildcard
 from tooldexd.access.snapshot import Agent, Effect, Match, Rule
@@ -33,10 +34,10 @@ def _prefix(server: str) -> str:
 def _read(context: Context) -> Setup:
     settings = read_settings(context)
     rules = [
-        *_rules(settings, "deny", Effect.HIDE),
+        *_pooled(context, settings, "deny", Effect.HIDE),
         _ALWAYS_ASKS,
-        *_rules(settings, "ask", Effect.ASK),
-        *_rules(settings, "allow", Effect.ALLOW),
+        *_pooled(context, settings, "ask", Effect.ASK),
+        *_pooled(context, settings, "allow", Effect.ALLOW),
     ]
     fallback = _fallback(settings)
     if fallback.effect is Effect.DENY:
@@ -44,15 +45,22 @@ def _read(context: Context) -> Setup:
     return Setup(loaded_servers(context, settings), rules, fallback)
 
 
-def _rules(settings: Settings, key: str, effect: Effect) -> Iterator[Rule]:
+def _pooled(context: Context, settings: Settings, key: str, effect: Effect) -> Iterator[Rule]:
     for layer in settings.unless_locked("allowManagedPermissionRulesOnly"):
-        if effect is Effect.ALLOW and layer.in_project and not settings.trusted:
-            continue
-        for text in words(layer.data, "permissions", key):
-            glob = _glob(text)
-            # An allow rule has to spell out its server.
-            if glob and (effect is not Effect.ALLOW or _ONE_SERVER.match(fixed_start(glob))):
-                yield written(effect, f"{key}: {text}", layer.path, [glob], match=Match.SENT_NAME)
+        if layer.data and (effect is not Effect.ALLOW or not layer.in_project or settings.trusted):
+            yield from context.trail.files.once(
+                (layer.path, key), partial(_rules, layer, key, effect)
+            )
+
+
+def _rules(layer: Layer, key: str, effect: Effect) -> list[Rule]:
+    return [
+        written(effect, f"{key}: {text}", layer.path, [glob], match=Match.SENT_NAME)
+        for text in words(layer.data, "permissions", key)
+        if (glob := _glob(text))
+        # An allow rule has to spell out its server.
+        and (effect is not Effect.ALLOW or _ONE_SERVER.match(fixed_start(glob)))
+    ]
 
 
 def _glob(rule: str) -> str | None:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
+from functools import lru_cache
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -38,7 +39,9 @@ class Context:
     variant: str = ""
 
     def path(self, location: Location) -> Path:
-        return location.path(self.machine, self.project)
+        if location.scope is Scope.PROJECT:
+            return location.path(self.machine, self.project)
+        return self.trail.files.once(location, lambda: location.path(self.machine))
 
     def paths(self, *locations: Location) -> list[Path]:
         """Of the locations that exist in this context: a project's need a project."""
@@ -51,14 +54,19 @@ class Context:
 
     def from_repository_root(self) -> list[Path]:
         """The folders down to the project. Outside git, only the project."""
+        if (project := self.project) is None:
+            return []
+        return self.trail.files.once(("repository", project), lambda: self._chain_to(project))
+
+    def _chain_to(self, project: Path) -> list[Path]:
         chain = []
-        for folder in (self.project, *self.project.parents) if self.project else ():
+        for folder in (project, *project.parents):
             if folder == self.machine.home:
                 break
             chain.append(folder)
             if self.trail.files.exists(folder / ".git"):
                 return chain[::-1]
-        return chain[:1]
+        return [project]
 
 
 @dataclass(frozen=True, slots=True)
@@ -154,8 +162,16 @@ def written(
     **fields: Any,
 ) -> Rule:
     """A rule from a file. Someone may have pasted a credential into it."""
+    return _rule(effect, text, str(file), None if patterns is None else tuple(patterns), **fields)
+
+
+# Looking for secrets is the slowest part of a reading, and the rules seldom change.
+@lru_cache(maxsize=8192)
+def _rule(
+    effect: Effect, text: str, file: str, patterns: tuple[str, ...] | None, **fields: Any
+) -> Rule:
     masked = None if patterns is None else tuple(map(_masked_pattern, patterns))
-    return Rule(effect=effect, text=mask_text(text), file=str(file), patterns=masked, **fields)
+    return Rule(effect=effect, text=mask_text(text), file=file, patterns=masked, **fields)
 
 
 def _masked_pattern(pattern: str) -> str:

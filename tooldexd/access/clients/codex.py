@@ -20,7 +20,8 @@ from tooldexd.discovery.locations import HOME, Location
 from tooldexd.model.entry import Entry, Scope
 
 _CONFIG = (HOME / ".codex").moved_by("CODEX_HOME") / "config.toml"
-_SYSTEM = Location("/etc/codex")
+_SYSTEM = Location("/etc/codex/config.toml")
+_MANAGED = Location("/etc/codex/managed_config.toml")
 _LISTS = ("enabled_tools", "disabled_tools", "default_tools_approval_mode", "tools")
 _KEEP = (
     ("approval_policy",),
@@ -45,10 +46,10 @@ def _read(context: Context) -> Setup:
     if not any(text_at(trust, str(folder), "trust_level") == "trusted" for folder in folders):
         folders = []
     paths = [
-        context.path(_SYSTEM / "managed_config.toml"),
+        context.path(_MANAGED),
         *(folder / ".codex/config.toml" for folder in reversed(folders)),
         user,
-        context.path(_SYSTEM / "config.toml"),
+        context.path(_SYSTEM),
     ]
     layers = [(path, context.trail.table(path, _KEEP)) for path in paths]
     visible = (entry for entry in context.entries if entry.project_path in (None, *folders))

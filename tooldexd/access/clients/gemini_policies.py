@@ -13,6 +13,7 @@ from tooldexd.model.entry import Entry, Scope
 
 FOLDER = HOME.moved_by("GEMINI_CLI_HOME") / ".gemini"
 SYSTEM = Location("/etc/gemini-cli", "/Library/Application Support/GeminiCli")
+_ADMIN_POLICIES, _USER_POLICIES = SYSTEM / "policies", FOLDER / "policies"
 
 _BUILT_IN, _EXTENSION, _USER, _ADMIN = range(4)
 _DECISIONS = {"allow": Effect.ALLOW, "deny": Effect.HIDE, "ask_user": Effect.ASK}
@@ -27,8 +28,8 @@ def prefix(server: str) -> str:
 
 def policy_rules(context: Context, layers: Layers, loaded: list[Entry]) -> list[Rule]:
     folders = {
-        context.path(SYSTEM / "policies"): _ADMIN,
-        context.path(FOLDER / "policies"): _USER,
+        context.path(_ADMIN_POLICIES): _ADMIN,
+        context.path(_USER_POLICIES): _USER,
         **{
             e.source_path.parent / "policies": _EXTENSION for e in loaded if e.scope is Scope.PLUGIN
         },

@@ -100,7 +100,7 @@ class _Reading:
             self._result.keep(self._root, memory)
         else:
             servers = self._declare_servers(machine)
-            if last_good and memory.just_gone(last_good.includes):
+            if last_good and memory.just_gone({*last_good.includes} - {*map(stored, self._parts)}):
                 self._result.keep(self._root, memory)
             else:
                 self._declare_agents(servers)
