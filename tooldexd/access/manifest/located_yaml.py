@@ -52,7 +52,7 @@ def load(text: str) -> Located:
         ]
     except yaml.MarkedYAMLError as error:
         line = error.problem_mark.line + 1 if error.problem_mark else 1
-        raise ManifestError(line, _QUOTED_WORD.sub("", error.problem or "not YAML")) from None
+        raise ManifestError(line, _cause(error.problem or "not YAML", text, line)) from None
     except yaml.reader.ReaderError as error:
         line = text.count("\n", 0, error.position) + 1
         raise ManifestError(line, "a control character, which YAML does not allow") from None
@@ -64,6 +64,15 @@ def load(text: str) -> Located:
         raise ManifestError(_line(documents[1]), "a second document. Remove the `---` before it")
     builder = _Builder()
     return Located(builder.value(documents[0], (), 0) if documents else None, builder.lines)
+
+
+def _cause(problem: str, text: str, line: int) -> str:
+    """PyYAML's words, unless the trouble is a character that the reader cannot see."""
+    if "'\\t'" in problem:
+        return "a tab, where YAML needs spaces"
+    if any(":\xa0" in near for near in text.split("\n")[max(line - 2, 0) : line]):
+        return "a no-break space after a colon, here or on the line above. Type a plain space"
+    return _QUOTED_WORD.sub("", problem)
 
 
 def _line(node: yaml.Node) -> int:
