@@ -31,11 +31,12 @@ class Refused(TooldexError):
 
 
 class Client:
-    def __init__(self, presence: Presence) -> None:
+    def __init__(self, presence: Presence, patience: float = READ_PATIENCE) -> None:
         self.presence = presence
+        self._patience = patience
 
     def get(self, path: str, **query: object) -> Any:
-        with self._exchange("GET", path, query, None, READ_PATIENCE) as reply:
+        with self._exchange("GET", path, query, None, self._patience) as reply:
             return json.load(reply)
 
     def post(self, path: str, body: object = None, **query: object) -> Any:
@@ -88,11 +89,11 @@ class Client:
             link.close()
 
 
-def connect(environ: Mapping[str, str] = os.environ) -> Client:
+def connect(environ: Mapping[str, str] = os.environ, patience: float = READ_PATIENCE) -> Client:
     presence = find_daemon(locate_folders(environ))
     if presence is None:
         raise NoDaemon(f"No daemon is running. {HOW_TO_START}")
-    return Client(presence)
+    return Client(presence, patience)
 
 
 def segment(name: str) -> str:

@@ -1,0 +1,38 @@
+"""Names for the shell to complete. Without a daemon there are none, and nothing is said."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable
+from typing import Any
+
+from tooldexd.cli.client import connect
+from tooldexd.model.errors import TooldexError
+
+# Nobody waits longer than this for the Tab key.
+PATIENCE = 2.0
+# Names come from config files, and shells evaluate what a completion gives them.
+_INERT = re.compile(r"[\w@.+/][\w@.+/:-]*", re.ASCII)
+
+
+def server_names(incomplete: str) -> list[str]:
+    servers = _ask("/api/servers", "servers", tools=False)
+    uses = Counter(server["name"] for server in servers)
+    short = [name for name, count in uses.items() if count == 1]
+    # An id is offered only where the name will not do, or once it is being typed.
+    ids = [server["id"] for server in servers if incomplete or uses[server["name"]] > 1]
+    return _offered([*short, *ids], incomplete)
+
+
+def agent_names(incomplete: str) -> list[str]:
+    return _offered((agent["id"] for agent in _ask("/api/agents", "agents")), incomplete)
+
+
+def _ask(path: str, field: str, **query: object) -> list[Any]:
+    try:
+        return list(connect(patience=PATIENCE).get(path, **query)[field])
+    except TooldexError:
+        return []
+
+
+def _offered(names: Iterable[str], incomplete: str) -> list[str]:
+    return sorted(name for name in names if name.startswith(incomplete) and _INERT.fullmatch(name))

@@ -1,0 +1,62 @@
+"""Turns a failure into a message and an exit code."""
+
+import os
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from enum import IntEnum
+
+import typer
+
+from tooldexd.cli.client import NoDaemon, Refused
+from tooldexd.cli.output import note
+from tooldexd.model.errors import StoreError, TooldexError
+
+
+class ExitCode(IntEnum):
+    BAD_NEWS = 1
+    WRONG_USE = 2
+    # Also a daemon or database that cannot do the work, which a gate must not take for an answer.
+    NO_DAEMON = 3
+    # What a shell reports for a program that SIGPIPE ended.
+    CLOSED_PIPE = 141
+
+
+class BadNews(TooldexError):
+    """The command did its part, and the server or client that it asked did not."""
+
+
+@contextmanager
+def told() -> Iterator[None]:
+    try:
+        try:
+            yield
+        finally:
+            sys.stdout.flush()
+    except BrokenPipeError:
+        _drop_output()
+        raise typer.Exit(ExitCode.CLOSED_PIPE) from None
+    except OSError as error:
+        _drop_output()
+        note(f"{error.filename or 'The command failed'}: {error.strerror or error}.")
+        raise typer.Exit(ExitCode.NO_DAEMON) from None
+    except TooldexError as error:
+        for line in str(error).split("\n"):
+            note(line)
+        for candidate in getattr(error, "candidates", ()):
+            note("  ", candidate)
+        raise typer.Exit(_exit_code(error)) from None
+
+
+def _exit_code(error: TooldexError) -> ExitCode:
+    if isinstance(error, NoDaemon | StoreError):
+        return ExitCode.NO_DAEMON
+    if isinstance(error, Refused) and (error.status >= 500 or error.status == 401):
+        return ExitCode.NO_DAEMON
+    return ExitCode.BAD_NEWS if isinstance(error, BadNews) else ExitCode.WRONG_USE
+
+
+def _drop_output() -> None:
+    """Otherwise Python tries again to write it as it exits, and complains."""
+    if sys.stdout is sys.__stdout__:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

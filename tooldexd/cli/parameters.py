@@ -1,0 +1,58 @@
+"""The arguments and options that commands share."""
+
+import os
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from tooldexd.cli.completion import server_names
+from tooldexd.model.errors import BadInput
+
+
+def new_app(**options: Any) -> typer.Typer:
+    defaults: dict[str, Any] = {
+        "context_settings": {"help_option_names": ["-h", "--help"], "max_content_width": 100},
+        "add_completion": False,
+        "rich_markup_mode": None,
+        # They would print local variables, which can hold secrets.
+        "pretty_exceptions_enable": False,
+    }
+    return typer.Typer(**defaults | options)
+
+
+def filled(text: str | None) -> str | None:
+    """An unset shell variable must not turn "this server" into "all of them"."""
+    if text == "":
+        raise typer.BadParameter("it is empty.")
+    return text
+
+
+def absolute(path: str | Path) -> Path:
+    """A daemon has no working folder."""
+    try:
+        return Path(os.path.normpath(Path(os.path.expanduser(path)).absolute()))  # noqa: PTH111
+    except OSError:
+        raise BadInput("The working folder no longer exists. Change to another.") from None
+
+
+_SERVER: dict[str, Any] = {"autocompletion": server_names, "callback": filled}
+
+Json = Annotated[bool, typer.Option("--json", help="Print the reply as JSON.")]
+Yes = Annotated[bool, typer.Option("--yes", "-y", help="Do not ask.")]
+Server = Annotated[str, typer.Argument(metavar="SERVER", help="An id or short form.", **_SERVER)]
+AnyServer = Annotated[
+    str | None, typer.Argument(metavar="[SERVER]", help="An id or short form.", **_SERVER)
+]
+ServerFilter = Annotated[
+    str | None, typer.Option("--server", "-s", metavar="SERVER", help="Only this one.", **_SERVER)
+]
+At = Annotated[
+    str | None, typer.Option("--at", metavar="WHEN", callback=filled, help="As it was then.")
+]
+Since = Annotated[
+    str | None, typer.Option("--since", metavar="WHEN", callback=filled, help="From then on.")
+]
+Limit = Annotated[
+    int | None, typer.Option("--limit", "-n", metavar="N", min=0, help="At most so many; 0 is all.")
+]
