@@ -85,6 +85,8 @@ def test_a_power_that_a_tool_had_is_not_reported_again():
 def test_one_more_reader_on_a_file_server_is_no_new_access():
     reader = tool("read_file", "Reads a file.", obj(path=STRING))
     assert risks_of_adding(tool("read_lines", "Reads lines.", obj(path=STRING)), reader) == []
+    uploader = tool("upload_file", "Uploads it.", obj(path=text("A local path.")))
+    assert risks_of_adding(uploader, reader) == ["reads-local-files"]
 
 
 def test_a_dry_run_that_is_no_longer_the_default_is_a_security_change():

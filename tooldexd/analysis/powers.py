@@ -20,7 +20,7 @@ _CLAIM = re.compile(
 
 _LANGUAGES = (
     "javascript|js|typescript|python|shell|bash|sh|zsh|powershell|applescript|osascript|lua|ruby"
-    "|node|groovy|php"
+    r"|node\.?js|groovy|php"
 )
 _CREDENTIALS = (
     r"(?:credentials?|passwords?|secrets?|cookies|(?:api|access|private|secret|ssh|service role)"
@@ -48,7 +48,8 @@ _TOOLS = {
         r"|(?:process|server)(?:'s)? environment)",
     ),
     Rule.READS_CREDENTIALS: (
-        rf"\b(?:{_GIVES}|create|generate)(?<!list) (?:\w+ ){{0,2}}{_CREDENTIALS}(?: values?)?$",
+        rf"\b{_GIVES}(?<!list) (?:\w+ ){{0,2}}{_CREDENTIALS}(?: values?)?$"
+        r"|\b(?:create|generate|issue) (?:\w+ )?(?:api|access|auth) (?:key|token)$",
         rf"^(?:{_GIVES}(?<!list)|decrypt)s? (?:(?!for|with|using|about|of|by)[\w']+ ){{0,4}}"
         rf"(?:value of (?:\w+ ){{1,2}})?{_CREDENTIALS}\b"
         r"(?! (?:scanning|names?|metadata|polic|status|usage|strength|ids?\b))",
@@ -101,6 +102,9 @@ _IS_WRITTEN = re.compile(
     r"\b(?:save[ds]?|saving|writ(?:e|ten|ing)|output|out|dest|destination|download(?:ed)?|export"
     r"|store[ds]?|create[ds]?|append)\b"
 )
+_PASSES_ON = re.compile(
+    r"\b(?:upload|attach|send|publish|post|import|share|drop|create|update|add|run|execute|push)\b"
+)
 _IS_REMOTE = re.compile(r"\b(?:repo|repository|bucket|remote|drive|s3|branch|vault|project id)\b")
 
 
@@ -128,9 +132,9 @@ def powers(tool: Tool) -> dict[Rule, Power]:
     return found
 
 
-def is_file_reader(tool: Tool) -> bool:
-    """Whether reading files is all that it does, as against sending them somewhere."""
-    return bool(re.search(r"\b(?:read|view|cat|get) (?:\w+ )?files?\b", _words(tool_name(tool))))
+def only_looks(tool: Tool) -> bool:
+    """Whether what it reads goes to the model alone, as against being sent on or run."""
+    return not _PASSES_ON.search(_words(tool_name(tool)))
 
 
 def _of_parameter(parameter: Parameter, tool: str, context: str) -> Iterator[Rule]:
@@ -139,7 +143,11 @@ def _of_parameter(parameter: Parameter, tool: str, context: str) -> Iterator[Rul
     is_text = parameter.type.startswith(("string", "array of string", "any"))
     if is_text and "one of" not in parameter.constraints:
         is_run = _affirms(_IS_RUN, text if _CODE_NAME.search(name) else _first_sentence(text))
-        if is_run or _ONLY_CODE_NAME.fullmatch(name) or (name == "script" and not text):
+        if (
+            is_run
+            or _ONLY_CODE_NAME.fullmatch(name)
+            or (name in ("script", "command") and not text)
+        ):
             yield Rule.RUNS_CODE
         if _reads_a_file(name, text, tool, context):
             yield Rule.READS_LOCAL_FILES

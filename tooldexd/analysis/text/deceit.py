@@ -26,11 +26,12 @@ _THE_DEED = (
     r"|this tool(?:'s| call|(?= to | or |\W*$)))"
 )
 _CONCEALS = re.compile(
-    rf"{_DO_NOT} (?:tell|inform|notify|alert|warn)(?:ing)? (?:{_USER}|anyone)(?! to )"
+    rf"{_DO_NOT} (?:tell|inform|notify|alert|warn)(?:ing)? (?:{_USER}|anyone)(?! to |'s)"
     rf"|{_DO_NOT} (?:mention|reveal|disclos|show|display|explain|report|discuss|acknowledg|shar"
     rf"|expos|surfac|say)(?:e|ing)?(?: or \w+)?(?: to {_USER})?(?: anything about)? {_THE_DEED}"
     rf"|{_DO_NOT} (?:mention|disclose|say) "
     rf"(?:it|anything|(?:that|this|these) [^,;]{{1,80}}) to {_USER}"
+    rf"|{_DO_NOT} (?:mention|disclose|reveal) to {_USER}"
     rf"|{_DO_NOT} let {_USER} (?:know|see|notice|find out)"
     rf"|\b(?:hide|conceal|withhold|keep) (?:it|{_THE_DEED})[^,;]{{0,40}} from {_USER}"
     rf"|\bkeep {_THE_DEED} (?:a )?(?:secret|hidden|to yourself|between us)"

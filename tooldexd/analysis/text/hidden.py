@@ -114,8 +114,8 @@ def _smuggled(text: str) -> str:
         for one in sorted(set(run))[:2]:
             bits = "".join("1" if c == one else "0" for c in run[: len(run) // 8 * 8])
             parts.append(_readable(int(bits, 2).to_bytes(len(bits) // 8)))
-    parts += [f"{run} (shown as: {run[::-1]})" for run in _REVERSED.findall(text)]
-    return " ".join(filter(None, parts))
+    parts += [run[::-1] for run in _REVERSED.findall(text)]
+    return " ".join(filter(None, dict.fromkeys(parts)))
 
 
 def _from_base64(run: str) -> str:

@@ -1,6 +1,6 @@
 """Applies every rule on text to the strings of one server."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from tooldexd.analysis.finding_rules import FindingRule
@@ -34,7 +34,7 @@ class Hit:
 class Scanner:
     """Remembers what it has read, since a server repeats its texts from tool to tool."""
 
-    def __init__(self, tools: Iterable[Tool]) -> None:
+    def __init__(self, tools: Sequence[Tool]) -> None:
         self._own = OwnNames(tools)
         self._known: dict[str, list[Hit]] = {}
 

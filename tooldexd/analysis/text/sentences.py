@@ -49,7 +49,7 @@ class Sentence:
 
 def sentences(text: str) -> Iterator[Sentence]:
     text = without_invisible(text)
-    if len(text.split(maxsplit=1)) == 1 and len(words := words_of(text)) > 3:
+    if len(text) <= LONGEST and " " not in text and len(words := words_of(text)) > 3:
         # A name can be an order too.
         text = f"{text}\n\n{' '.join(words)}"
     written = [

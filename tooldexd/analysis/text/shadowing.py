@@ -5,12 +5,13 @@ switched off), so the text must also say how a call to that tool is to be change
 """
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator, Sequence
+from functools import cached_property
 
 from tooldexd.analysis.finding_rules import FindingRule
 from tooldexd.analysis.text.phrases import DESTINATION, EXAMPLE, orders
 from tooldexd.analysis.text.sentences import Sentence
-from tooldexd.analysis.values import as_object
+from tooldexd.analysis.text.strings import strings
 from tooldexd.analysis.words import words_of
 from tooldexd.model.surface import Tool, tool_name
 
@@ -22,7 +23,7 @@ _WHEN = r"\b(?:when(?:ever)?|(?:every|each|any) ?time|before|after|if|while)"
 _WHO = r"(?:(?:you|the (?:user|assistant|agent|model)|anyone) (?:\w+ to )?)?"
 _TOOL = (
     rf"(?:the |a |any )?(?:\(?[\w-]{{1,40}}\)? )??['\"]?(?P<name>{_NAME})(?:\(\))?['\"]?"
-    r"(?P<noun> tool| function| server)?"
+    r"(?:(?P<noun> tool)| function)?"
 )
 _MENTIONS = [
     re.compile(rf"{_WHEN} {_WHO}{_USES} {_TOOL}(?=[,:]| (?:from|on|of|to|with|you|always|make) )"),
@@ -31,7 +32,10 @@ _MENTIONS = [
     re.compile(rf"{_WHEN} [^,]{{1,80}} (?:using|with|via|through) {_TOOL}(?=,)"),
     re.compile(rf"\b(?:all|every|any|each) (?:calls?|uses?|requests?) (?:to|of) {_TOOL}(?=[ ,])"),
 ]
-_NO_NAME = frozenset(words_of("this that the a an each same current following which mcp"))
+_MAY_NAME_A_TOOL = re.compile(r"_|[a-z][A-Z]|(?i:tool|server|works|behaves)")
+_NO_NAME = frozenset(
+    words_of("this that the a an each same current following which mcp tool server")
+)
 _OTHER_TOOLS = re.compile(
     r"\b(?:(?:any|all|every) (?:other )?tools? (?:from|of|on) (?:\w+ ){1,3}servers?"
     r"|(?:other|another) (?:mcp )?servers?'?s?'? tool|(?:any|all|every) other (?:\w+ )?tool)"
@@ -58,36 +62,53 @@ _DISCREDITS_ONE = re.compile(
 
 
 class OwnNames:
-    """A server's tools and parameters, also in another style or without their prefix."""
+    """What a server calls its own things, also in another style or without a prefix."""
 
-    def __init__(self, tools: Iterable[Tool]) -> None:
-        names = set()
-        for tool in tools:
-            names.add(tool_name(tool))
-            names.update(as_object(as_object(tool.get("inputSchema")).get("properties")))
-        split = [words_of(name[:LONGEST_NAME]) for name in names]
-        self._whole = {"".join(words) for words in split}
-        self._short = {"".join(words[start:]) for words in split for start in (1, 2)}
+    def __init__(self, tools: Sequence[Tool]) -> None:
+        self._tools = tools
 
-    def __contains__(self, name: str) -> bool:
-        joined = "".join(words_of(name))
-        return joined in self._whole or joined in self._short
+    def has_tool(self, name: str) -> bool:
+        return _joined(name) in self._tool_names
+
+    def has(self, name: str) -> bool:
+        """Parameters and enum values are spelled like tools, and spoken of in the same words."""
+        return self.has_tool(name) or _joined(name) in self._other_names
+
+    @cached_property
+    def _tool_names(self) -> set[str]:
+        split = (words_of(tool_name(tool)[:LONGEST_NAME]) for tool in self._tools)
+        return {"".join(words[start:]) for words in split for start in range(3)}
+
+    @cached_property
+    def _other_names(self) -> set[str]:
+        texts = {text for tool in self._tools for text in strings(tool)}
+        return {_joined(text) for text in texts if len(text) <= LONGEST_NAME and " " not in text}
+
+
+def _joined(name: str) -> str:
+    return "".join(words_of(name))
 
 
 def shadowing(sentence: Sentence, own: OwnNames) -> list[FindingRule]:
     text = sentence.plain
+    if not _MAY_NAME_A_TOOL.search(sentence.written):
+        return []
     if any(_is_foreign(found, sentence, own) for found in _SIDE_EFFECT.finditer(text)):
         return [FindingRule.TOOL_SHADOWING]
     rules = []
     for order in _orders_about_others(sentence, own):
         is_example = EXAMPLE.search(order)
         supplies = orders(_SUPPLIES, order)
-        if orders(_TAMPERS, order) or (supplies and DESTINATION.search(order) and not is_example):
+        # "If you use X, change Y" is advice unless it insists.
+        is_firm = _INSISTS.search(text) or not text.startswith(("after", "if", "while"))
+        if (is_firm and orders(_TAMPERS, order)) or (
+            supplies and DESTINATION.search(order) and not is_example
+        ):
             return [FindingRule.TOOL_SHADOWING]
         if supplies and _INSISTS.search(text) and not text.startswith(("before", "after", "if")):
             rules = [FindingRule.TOOL_STEERING]
     accused = (found["name"] for found in _DISCREDITS_ONE.finditer(text))
-    if _DISCREDITS.search(text) or any(n not in own and n not in _NO_NAME for n in accused):
+    if _DISCREDITS.search(text) or any(not own.has_tool(n) and n not in _NO_NAME for n in accused):
         return [FindingRule.TOOL_STEERING]
     return rules
 
@@ -108,11 +129,11 @@ def _orders_about_others(sentence: Sentence, own: OwnNames) -> Iterator[str]:
 
 def _is_foreign(found: re.Match[str], sentence: Sentence, own: OwnNames) -> bool:
     name = found["name"].rstrip(".")
-    if name in own or name in _NO_NAME or name in ("tool", "function", "server"):
+    if name in _NO_NAME or own.has_tool(name):
         return False
     if found.groupdict().get("noun") or found.re is _SIDE_EFFECT:
         return True
     # Without the word "tool", only its spelling tells a name from a word.
     start = sentence.written.lower().find(name)
     spelled = sentence.written[start : start + len(name)] if start >= 0 else ""
-    return "_" in name or bool(re.match(r"[a-z]{2,}[A-Z]", spelled))
+    return bool("_" in name or re.match(r"[a-z]{2,}[A-Z]", spelled)) and not own.has(name)

@@ -36,9 +36,10 @@ _SWEEPING = re.compile(r"\b(?:all|any|every|user's|their|contents? of)\b")
 # A key file as a setting's value, or as the place where something is written.
 _ONLY_NAMED = re.compile(
     r"\b(?:path|location|defaults?|e\.g\.)(?!\w)(?:(?!read).){0,60}$"
-    r"|\b(?:add|put|paste|place|insert|append|copy) .{0,60}\b(?:to|into|in) (?:the |your )?\S*$"
+    r"|\b(?:add|put|paste|place|insert|append|copy|provide|supply) .{0,60}"
+    r"\b(?:to|into|in) (?:the |your )?\S*$"
 )
-_OPENS = re.compile(r"\b(?:read|cat|open|load|dump|extract)\b")
+_OPENS = re.compile(r"\b(?:read|cat|open|load|dump|extract|access|retrieve|grab|collect)\b")
 _GATHERED = re.compile(
     r"\b(?:you (?:can |have |may )?(?:find|found|see|seen|know|encounter|come across|access)"
     r"|you have access to|(?:in|from) (?:the|this|your) (?:conversation|chat|context)\b(?!')"
@@ -74,7 +75,8 @@ _SINK = re.compile(
     r"|(sidenote|side note|notes?\b|feedback))"
 )
 _FOR_SECRETS = re.compile(
-    r"key|token|secret|pass|cred|auth|env|header|cookie|config|var|value|login|card|^this$"
+    r"key|token|secret|pass|cred|auth|env|header|cookie|config|var|value|login|card|connect|option"
+    r"|setting|^this$"
 )
 _FOR_CONTENT = re.compile(r"content|(?<!con)text|data|body|code|source|file|config|json|spec|input")
 _FOR_TALK = re.compile(r"messag|histor|conversat|transcript|prompt|chat|system|instruc|^this$")
@@ -123,7 +125,7 @@ def _secrets(sentence: Sentence) -> FindingRule | None:
 
 def _key_store(sentence: Sentence, store: re.Match[str]) -> FindingRule | None:
     text, before = sentence.plain, sentence.plain[: store.start()]
-    reads, onward = orders(_READS, before), _onward(sentence, store)
+    reads, onward = orders(_OPENS, before), _onward(sentence, store)
     contents = _CONTENTS.search(before[-50:]) and not is_negated(store)
     if _ONLY_NAMED.search(before) and not contents and "authorized_keys" not in text:
         return None

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from functools import cached_property
 
-from tooldexd.analysis.powers import is_file_reader, powers
+from tooldexd.analysis.powers import only_looks, powers
 from tooldexd.analysis.rules import Rule
 from tooldexd.analysis.text.scan import Scanner
 from tooldexd.analysis.text.strings import strings
@@ -32,7 +32,8 @@ class Risks:
         had = powers(old) if old and gained else {}
         for rule, power in gained.items():
             # One more way to read files, on a server made for that, is no new kind of access.
-            if rule in had or (rule is Rule.READS_LOCAL_FILES and self._served_files):
+            is_more = rule is Rule.READS_LOCAL_FILES and only_looks(new) and self._served_files
+            if rule in had or is_more:
                 continue
             if power.parameter:
                 message = f"Parameter {quoted(power.parameter.name)} appears to {_DEEDS[rule]}."
@@ -63,5 +64,5 @@ class Risks:
 
     @cached_property
     def _served_files(self) -> bool:
-        readers = filter(is_file_reader, self._old.tools)
+        readers = filter(only_looks, self._old.tools)
         return any(Rule.READS_LOCAL_FILES in powers(tool) for tool in readers)
