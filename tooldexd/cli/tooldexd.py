@@ -111,6 +111,21 @@ def run(
         raise typer.Exit(_exit_code(error, service=service, stay_down=stay_down)) from None
 
 
+@app.command()
+def demo(
+    port: Annotated[int, typer.Option("--port", "-p", help="The first port to try.")] = 8383,
+) -> None:
+    """Show the dashboard on a month of invented history. It touches none of your files."""
+    from tooldexd.daemon.process import run_until_stopped
+    from tooldexd.demo.show import show
+
+    try:
+        run_until_stopped(show(port))
+    except TooldexError as error:
+        print(visible(str(error)), file=sys.stderr)
+        raise typer.Exit(2) from None
+
+
 def _working_folder() -> Path:
     try:
         return Path.cwd()

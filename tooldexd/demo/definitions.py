@@ -1,0 +1,42 @@
+"""A short way to write the invented servers' tools."""
+
+from dataclasses import dataclass, replace
+from typing import Any
+
+from tooldexd.model.surface import Tool
+
+READS = {"readOnlyHint": True}
+WRITES = {"readOnlyHint": False, "destructiveHint": False}
+DESTROYS = {"readOnlyHint": False, "destructiveHint": True}
+
+
+@dataclass(frozen=True, slots=True)
+class Release:
+    name: str
+    version: str
+    tools: tuple[Tool, ...]
+    instructions: str | None = None
+
+    def then(self, version: str, *tools: Tool, without: str | None = None) -> "Release":
+        """A later release. Each tool takes the place of its namesake, or else is new."""
+        by_name = {each["name"]: each for each in (*self.tools, *tools) if each["name"] != without}
+        return replace(self, version=version, tools=tuple(by_name.values()))
+
+
+def tool(name: str, hints: dict[str, bool], description: str, /, **members: dict[str, Any]) -> Tool:
+    """A parameter is required unless it has a default."""
+    required = [key for key, schema in members.items() if "default" not in schema]
+    schema = {"type": "object", "properties": members, "required": required}
+    return {"name": name, "description": description, "inputSchema": schema, "annotations": hints}
+
+
+def text(description: str, **more: Any) -> dict[str, Any]:
+    return {"type": "string", "description": description, **more}
+
+
+def number(description: str, **more: Any) -> dict[str, Any]:
+    return {"type": "integer", "description": description, **more}
+
+
+def switch(description: str, *, default: bool = False) -> dict[str, Any]:
+    return {"type": "boolean", "description": description, "default": default}

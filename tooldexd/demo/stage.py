@@ -1,0 +1,56 @@
+"""The demo's own home folder, and the means to change what is in it."""
+
+import json
+import shutil
+import sys
+from pathlib import Path
+from typing import Any
+
+from tooldexd.demo import server
+from tooldexd.demo.definitions import Release
+from tooldexd.settings import Setup, load_setup
+
+
+class Stage:
+    def __init__(self, folder: Path) -> None:
+        self._folder = folder
+        self.home = folder / "home"
+        self._servers = self.home / "servers"
+        self._servers.mkdir(parents=True)
+        (folder / "bin").mkdir()
+        # A link, since a temporary folder may not allow programs of its own to run.
+        (folder / "bin/python").symlink_to(Path(sys.executable).resolve())
+
+    def setup(self, port: int) -> Setup:
+        """Takes nothing from the user's environment, so no file or channel of theirs is known."""
+        environ = {
+            "HOME": str(self.home),
+            "PATH": str(self._folder / "bin"),
+            "TOOLDEX_STATE_DIR": str(self._folder / "state"),
+            "TOOLDEX_SYSTEM_ROOT": str(self._folder / "system"),
+        }
+        return load_setup(environ, {"port": port, "notify_desktop": False})
+
+    def publish(self, release: Release, *, pinned: bool = False, crash: str = "") -> dict[str, Any]:
+        """Makes it what its entry starts, and gives that entry. A pinned one has its own."""
+        stem = f"{release.name}-{release.version}" if pinned else release.name
+        script = self._servers / f"{stem}.py"
+        if not script.exists():
+            shutil.copyfile(server.__file__, script)
+        introduction: dict[str, Any] = {
+            "serverInfo": {"name": release.name, "version": release.version}
+        }
+        if release.instructions:
+            introduction["instructions"] = release.instructions
+        said = {"introduction": introduction, "tools": release.tools, "crash": crash}
+        self.write(script.with_suffix(".json"), said)
+        return {"command": "python", "args": ["-IS", str(script)]}
+
+    def write(self, path: Path | str, content: str | dict[str, Any]) -> None:
+        """A relative path is in the home folder."""
+        target = self.home / path
+        target.parent.mkdir(parents=True, exist_ok=True)
+        draft = self._folder / "draft"
+        text = content if isinstance(content, str) else json.dumps(content, indent=2)
+        draft.write_text(text, encoding="utf-8")
+        draft.replace(target)
