@@ -14,7 +14,12 @@ from tooldexd.cli.failures import told
 from tooldexd.cli.parameters import new_app
 
 # The heading in `--help`, a module of `commands` that has an `app`, and the commands in that.
-MODULES = (("What is there", "status", "status"),)
+MODULES = (
+    ("What is there", "status", "status"),
+    ("The service", "service", "install uninstall start stop restart logs"),
+    ("The service", "doctor", "doctor"),
+    ("The service", "notify_test", "notify-test"),
+)
 EPILOG = """\
 SERVER is an id, or a short form that matches one entry: github, cursor:github, github@webapp.
 

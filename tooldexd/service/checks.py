@@ -6,21 +6,22 @@ import shutil
 import stat
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from importlib.util import find_spec
 from pathlib import Path
-from typing import Literal
+from typing import Any, Literal
 
 from tooldexd import __version__
 from tooldexd.folders import Folders
 from tooldexd.model.errors import StoreError
-from tooldexd.model.source import Source
 from tooldexd.model.text import path_text, plural
+from tooldexd.service.env_file import EnvFile
 from tooldexd.service.manager import Manager
 from tooldexd.service.needs import Planned, programs_missing, some_of
-from tooldexd.service.variables import lasting_folders
+from tooldexd.service.variables import lasting_folders, worth_saving
 from tooldexd.store.files import damage_in
 from tooldexd.store.migrate import known_formats, stored_format
 
-_REINSTALL = "Run `tooldexctl install` again from this shell."
+REINSTALL = "Run `tooldexctl install` again from this shell."
 
 
 @dataclass(frozen=True, slots=True)
@@ -67,7 +68,7 @@ def check_service(manager: Manager, daemon: Running | None) -> Iterator[Check]:
             f"{path_text(manager.file)} was edited, or was written for another release, "
             "another copy of tooldexd or other folders."
         )
-        yield Check("service", "problem", message, _REINSTALL)
+        yield Check("service", "problem", message, REINSTALL)
 
 
 def check_daemon(daemon: Running | None, *, installed: bool, is_service: bool) -> Iterator[Check]:
@@ -141,25 +142,38 @@ def check_variables(
         yield Check("variables", "ok", "Every variable that an entry needs is set.")
 
 
-def check_files(sources: Sequence[Source]) -> Iterator[Check]:
-    broken = {source.path: source.error for source in sources if source.error}
+def check_saved(env_file: EnvFile, shell: Mapping[str, str]) -> Iterator[Check]:
+    was, now = env_file.saved, env_file.saving(worth_saving(shell)).saved
+    names = sorted(name for name in {*was, *now} - {"PATH"} if was.get(name) != now.get(name))
+    if names:
+        message = f"This shell and the service differ in {some_of(names)}."
+        yield Check("variables", "note", message, REINSTALL)
+
+
+def check_files(sources: Sequence[Mapping[str, Any]]) -> Iterator[Check]:
+    """`sources` are as in /api/files."""
+    broken = {source["path"]: source["error"] for source in sources if source["error"]}
     for path, error in broken.items():
         fix = "Mend the file. Until then its entries are kept as they were, and not started."
-        yield Check("files", "problem", f"{path_text(path)}: {error.rstrip('.')}.", fix)
+        yield Check("files", "problem", f"{path}: {error.rstrip('.')}.", fix)
     if not broken:
-        count = len({source.path for source in sources if source.server_ids})
+        count = len({source["path"] for source in sources if source["server_ids"]})
         yield Check("files", "ok", f"None is broken; servers are in {plural(count, 'file')}.")
 
 
-def check_permissions(folders: Folders, *, settings_hold_secrets: bool) -> Iterator[Check]:
+def check_permissions(folders: Folders, *, has_urls: bool) -> Iterator[Check]:
     private = [folders.state, folders.env_file, folders.token_file, folders.key_file]
     private += [folders.database, folders.oauth]
     if os.access(folders.oauth, os.R_OK | os.X_OK):
         private += sorted(folders.oauth.glob("*.json"))
-    if settings_hold_secrets:
+    if has_urls and _mentions_urls(folders.settings_file):
         private.append(folders.settings_file)
     problems = [problem for path in private if (problem := _exposure(path))]
     yield from problems or [Check("permissions", "ok", "Only you can read the private files.")]
+
+
+def _mentions_urls(settings_file: Path) -> bool:
+    return settings_file.is_file() and b"notify_urls" in settings_file.read_bytes()
 
 
 def _exposure(path: Path) -> Check | None:
@@ -197,3 +211,14 @@ def check_database(database: Path) -> Iterator[Check]:
     else:
         size = database.stat().st_size / 2**20
         yield Check("database", "ok", f"{path_text(database)} is whole ({size:,.1f} MiB).")
+
+
+def check_alerts(labels: Sequence[str], *, has_urls: bool) -> Iterator[Check]:
+    if has_urls and not find_spec("apprise"):
+        fix = "Install tooldexd with its extra: `tooldexd[notify]`."
+        yield Check("alerts", "problem", "`notify_urls` is set, but Apprise is not installed.", fix)
+    elif labels:
+        yield Check("alerts", "ok", f"They go to {', '.join(labels)}.")
+    else:
+        fix = "`tooldexctl notify-test` says how to set one up."
+        yield Check("alerts", "note", "There is no channel, so no alert is sent.", fix)

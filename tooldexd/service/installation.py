@@ -2,8 +2,8 @@
 
 import time
 from collections.abc import Callable
-from dataclasses import dataclass
 
+from tooldexd.presence import Presence
 from tooldexd.service.env_file import EnvFile
 from tooldexd.service.files import make_private_folder, write_file
 from tooldexd.service.manager import Manager, ServiceError
@@ -15,12 +15,8 @@ PAUSE = 0.1
 LOOKS_BEFORE_GIVING_UP = 10
 
 
-@dataclass(frozen=True, slots=True)
-class Answering:
-    """The daemon that holds the state folder."""
-
-    pid: int
-    url: str
+class NotUp(ServiceError):
+    pass
 
 
 def unit_to_write(manager: Manager) -> str:
@@ -50,8 +46,8 @@ def uninstall(manager: Manager) -> None:
 
 
 def bring_up(
-    manager: Manager, answering: Callable[[], Answering | None], *, afresh: bool
-) -> tuple[Answering, bool]:
+    manager: Manager, answering: Callable[[], Presence | None], *, afresh: bool
+) -> tuple[Presence, bool]:
     """Start it, and wait. Returns who answers, and whether that is the service.
 
     It is not while a foreground daemon holds the state folder. The service then waits its turn.
@@ -72,10 +68,6 @@ def bring_up(
         seen_down = 0 if is_up else seen_down + 1
         if seen_down == LOOKS_BEFORE_GIVING_UP:
             code = f" with code {state.last_exit_code}" if state.last_exit_code else ""
-            raise ServiceError(
-                f"The service exited{code} as it started. `tooldexctl logs` says why."
-            )
+            raise NotUp(f"The service exited{code} as it started. `tooldexctl logs` says why.")
         time.sleep(PAUSE)
-    raise ServiceError(
-        f"The service did not answer in {START_TIME_LIMIT:g} s. See `tooldexctl logs`."
-    )
+    raise NotUp(f"The service did not answer in {START_TIME_LIMIT:g} s. See `tooldexctl logs`.")

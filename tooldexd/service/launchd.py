@@ -1,5 +1,6 @@
 """A LaunchAgent."""
 
+import html
 import os
 import plistlib
 import re
@@ -52,7 +53,7 @@ class Launchd(Manager):
         self._check_paths()
         agent = plistlib.loads((bundled("launchd") / self.file.name).read_bytes())
         agent["ProgramArguments"] = [*self._command(), "--stay-down"]
-        agent["EnvironmentVariables"] = self._variables()
+        agent["EnvironmentVariables"] = self.variables()
         agent["StandardOutPath"] = agent["StandardErrorPath"] = str(self._log)
         return plistlib.dumps(agent).decode()
 
@@ -113,6 +114,9 @@ class Launchd(Manager):
         if not self._log.exists():
             raise ServiceError(f"There is no log at {self._log}. Run `tooldexctl start` first.")
         return ["tail", "-n", str(lines), *(["-F"] if follow else []), str(self._log)]
+
+    def _spelt(self, name: str, value: str) -> str:
+        return f"<string>{html.escape(value, quote=False)}</string>"
 
     def _loaded(self) -> bool:
         return self._try("print", self._job).returncode == 0

@@ -14,6 +14,7 @@ from tooldexd.model.text import one_line
 
 # Stopping waits for the daemon, which the manager gives 30 s.
 CONTROL_TIME_LIMIT = 60.0
+_MAIN = "from tooldexd.cli.tooldexd import main; main()"
 
 
 class ServiceError(TooldexError):
@@ -79,12 +80,21 @@ class Manager(ABC):
     def installed(self) -> bool:
         return self.file.is_file()
 
+    def pins_these_folders(self) -> bool:
+        """Otherwise the service would come up where this shell does not look for it."""
+        written = self.file.read_text(encoding="utf-8", errors="replace")
+        return all(self._spelt(*pair) in written for pair in self.variables().items())
+
+    @abstractmethod
+    def _spelt(self, name: str, value: str) -> str:
+        """A pinned variable as it stands in the file."""
+
     def _command(self) -> list[str]:
         # Not the `tooldexd` script, whose first line cannot hold every path. With -P, no module
         # in the working folder is imported.
-        return [self.python, "-P", "-u", "-m", "tooldexd.cli.tooldexd", "run", "--service"]
+        return [self.python, "-P", "-u", "-c", _MAIN, "run", "--service"]
 
-    def _variables(self) -> dict[str, str]:
+    def variables(self) -> dict[str, str]:
         """No more than it takes to find the `env` file, since others can read a unit."""
         return {
             "TOOLDEX_SETTINGS_DIR": str(self.folders.settings),
@@ -92,7 +102,7 @@ class Manager(ABC):
         }
 
     def _check_paths(self) -> None:
-        for path in (self.python, *self._variables().values()):
+        for path in (self.python, *self.variables().values()):
             if any(char < " " or "\ud800" <= char <= "\udfff" for char in path):
                 raise ServiceError(
                     f"{self.name} cannot be given the path {path!a}: it has a control character "

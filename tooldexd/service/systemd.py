@@ -30,12 +30,11 @@ class Systemd(Manager):
         command = self._command()
         if _UNFIT_FOR_A_PROGRAM.search(command[0]):
             command = [*_THROUGH_A_SHELL, *command]
-        pairs = (f"{name}={value}" for name, value in self._variables().items())
         template = (bundled("systemd") / UNIT).read_text(encoding="utf-8")
         return template.format(
             # `$` is special in a command only.
             command=" ".join(_quoted(word.replace("$", "$$")) for word in command),
-            variables="\n".join(f"Environment={_quoted(pair)}" for pair in pairs),
+            variables="".join(self._spelt(*pair) for pair in self.variables().items()).rstrip(),
         )
 
     def obstacle(self) -> str | None:
@@ -84,6 +83,9 @@ class Systemd(Manager):
         # Unlike `--user --unit`, this also finds a journal that is not split by user.
         command = ["journalctl", f"--user-unit={UNIT}", "--no-pager", "--quiet", f"--lines={lines}"]
         return [*command, "--follow"] if follow else command
+
+    def _spelt(self, name: str, value: str) -> str:
+        return f"Environment={_quoted(f'{name}={value}')}\n"
 
     def _forget_failures(self) -> None:
         """The limit on starts counts the user's too. It fails for a unit that is not loaded."""

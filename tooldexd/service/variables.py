@@ -1,13 +1,14 @@
 """Which of the shell's variables a service needs, since it gets none of them."""
 
 import os
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 
 from tooldexd.discovery.clients import FOLDER_VARIABLES
+from tooldexd.folders import Folders, read_settings_file
 from tooldexd.model.machine import Machine
 from tooldexd.probe.environment import CA_FILE_VARIABLES, CA_FOLDER_VARIABLE, base_environment
-from tooldexd.settings import PREFIX, Setup
+from tooldexd.settings import PREFIX, Settings, Setup, load_setup
 
 # The manager sets these itself.
 FROM_THE_MANAGER = frozenset({"HOME", "LOGNAME", "SHELL", "USER", "XDG_RUNTIME_DIR"})
@@ -49,3 +50,13 @@ class _Supposed(Setup):
 def supposing(setup: Setup, environ: Mapping[str, str]) -> Setup:
     """The setup of a daemon with just these variables, whatever the `env` file holds now."""
     return _Supposed(setup.settings, setup.folders, environ, setup.platform)
+
+
+def setup_after_install(
+    folders: Folders, environ: Mapping[str, str], dropped: Iterable[str]
+) -> Setup:
+    """`dropped` names the variables that are still in the `env` file, and are about to go."""
+    in_file, fields = read_settings_file(folders), Settings.model_fields
+    names = {name.removeprefix(PREFIX).lower() for name in dropped if name.startswith(PREFIX)}
+    restored = {name: in_file.get(name, fields[name].default) for name in names & fields.keys()}
+    return supposing(load_setup(environ, restored), environ)

@@ -1,0 +1,101 @@
+"""Gathers what `doctor` checks. Any part may be broken, and the rest is still looked at."""
+
+import os
+from collections.abc import Iterator, Mapping
+from dataclasses import fields
+
+from tooldexd.cli.client import Client
+from tooldexd.cli.install_prompt import wanted
+from tooldexd.engine.preview import discover, preview
+from tooldexd.folders import Folders, default_folders, locate_folders
+from tooldexd.model.errors import BadInput, TooldexError
+from tooldexd.notify.channels import channels
+from tooldexd.presence import find_daemon
+from tooldexd.reports.files import list_files
+from tooldexd.service import checks
+from tooldexd.service.checks import Check, Running
+from tooldexd.service.env_file import EnvFile
+from tooldexd.service.manager import ServiceError
+from tooldexd.service.managers import choose_manager
+from tooldexd.service.variables import FROM_THE_MANAGER, supposing
+from tooldexd.settings import Setup, load_setup
+from tooldexd.store.choices import read_choices
+
+ANSWER_PATIENCE = 10.0
+
+
+def run_checks() -> Iterator[Check]:
+    shell, setup = os.environ, None
+    folders = default_folders(shell)
+    try:
+        folders = locate_folders(shell)
+        setup = load_setup(shell)
+        yield Check("settings", "ok", "They are valid.")
+    except BadInput as error:
+        for line in str(error).splitlines():
+            yield Check("settings", "problem", line, "Correct it. No daemon can start until then.")
+
+    manager, daemon = choose_manager(folders, shell), _ask_daemon(folders)
+    is_service = manager.installed
+    try:
+        yield from checks.check_service(manager, daemon)
+        if daemon and is_service:
+            is_service = not manager.obstacle() and manager.state().pid == daemon.pid
+    except ServiceError as error:
+        yield Check("service", "problem", str(error), checks.REINSTALL)
+    yield from checks.check_daemon(daemon, installed=manager.installed, is_service=is_service)
+
+    if setup:
+        yield from _check_entries(setup, daemon, is_service=is_service)
+    has_urls = bool(setup and setup.settings.notify_urls)
+    yield from checks.check_permissions(folders, has_urls=has_urls)
+    yield from checks.check_database(folders.database)
+
+
+def _ask_daemon(folders: Folders) -> Running | None:
+    try:
+        presence = find_daemon(folders)
+        state = presence and Client(presence, ANSWER_PATIENCE).get("/api/status")["daemon"]
+    except TooldexError:
+        return None
+    return Running(**{each.name: state[each.name] for each in fields(Running)}) if state else None
+
+
+def _check_entries(setup: Setup, daemon: Running | None, *, is_service: bool) -> Iterator[Check]:
+    """As the daemon sees them, which is not as this shell does."""
+    shell, env_file = setup.environ, EnvFile.read(setup.folders)
+    environ = {**(_from_the_manager(shell) if is_service else shell), **env_file.values}
+    search_path = environ["PATH"] = (
+        daemon.search_path if daemon else environ.get("PATH", os.defpath)
+    )
+    seen = supposing(setup, environ)
+
+    labels = [channel.label for channel in channels(setup.settings, environ, setup.platform)]
+    yield from checks.check_alerts(labels, has_urls=bool(setup.settings.notify_urls))
+    try:
+        entries = wanted(preview(seen))
+        sources = discover(seen, read_choices(setup.folders.database).roots).sources
+    except (TooldexError, OSError):
+        message = "Programs, variables and files cannot be checked until the state folder works."
+        yield Check("programs", "note", message)
+        return
+
+    if "PATH" in env_file.own:
+        refresh = f"Edit the PATH line in {env_file.path}."
+    elif "PATH" in env_file.saved or is_service:
+        refresh = checks.REINSTALL
+    else:
+        refresh = "Stop the daemon, and start it again from this shell."
+    yield from checks.check_path(entries, search_path, shell.get("PATH", ""), refresh=refresh)
+    missing: dict[str, list[str]] = {}
+    for entry in entries:
+        for name in entry.missing_variables:
+            missing.setdefault(name, []).append(entry.id)
+    yield from checks.check_variables(missing, shell, env_file.path, installed=is_service)
+    if is_service:
+        yield from checks.check_saved(env_file, shell)
+    yield from checks.check_files(list_files(sources, ()).model_dump()["files"])
+
+
+def _from_the_manager(shell: Mapping[str, str]) -> dict[str, str]:
+    return {name: value for name, value in shell.items() if name in FROM_THE_MANAGER}

@@ -1,0 +1,37 @@
+"""`doctor`."""
+
+from dataclasses import asdict
+
+import typer
+
+from tooldexd.cli.failures import ExitCode
+from tooldexd.cli.output import DIM, GREEN, RED, YELLOW, Span, bold, paragraph, print_json, say
+from tooldexd.cli.parameters import Json, new_app
+from tooldexd.cli.wording import flowing
+from tooldexd.model.text import plural
+
+_STYLES = {"ok": GREEN, "note": YELLOW, "problem": RED}
+
+app = new_app()
+
+
+@app.command()
+def doctor(as_json: Json = False) -> None:
+    """Check the set-up, and give the fix for each problem."""
+    from tooldexd.cli.checkup import run_checks
+
+    checks = list(run_checks())
+    problems = sum(check.status == "problem" for check in checks)
+    if as_json:
+        print_json({"ok": not problems, "checks": [asdict(check) for check in checks]})
+    else:
+        width = max(len(check.name) for check in checks) + 2
+        for check in checks:
+            status = Span(check.status.ljust(9), _STYLES[check.status])
+            say(status, bold(check.name.ljust(width)), flowing(check.message))
+            if check.fix:
+                paragraph(check.fix, 9 + width, DIM)
+        say()
+        say(f"Found {plural(problems, 'problem')}." if problems else "Found no problem.")
+    if problems:
+        raise typer.Exit(ExitCode.BAD_NEWS)

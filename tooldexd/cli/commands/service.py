@@ -1,0 +1,158 @@
+"""`install`, `uninstall`, `start`, `stop`, `restart` and `logs`."""
+
+import os
+import sys
+from typing import Annotated
+
+import typer
+
+from tooldexd.cli.client import Client, NoDaemon, Refused
+from tooldexd.cli.output import bold, say
+from tooldexd.cli.parameters import Yes, new_app
+from tooldexd.folders import default_folders, locate_folders
+from tooldexd.model.errors import BadInput
+from tooldexd.model.text import path_text
+from tooldexd.presence import Presence, find_daemon
+from tooldexd.service.manager import Manager, ServiceError
+from tooldexd.service.managers import ManagerName, choose_manager, require_installed, require_usable
+
+# A daemon announces itself only once it listens.
+ANSWER_PATIENCE = 5.0
+
+app = new_app()
+
+
+@app.command()
+def install(
+    yes: Yes = False,
+    print_only: Annotated[
+        bool, typer.Option("--print", help="Print the unit, and change nothing.")
+    ] = False,
+    manager_name: Annotated[
+        ManagerName | None, typer.Option("--manager", help="Default: the platform's own.")
+    ] = None,
+    copy_variables: Annotated[
+        bool,
+        typer.Option(
+            "--copy-variables", help="Copy the ${VAR} values that entries need, without asking."
+        ),
+    ] = False,
+) -> None:
+    """Set up the user service and start it. Running it again refreshes it."""
+    manager = choose_manager(locate_folders(os.environ), os.environ, manager_name)
+    if print_only:
+        sys.stdout.buffer.write(manager.render().encode())
+        return
+    require_usable(manager)
+    from tooldexd.cli.install_prompt import agree_on_install
+    from tooldexd.service import installation
+
+    installation.unit_to_write(manager)
+    env_file = agree_on_install(manager, yes=yes, copy_variables=copy_variables)
+    installation.install(manager, env_file)
+    say(f"Wrote {path_text(manager.file)}.")
+    if env_file.saved:
+        say(f"Saved {', '.join(env_file.saved)} in {path_text(env_file.path)}.")
+    _bring_up(manager, afresh=True)
+
+
+@app.command()
+def uninstall() -> None:
+    """Stop the service and remove it. The history and the settings stay."""
+    from tooldexd.service import installation
+
+    manager = _manager()
+    if not manager.installed:
+        say("The service is not installed.")
+        return
+    require_usable(manager)
+    installation.uninstall(manager)
+    say(f"The service is removed. The history stays in {path_text(manager.folders.state)}.")
+
+
+@app.command()
+def start() -> None:
+    """Start the service, and wait until it answers."""
+    _bring_up(_installed(), afresh=False)
+
+
+@app.command()
+def stop() -> None:
+    """Stop the service until `start` or the next login."""
+    manager = _installed()
+    manager.stop()
+    say("The service is stopped.")
+    if daemon := find_daemon(manager.folders):
+        say(f"A daemon that was started by hand still runs, as process {daemon.pid}.")
+
+
+@app.command()
+def restart() -> None:
+    """Restart the service, as after an upgrade or a change of settings."""
+    _bring_up(_installed(), afresh=True)
+
+
+@app.command()
+def logs(
+    follow: Annotated[bool, typer.Option("--follow", "-f", help="Keep printing.")] = False,
+    lines: Annotated[
+        int, typer.Option("--lines", "-n", metavar="N", min=0, help="The last so many.")
+    ] = 100,
+) -> None:
+    """The service's log."""
+    argv = _installed().log_command(lines, follow=follow)
+    try:
+        os.execvp(argv[0], argv)
+    except OSError as error:
+        raise ServiceError(f"`{argv[0]}` could not start: {error.strerror}. Install it.") from None
+
+
+def _manager() -> Manager:
+    """A broken settings file must not keep the user from stopping it or reading its log."""
+    try:
+        return choose_manager(locate_folders(os.environ), os.environ)
+    except BadInput:
+        return choose_manager(default_folders(os.environ), os.environ)
+
+
+def _installed() -> Manager:
+    manager = _manager()
+    if not manager.installed and (daemon := find_daemon(manager.folders)):
+        raise ServiceError(
+            f"The service is not installed. The daemon (process {daemon.pid}) was started with "
+            "`tooldexd run`: its log is in that terminal, and Ctrl-C there stops it."
+        )
+    require_installed(manager)
+    return manager
+
+
+def _bring_up(manager: Manager, *, afresh: bool) -> None:
+    from tooldexd.service.installation import NotUp, bring_up
+    from tooldexd.settings import load_setup
+
+    # Bad settings are told here, and do not cost a daemon that works.
+    load_setup(manager.variables() | {"HOME": str(manager.folders.home)})
+    if not manager.pins_these_folders():
+        raise ServiceError(
+            f"{path_text(manager.file)} was written for other folders than this shell uses. "
+            "Run `tooldexctl install` to move the service here, or unset what moves them."
+        )
+    try:
+        daemon, is_service = bring_up(manager, lambda: _answering(manager), afresh=afresh)
+    except NotUp as error:
+        raise NoDaemon(str(error)) from None
+    if is_service:
+        say("The service is running: ", bold(daemon.url))
+    else:
+        say(f"A daemon that was started by hand (process {daemon.pid}) answers: ", bold(daemon.url))
+        say("The service waits, and takes over when you stop that one.")
+
+
+def _answering(manager: Manager) -> Presence | None:
+    if not (presence := find_daemon(manager.folders)):
+        return None
+    try:
+        Client(presence, ANSWER_PATIENCE).get("/api/health")
+    except (NoDaemon, Refused):
+        return None
+    return presence

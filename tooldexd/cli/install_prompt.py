@@ -1,0 +1,85 @@
+"""Shows what the service would start and what it would lack, and asks."""
+
+import os
+from collections.abc import Sequence
+
+from tooldexd.cli.failures import BadNews
+from tooldexd.cli.output import YELLOW, Span, dim, say
+from tooldexd.cli.tables import table
+from tooldexd.cli.trust_prompt import can_ask, confirm
+from tooldexd.engine.gate import NOT_TRUSTED
+from tooldexd.engine.preview import Preview, preview
+from tooldexd.model.errors import BadInput
+from tooldexd.model.status import Mode
+from tooldexd.model.text import path_text
+from tooldexd.service.env_file import EnvFile
+from tooldexd.service.manager import Manager
+from tooldexd.service.needs import Needs, programs_missing, some_of, variables_needed
+from tooldexd.service.variables import setup_after_install, worth_saving
+
+
+def agree_on_install(manager: Manager, *, yes: bool, copy_variables: bool) -> EnvFile:
+    """The `env` file to write. Raises unless the user agrees."""
+    shell, before = os.environ, EnvFile.read(manager.folders)
+    env_file = before.saving(worth_saving(shell))
+    dropped = before.values.keys() - env_file.values.keys()
+    environ = {**shell, **env_file.values, **manager.variables()}
+    entries = preview(setup_after_install(manager.folders, environ, dropped))
+    needs = variables_needed(wanted(entries), env_file, shell)
+    _print_entries(entries)
+    _print_needs(needs, programs_missing(wanted(entries)), env_file)
+
+    if not yes and not can_ask():
+        raise BadInput("There is no terminal to ask in. Run `tooldexctl install --yes`.")
+    if not yes and confirm(f"Install the {manager.name} service and start it?") != "y":
+        raise BadNews("Nothing was installed.")
+    if not needs.only_in_the_shell:
+        return env_file
+    names, place = ", ".join(needs.only_in_the_shell), path_text(env_file.path)
+    if copy_variables or (not yes and confirm("Copy those variables from this shell?") == "y"):
+        say(f"Copying {names} to {place}.")
+        return env_file.adding({name: shell[name] for name in needs.only_in_the_shell})
+    say(f"Not copied: {names}. `tooldexctl install --copy-variables` copies them.")
+    return env_file
+
+
+def wanted(entries: Sequence[Preview]) -> list[Preview]:
+    """An untrusted entry must not get a secret copied just by naming it."""
+    return [
+        entry
+        for entry in entries
+        if entry.mode is not Mode.OFF and entry.reason != NOT_TRUSTED.message
+    ]
+
+
+def _print_entries(entries: Sequence[Preview]) -> None:
+    if not entries:
+        say("No server is configured yet. The service starts those that you add.")
+        return
+    say("To list a server's tools, the service starts or contacts it, as its client would:")
+    rows = [
+        (
+            entry.id,
+            entry.transport,
+            entry.how_often,
+            dim(entry.reason if entry.barred or entry.mode is not Mode.SCHEDULED else ""),
+        )
+        for entry in entries
+    ]
+    table(("SERVER", "TRANSPORT", "WHEN", "WHY"), rows, cut_last=True, indent=2)
+    say()
+
+
+def _print_needs(needs: Needs, programs: dict[str, list[str]], env_file: EnvFile) -> None:
+    place = path_text(env_file.path)
+    groups = [
+        ("Not installed, or not on this shell's PATH:", programs),
+        (f"Set in this shell, but not for the service until in {place}:", needs.only_in_the_shell),
+        (f"Not set. Add each as NAME=value to {place}:", needs.nowhere),
+        (f"Different in this shell. The service uses the value in {place}:", needs.differing),
+    ]
+    for heading, users in groups:
+        if users:
+            say(Span(heading, YELLOW))
+            table(("", ""), [(name, dim(some_of(ids))) for name, ids in users.items()], indent=2)
+            say()
