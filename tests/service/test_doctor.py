@@ -73,6 +73,14 @@ def test_it_finds_broken_files_and_open_secrets_with_no_daemon(home, folders):
     assert not folders.state.exists()
 
 
+def test_in_words_each_problem_is_followed_by_its_fix():
+    lines = command("tooldexctl", "doctor").stdout.splitlines()
+    [at] = [number for number, line in enumerate(lines) if line.startswith("problem")]
+    assert "No daemon answers" in lines[at]
+    assert lines[at + 1].strip() == "Start one with `tooldexd run`."
+    assert lines[-1] == "Found 1 problem."
+
+
 @pytest.mark.parametrize("settings", ["", "not TOML", "port = 'x'"])
 def test_one_broken_part_does_not_hide_another(folders, settings):
     folders.settings_file.write_text(settings)

@@ -5,7 +5,7 @@ from dataclasses import asdict
 import typer
 
 from tooldexd.cli.failures import ExitCode
-from tooldexd.cli.output import DIM, GREEN, RED, YELLOW, Span, bold, paragraph, print_json, say
+from tooldexd.cli.output import GREEN, RED, YELLOW, Span, bold, dim, paragraph, print_json, say
 from tooldexd.cli.parameters import Json, new_app
 from tooldexd.cli.wording import flowing
 from tooldexd.model.text import plural
@@ -30,7 +30,7 @@ def doctor(as_json: Json = False) -> None:
             status = Span(check.status.ljust(9), _STYLES[check.status])
             say(status, bold(check.name.ljust(width)), flowing(check.message))
             if check.fix:
-                paragraph(check.fix, 9 + width, DIM)
+                paragraph(dim(check.fix), indent=9 + width)
         say()
         say(f"Found {plural(problems, 'problem')}." if problems else "Found no problem.")
     if problems:
