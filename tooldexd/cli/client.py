@@ -63,6 +63,12 @@ class Client:
                 elif not field:
                     name = "message"
 
+    def silence(self) -> NoDaemon:
+        return NoDaemon(
+            f"The daemon at {self.presence.url} (process {self.presence.pid}) stopped "
+            "answering. `tooldexctl doctor` looks into it."
+        )
+
     @contextmanager
     def _exchange(
         self, method: str, path: str, query: Mapping[str, object], body: object, limit: float | None
@@ -81,10 +87,7 @@ class Client:
                 raise Refused(reply.status, _problem(reply))
             yield reply
         except (OSError, http.client.HTTPException):
-            raise NoDaemon(
-                f"The daemon at {self.presence.url} (process {self.presence.pid}) stopped "
-                "answering. `tooldexctl doctor` looks into it."
-            ) from None
+            raise self.silence() from None
         finally:
             link.close()
 
@@ -99,6 +102,10 @@ def connect(environ: Mapping[str, str] = os.environ, patience: float = READ_PATI
 def segment(name: str) -> str:
     """A server's or agent's name as part of a path."""
     return quote(name, safe="", errors="replace")
+
+
+def server_route(name: str, action: str = "") -> str:
+    return f"/api/servers/{segment(name)}/{action}".removesuffix("/")
 
 
 def _problem(reply: http.client.HTTPResponse) -> Mapping[str, Any]:

@@ -5,13 +5,21 @@ from collections import Counter
 from collections.abc import Iterable
 from typing import Any
 
+from typer.completion import get_completion_inspect_parameters
+
 from tooldexd.cli.client import connect
 from tooldexd.model.errors import TooldexError
 
+COMPLETE_VARIABLE = "_TOOLDEXCTL_COMPLETE"
 # Nobody waits longer than this for the Tab key.
 PATIENCE = 2.0
 # Names come from config files, and shells evaluate what a completion gives them.
 _INERT = re.compile(r"[\w@.+/][\w@.+/:-]*", re.ASCII)
+
+
+def prepare_completion() -> None:
+    """Typer learns the shells as a side effect of this."""
+    get_completion_inspect_parameters()
 
 
 def server_names(incomplete: str) -> list[str]:

@@ -5,11 +5,11 @@ Colour travels beside the text and never in it, so no text can pass for a style 
 
 import json
 import os
+import re
 import shutil
 import sys
-import textwrap
 import unicodedata
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple, TextIO, TypeAlias
 
 from tooldexd.model.text import visible
@@ -21,11 +21,14 @@ _TONES = {
     ALARM: "security high",
     RED: "breaking denied failing timeout connection_failed protocol_error missing_command invalid "
     "parse_error read_error broken_file file_broken server_failing interrupted",
-    YELLOW: "medium ask needs_auth needs_input not_trusted trust_needed upstream",
+    YELLOW: "medium ask partial needs_auth needs_input not_trusted trust_needed upstream",
     GREEN: "found allowed compatible server_recovered file_recovered",
     DIM: "cosmetic low disabled skipped pending baseline not_found empty not_configured",
 }
 NARROWEST = 24
+_WORDS = re.compile(r"\n| *[^ \n]+| +")
+# Joining words without a bound would take quadratic time on a huge line.
+_LONGEST_RUN = 1000
 
 
 class Span(NamedTuple):
@@ -61,33 +64,36 @@ def note(*parts: Part) -> None:
     print(_rendered(parts, sys.stderr), file=sys.stderr)
 
 
+def heading(*parts: Part) -> None:
+    say()
+    say(*(bold(part) if isinstance(part, str) else part for part in parts))
+
+
 def print_json(reply: object) -> None:
     """In ASCII, so that no character of it can act on a terminal."""
     print(json.dumps(reply, indent=2))
 
 
-def paragraph(text: str, indent: int = 2, style: str = "") -> None:
-    """Text of any length. Every line is indented, so none can pass for one of the command's own."""
-    width = terminal_width()
-    for line in visible(text).strip("\n").expandtabs(4).split("\n"):
-        pieces = _wrapped(line, width - indent) if width else [line]
-        for piece in pieces or [""]:
-            say(" " * indent if piece else "", Span(piece, style))
+def paragraph(*parts: Part, indent: int = 2, lead: Part = "") -> None:
+    """Text of any length. Every line is indented, so none can pass for one of the command's own.
+
+    `lead` stands in the first line's indentation.
+    """
+    margin = as_span(lead)
+    for number, line in enumerate(_lines(parts, indent)):
+        say(Span(("" if number else margin.text).ljust(indent), margin.style), *line)
 
 
 def fields(rows: Sequence[tuple[str, Part | None]], indent: int = 2) -> None:
     """Labelled values, without those that are empty."""
-    given = [(label, as_span(value)) for label, value in rows if value and as_span(value).text]
-    margin = max((len(label) for label, _ in given), default=0) + 2
-    width = terminal_width()
+    given = [(label, value) for label, value in rows if value and as_span(value).text]
+    margin = indent + max((len(label) for label, _ in given), default=0) + 2
     for label, value in given:
-        text = inert(value.text)
-        for number, piece in enumerate(
-            _wrapped(text, width - indent - margin) if width else [text]
-        ):
-            say(
-                " " * indent, dim(("" if number else label).ljust(margin)), Span(piece, value.style)
-            )
+        paragraph(value, indent=margin, lead=dim(" " * indent + label))
+
+
+def answer(reply: Reply, as_json: bool, describe: Callable[[Reply], None]) -> None:
+    (print_json if as_json else describe)(reply)
 
 
 def terminal_width() -> int | None:
@@ -119,11 +125,23 @@ def columns_of(text: str) -> int:
     return sum(1 + (unicodedata.east_asian_width(each) in "WF") for each in drawn)
 
 
-def _wrapped(line: str, width: int) -> list[str]:
-    """Ids and paths stay whole, so that they can be copied."""
-    return textwrap.wrap(
-        line, max(width, NARROWEST), break_long_words=False, break_on_hyphens=False
-    )
+def _lines(parts: Sequence[Part], indent: int) -> Iterator[list[Span]]:
+    """Broken only at spaces, so that ids and paths can be copied."""
+    screen = terminal_width()
+    room = max(screen - indent, NARROWEST) if screen else sys.maxsize
+    line: list[Span] = []
+    used = 0
+    for text, style in map(as_span, parts):
+        for word in _WORDS.findall(visible(text).replace("\t", "    ")):
+            if word == "\n" or (used and used + columns_of(word) > room):
+                yield line
+                line, used, word = [], 0, word.lstrip("\n ")
+            used += columns_of(word)
+            if line and line[-1].style == style and len(line[-1].text) < _LONGEST_RUN:
+                word = line.pop().text + word
+            line.append(Span(word, style))
+    if line:
+        yield line
 
 
 def _rendered(parts: Sequence[Part], stream: TextIO) -> str:

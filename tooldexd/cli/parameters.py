@@ -1,6 +1,7 @@
 """The arguments and options that commands share."""
 
 import os
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -28,10 +29,16 @@ def filled(text: str | None) -> str | None:
     return text
 
 
+def refuse(reason: str, flags: Mapping[str, object]) -> None:
+    """A flag that would have no effect is refused by name, never ignored."""
+    if given := [flag for flag, value in flags.items() if value not in (None, False, [])]:
+        raise BadInput(f"{' and '.join(given)} cannot be used {reason}.")
+
+
 def absolute(path: str | Path) -> Path:
     """A daemon has no working folder."""
     try:
-        return Path(os.path.normpath(Path(os.path.expanduser(path)).absolute()))  # noqa: PTH111
+        return Path(os.path.normpath(Path(path).absolute()))
     except OSError:
         raise BadInput("The working folder no longer exists. Change to another.") from None
 
@@ -55,4 +62,8 @@ Since = Annotated[
 ]
 Limit = Annotated[
     int | None, typer.Option("--limit", "-n", metavar="N", min=0, help="At most so many; 0 is all.")
+]
+Project = Annotated[
+    str | None,
+    typer.Option("--project", metavar="DIR", callback=filled, help="Every entry of this project."),
 ]

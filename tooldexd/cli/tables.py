@@ -1,6 +1,6 @@
 """Aligned columns. On a terminal the last one is cut to fit; through a pipe nothing is."""
 
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 
 from tooldexd.cli.output import (
     NARROWEST,
@@ -9,6 +9,7 @@ from tooldexd.cli.output import (
     as_span,
     bold,
     columns_of,
+    dim,
     inert,
     say,
     terminal_width,
@@ -17,6 +18,8 @@ from tooldexd.cli.output import (
 GAP = "  "
 # One absurd name then pushes only its own row out of line.
 WIDEST_COLUMN = 72
+# With less room than this, the last column gets a line of its own.
+LEAST_PROSE = 30
 
 
 def table(
@@ -35,19 +38,31 @@ def table(
         index: min(WIDEST_COLUMN, max(columns_of(line[index].text) for line in lines))
         for index in kept
     }
-    last, screen = len(headers) - 1, terminal_width()
+    prose, screen = len(headers) - 1, terminal_width()
+    if not (cut_last and screen and prose in widths):
+        for line in lines:
+            say(" " * indent, *_cells(line, headers, widths, right))
+        return
+    wanted = min(widths.pop(prose), LEAST_PROSE)
+    room = screen - indent - sum(width + len(GAP) for width in widths.values())
     for line in lines:
-        parts: list[Part] = [" " * indent]
-        used = indent
-        for index in kept:
-            text, style = line[index]
-            if index == last and cut_last and screen:
-                text = _cut(text, max(screen - used, NARROWEST))
-            padding = " " * (widths[index] - columns_of(text))
-            cell = Span(text, style)
-            parts += [padding, cell, GAP] if headers[index] in right else [cell, padding, GAP]
-            used += columns_of(text) + len(padding) + len(GAP)
-        say(*parts)
+        cells, (text, style) = _cells(line, headers, widths, right), line[prose]
+        if room >= wanted:
+            say(" " * indent, *cells, Span(_cut(text, room), style))
+            continue
+        say(" " * indent, *cells)
+        if text and not (line is lines[0] and any(headers)):
+            say(" " * (indent + 2), dim(_cut(text, max(screen - indent - 2, NARROWEST))))
+
+
+def _cells(
+    line: Sequence[Span], headers: Sequence[str], widths: Mapping[int, int], right: Collection[str]
+) -> list[Part]:
+    parts: list[Part] = []
+    for index, width in widths.items():
+        cell, padding = line[index], " " * (width - columns_of(line[index].text))
+        parts += [padding, cell, GAP] if headers[index] in right else [cell, padding, GAP]
+    return parts
 
 
 def _cut(text: str, room: int) -> str:

@@ -1,6 +1,7 @@
 """The `tooldexctl` command. Only the module of the command that was typed is imported."""
 
 import io
+import os
 import sys
 from collections.abc import Iterator, Mapping
 from importlib import import_module
@@ -10,12 +11,29 @@ import typer
 from typer.core import TyperGroup
 
 from tooldexd import __version__
+from tooldexd.cli.completion import COMPLETE_VARIABLE, prepare_completion
 from tooldexd.cli.failures import told
 from tooldexd.cli.parameters import new_app
 
 # The heading in `--help`, a module of `commands` that has an `app`, and the commands in that.
 MODULES = (
     ("What is there", "status", "status"),
+    ("What is there", "inventory", "servers show tools files"),
+    ("What is there", "findings", "findings"),
+    ("What is there", "rescan", "rescan"),
+    ("What is there", "browser", "open"),
+    ("What changed", "diff", "diff"),
+    ("What changed", "history", "history ack"),
+    ("What changed", "events", "events scans"),
+    ("What changed", "profile", "profile"),
+    ("Who may call what", "agents", "agents conflicts"),
+    ("Who may call what", "matrix", "matrix"),
+    ("What may start", "trust", "trust untrust"),
+    ("What may start", "modes", "mode pause resume"),
+    ("What may start", "projects", "project"),
+    ("What may start", "browser", "login logout"),
+    ("Upkeep", "records", "backup forget"),
+    ("Upkeep", "shell", "completion"),
     ("The service", "service", "install uninstall start stop restart logs"),
     ("The service", "doctor", "doctor"),
     ("The service", "notify_test", "notify-test"),
@@ -77,7 +95,6 @@ app = new_app(
     help="Asks tooldexd what your agents can do, what changed, and whether it matters.",
     epilog=EPILOG,
     no_args_is_help=True,
-    add_completion=True,
 )
 
 
@@ -103,4 +120,6 @@ def main() -> None:
     # A server's text need not fit the encoding of the user's locale.
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
+    if COMPLETE_VARIABLE in os.environ:
+        prepare_completion()
     app(prog_name="tooldexctl")

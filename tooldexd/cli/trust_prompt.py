@@ -6,7 +6,8 @@ import sys
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from tooldexd.model.text import plural, visible
+from tooldexd.cli.output import inert
+from tooldexd.model.text import plural
 
 Item = Mapping[str, Any]
 
@@ -24,7 +25,7 @@ def can_ask() -> bool:
 
 def confirm(question: str, choices: str = "y/N") -> str:
     """The answer's first letter; "n" for none. Asked on stderr, so that stdout stays data."""
-    print(f"{question} [{choices}] ", end="", file=sys.stderr, flush=True)
+    print(f"{inert(question)} [{choices}] ", end="", file=sys.stderr, flush=True)
     # Not through sys.stdin, whose lock a waiting thread would still hold when the process exits.
     return os.read(sys.stdin.fileno(), 4096).decode(errors="replace").strip().lower()[:1] or "n"
 
@@ -42,12 +43,16 @@ def describe(item: Item) -> str:
         rows.append(("client", item["client_approval"]))
     rows += [("note", finding["message"]) for finding in item["findings"]]
     lines = [item["server_id"], *(f"  {name:<7} {value}" for name, value in rows)]
-    return "\n".join(visible(line).replace("\n", "<U+000A>") for line in lines)
+    return "\n".join(map(inert, lines))
+
+
+def show_entries(items: Sequence[Item]) -> None:
+    print(*map(describe, items), sep="\n\n", end="\n\n", file=sys.stderr)
 
 
 def ask_trust(items: Sequence[Item]) -> tuple[dict[str, str], str | None]:
     """The digests of the entries that the user trusts, and the mode chosen for them, if any."""
-    print(*map(describe, items), sep="\n\n", end="\n\n", file=sys.stderr)
+    show_entries(items)
     what = "it" if len(items) == 1 else f"these {plural(len(items), 'entry', 'entries')}"
     if any(item["mode"] == "on_rescan" for item in items):
         print(

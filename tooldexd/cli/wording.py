@@ -1,6 +1,7 @@
 """Times, counts and commands as people read them."""
 
 import shlex
+from collections.abc import Mapping
 from datetime import datetime
 
 from tooldexd.model.when import span_in_words, utc_now
@@ -36,3 +37,8 @@ def flowing(text: str | None) -> str:
 def typed(*words: object) -> str:
     """A command that is safe to paste, whatever a server is called."""
     return f"`tooldexctl {shlex.join(map(str, words))}`"
+
+
+def deciding_rule(decided_by: Mapping[str, str | None]) -> str:
+    rule, file = flowing(decided_by["rule"]), decided_by["file"]
+    return f"{rule} ({file})" if file else rule

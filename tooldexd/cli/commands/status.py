@@ -5,16 +5,15 @@ from datetime import timedelta
 from tooldexd import __version__
 from tooldexd.cli.client import connect
 from tooldexd.cli.output import (
-    DIM,
     RED,
     YELLOW,
     Reply,
     Span,
+    answer,
     bold,
     dim,
     fields,
     paragraph,
-    print_json,
     say,
     toned,
 )
@@ -29,9 +28,10 @@ app = new_app()
 @app.command()
 def status(as_json: Json = False) -> None:
     """The daemon, the totals, and what needs attention."""
-    reply = connect().get("/api/status")
-    if as_json:
-        return print_json(reply)
+    answer(connect().get("/api/status"), as_json, _print_status)
+
+
+def _print_status(reply: Reply) -> None:
     _print_daemon(reply)
     say()
     if reply["attention"]:
@@ -42,7 +42,6 @@ def status(as_json: Json = False) -> None:
         say("Nothing needs attention.")
     else:
         say("No server was found. `tooldexctl files --all` shows where tooldexd looked.")
-    return None
 
 
 def _print_daemon(reply: Reply) -> None:
@@ -57,7 +56,7 @@ def _print_daemon(reply: Reply) -> None:
         [
             ("Dashboard", daemon["url"]),
             ("Servers", f"{reply['servers']:,} ({statuses})" if statuses else "0"),
-            ("Tools", f"{reply['tools']:,} ({tokens(reply['tokens'])})"),
+            ("Tools", f"{reply['tools']:,} ({tokens(reply['tokens'])})" if reply["tools"] else "0"),
             ("Scanned", scanned + (", and scanning now" if daemon["scanning"] else "")),
             ("Unreviewed", plural(reply["unreviewed"], "change") if reply["unreviewed"] else None),
             ("Paused", Span(paused, YELLOW) if daemon["paused"] else None),
@@ -68,9 +67,9 @@ def _print_daemon(reply: Reply) -> None:
 
 
 def _print_attention(item: Reply) -> None:
-    since = f"  since {ago(item['since'])}" if item["since"] else ""
+    since = f"  {ago(item['since'])}" if item["since"] else ""
     subject = item["server_id"] or item["path"] or ""
     say("  ", toned(item["severity"] or item["kind"]), "  ", bold(subject), dim(since))
-    paragraph(item["summary"], 4)
+    paragraph(item["summary"], indent=4)
     if item["next_step"]:
-        paragraph(item["next_step"], 4, DIM)
+        paragraph(dim(item["next_step"]), indent=4)

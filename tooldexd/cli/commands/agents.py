@@ -1,0 +1,118 @@
+"""`agents` and `conflicts`."""
+
+from typing import Annotated
+
+import typer
+
+from tooldexd.cli.client import connect, segment
+from tooldexd.cli.completion import agent_names
+from tooldexd.cli.finding_text import print_findings
+from tooldexd.cli.output import (
+    RED,
+    YELLOW,
+    Part,
+    Reply,
+    Span,
+    answer,
+    bold,
+    dim,
+    fields,
+    heading,
+    paragraph,
+    say,
+    toned,
+)
+from tooldexd.cli.parameters import At, Json, filled, new_app
+from tooldexd.cli.tables import table
+from tooldexd.cli.wording import deciding_rule, tokens
+from tooldexd.model.text import plural
+
+app = new_app()
+
+
+@app.command()
+def agents(
+    agent: Annotated[
+        str | None,
+        typer.Argument(
+            metavar="[AGENT]",
+            help="One agent, with the rule behind each tool.",
+            autocompletion=agent_names,
+            callback=filled,
+        ),
+    ] = None,
+    at: At = None,
+    as_json: Json = False,
+) -> None:
+    """Every agent, with the servers that it loads and their token cost."""
+    if agent:
+        answer(connect().get(f"/api/agents/{segment(agent)}", at=at), as_json, _print_agent)
+    else:
+        answer(connect().get("/api/agents", at=at), as_json, _print_agents)
+
+
+@app.command()
+def conflicts(at: At = None, as_json: Json = False) -> None:
+    """Ids that several files of a tooldex.yml manifest define."""
+    answer(connect().get("/api/conflicts", at=at), as_json, _print_conflicts)
+
+
+def _print_agents(reply: Reply) -> None:
+    if not reply["agents"]:
+        say("No agent was found. A client that loads a server is one, as is each in a tooldex.yml.")
+        return
+    rows = (
+        [
+            agent["id"],
+            agent["kind"],
+            f"{agent['total_tools']:,}",
+            f"{agent['tokens']:,}",
+            ", ".join(server["name"] for server in agent["servers"]),
+        ]
+        for agent in reply["agents"]
+    )
+    headers = ["AGENT", "KIND", "TOOLS", "TOKENS", "SERVERS"]
+    table(headers, rows, right={"TOOLS", "TOKENS"}, cut_last=True)
+    if count := reply["conflict_errors"] + reply["conflict_warnings"]:
+        say()
+        say(Span(f"The manifest has {plural(count, 'conflict')}: `tooldexctl conflicts`.", YELLOW))
+
+
+def _print_agent(agent: Reply) -> None:
+    say(bold(agent["id"]), dim(f"  {agent['kind']}"))
+    delegation = agent["orchestration"] or {}
+    conflict = Span("Several files define it: `tooldexctl conflicts`.", RED)
+    fields(
+        [
+            ("Name", agent["name"]),
+            ("About", agent["description"]),
+            ("Project", agent["project_path"]),
+            ("Owner", agent["owner"]),
+            ("Status", None if agent["status"] == "active" else agent["status"]),
+            ("Tools", f"{agent['total_tools']:,} ({tokens(agent['tokens'])})"),
+            ("Delegates to", ", ".join(delegation.get("can_delegate_to", ()))),
+            ("Conflict", conflict if agent["conflicted"] else None),
+        ]
+    )
+    for server in agent["servers"]:
+        size = f"{plural(server['tool_count'], 'tool')}, {tokens(server['tokens'])}"
+        heading(server["id"], dim(f"  {size if server['listed'] else 'never listed'}"))
+        rows: list[list[Part]] = [
+            [tool["name"], toned(tool["effective_access"]), deciding_rule(tool["decided_by"])]
+            for tool in server["tools"]
+        ]
+        table(["", "", ""], rows, indent=2)
+    print_findings(agent["findings"])
+
+
+def _print_conflicts(reply: Reply) -> None:
+    if not reply["has_issues"]:
+        say("No conflicts. There is one when two files of a tooldex.yml define the same id.")
+    for error in reply["errors"]:
+        say(Span("error", RED), "  ", bold(f"{error['entity_type']} {error['id']}"))
+        paragraph(error["message"])
+        fields([("In", file) for file in error["files"]])
+    for warning in reply["warnings"]:
+        say(Span("warning", YELLOW), "  ", bold(f"{warning['entity_type']} {warning['id']}"))
+        paragraph(warning["message"])
+        fields([("Holds", warning["winner_file"]), ("Ignored", warning["loser_file"])])

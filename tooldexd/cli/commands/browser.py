@@ -1,0 +1,76 @@
+"""`open`, `login` and `logout`."""
+
+import sys
+from typing import Annotated
+
+import typer
+
+from tooldexd.cli.client import Refused, connect, segment, server_route
+from tooldexd.cli.failures import BadNews
+from tooldexd.cli.output import Reply, answer, note, say
+from tooldexd.cli.parameters import AnyServer, Json, Server, new_app
+from tooldexd.cli.probe_text import print_probe
+
+app = new_app()
+
+OnlyPrint = Annotated[bool, typer.Option("--print", help="Print the link, and open no browser.")]
+
+
+@app.command("open")
+def open_dashboard(
+    server: AnyServer = None, only_print: OnlyPrint = False, as_json: Json = False
+) -> None:
+    """Open the dashboard, signed in by a link that works once."""
+    client, page = connect(), "/"
+    if server:
+        page = f"/servers/{segment(client.get(server_route(server), tools=False)['id'])}"
+    link = client.post("/api/sign-in", page=page)
+    answer(link, as_json, lambda reply: say(reply["url"]))
+    if not (only_print or as_json):
+        _browse(link["url"])
+
+
+@app.command()
+def login(server: Server, only_print: OnlyPrint = False, as_json: Json = False) -> None:
+    """Sign in to a remote server by OAuth, in a browser."""
+    client, opened = connect(), False
+    try:
+        for name, data in client.stream("POST", server_route(server, "login")):
+            if name == "done":
+                answer(data, as_json, _print_login)
+                return
+            if name == "open":
+                opened = True
+                note("Waiting for you to sign in at this address. Ctrl-C gives up.")
+                (note if as_json else say)(data["url"])
+                sys.stdout.flush()
+                if not only_print:
+                    _browse(data["url"])
+    except Refused as error:
+        raise BadNews(str(error)) if opened else error from None
+    raise client.silence()
+
+
+@app.command()
+def logout(server: Server, as_json: Json = False) -> None:
+    """Forget a login, and revoke it where the server allows."""
+    answer(connect().post(server_route(server, "logout")), as_json, _print_logout)
+
+
+def _browse(url: str) -> None:
+    import webbrowser
+
+    sys.stdout.flush()
+    # A server chose the address, and the system would hand any other scheme to its application.
+    if not (url.startswith(("http://", "https://")) and webbrowser.open(url)):
+        note("No browser was opened. Paste the address into one on this machine.")
+
+
+def _print_login(result: Reply) -> None:
+    say("Signed in. The daemon renews the login by itself.")
+    print_probe(result)
+
+
+def _print_logout(reply: Reply) -> None:
+    name = reply["server_id"]
+    say(f"Signed out of {name}." if reply["had_login"] else f"There was no login to {name}.")

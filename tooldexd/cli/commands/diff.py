@@ -1,0 +1,125 @@
+"""`diff`."""
+
+import re
+from typing import Annotated, Any
+
+import typer
+
+from tooldexd.cli.client import Client, NoDaemon, connect, server_route
+from tooldexd.cli.completion import server_names
+from tooldexd.cli.diff_text import print_diff, print_period
+from tooldexd.cli.failures import ExitCode
+from tooldexd.cli.output import Reply, answer, say
+from tooldexd.cli.parameters import Json, Since, filled, new_app, refuse
+from tooldexd.cli.profile_files import is_file, read_profile
+from tooldexd.model.change import Severity
+from tooldexd.model.errors import BadInput
+from tooldexd.model.text import path_text
+
+app = new_app()
+
+EXAMPLES = """\b
+Examples:
+  tooldexctl diff                          the latest change anywhere
+  tooldexctl diff github                   the latest change of one server
+  tooldexctl diff --since 7d               all that changed in a week
+  tooldexctl diff github --from 2 --to 5   two versions, or two times
+  tooldexctl diff cursor:github codex:github
+  tooldexctl diff old.json new.json --fail-on breaking
+"""
+_SIDE: dict[str, Any] = {"autocompletion": server_names, "callback": filled}
+_END: dict[str, Any] = {"metavar": "V", "callback": filled}
+
+
+@app.command(epilog=EXAMPLES)
+def diff(
+    first: Annotated[
+        str | None, typer.Argument(metavar="[SERVER|A]", help="A server or profile file.", **_SIDE)
+    ] = None,
+    second: Annotated[
+        str | None, typer.Argument(metavar="[B]", help="Another, to compare it with.", **_SIDE)
+    ] = None,
+    start: Annotated[
+        str | None, typer.Option("--from", help="The old side: a version or WHEN.", **_END)
+    ] = None,
+    end: Annotated[
+        str | None, typer.Option("--to", help="The new side: a version or WHEN.", **_END)
+    ] = None,
+    since: Since = None,
+    fail_on: Annotated[
+        Severity | None, typer.Option(help="Exit with 1 on a change this bad or worse.")
+    ] = None,
+    as_json: Json = False,
+) -> None:
+    """What changed, why, and whether it matters."""
+    if since:
+        refuse("with --since", {"--from": start})
+    if first and second:
+        refuse("with two sides", {"--from": start, "--to": end, "--since": since})
+        reply = _compare(first, second)
+    elif first:
+        reply = _of_server(first, start, end, since)
+    elif since or start or end:
+        reply = _of_period(since or start, end)
+    else:
+        reply = _latest(connect())
+    answer(reply, as_json, _print)
+    if fail_on and reply["severity"] and Severity(reply["severity"]).at_least(fail_on):
+        raise typer.Exit(ExitCode.BAD_NEWS)
+
+
+def _latest(client: Client) -> Any:
+    for found in client.get("/api/history", baselines=False, limit=1)["versions"]:
+        return client.get(server_route(found["server_id"], "diff"), to=found["version"])
+    from tooldexd.reports.views.history import Diff
+
+    return Diff(status="unchanged").model_dump(mode="json")
+
+
+def _of_server(name: str, start: str | None, end: str | None, since: str | None) -> Any:
+    if name.endswith(".json") and is_file(name):
+        raise BadInput(f"{name} is one side of a diff. Give another file or a server after it.")
+    ends = {"from": start or since, "to": end} if start or end else {"since": since}
+    return connect().get(server_route(name, "diff"), **ends)
+
+
+def _of_period(since: str | None, until: str | None) -> Any:
+    for text in (since, until):
+        if re.fullmatch(r"[vV]?[0-9]{1,7}", text or ""):
+            raise BadInput(
+                f"{text!r} is a version, which needs a SERVER. For all servers give a time, "
+                "such as 7d or 2026-03-01."
+            )
+    return connect().get("/api/diff", since=since, until=until)
+
+
+def _compare(old: str, new: str) -> Any:
+    if not (is_file(old) or is_file(new)):
+        return _daemon_for(old).get("/api/compare", a=old, b=new)
+    profiles = [_profile(side) for side in (old, new)]
+    from tooldexd.reports.comparison import diff_profiles
+
+    result = diff_profiles(path_text(old), profiles[0], path_text(new), profiles[1])
+    return result.model_dump(mode="json")
+
+
+def _profile(side: str) -> Any:
+    if is_file(side):
+        return read_profile(side)
+    return _daemon_for(side).get(server_route(side, "profile"))
+
+
+def _daemon_for(side: str) -> Client:
+    try:
+        return connect()
+    except NoDaemon as error:
+        raise NoDaemon(f"{side!r} is no file, so it is taken for a server. {error}") from None
+
+
+def _print(reply: Reply) -> None:
+    if "servers" in reply:
+        print_period(reply)
+    elif not (reply["server_id"] or reply["old"]):
+        say("No server has changed since it was first listed. `tooldexctl rescan` looks again.")
+    else:
+        print_diff(reply)

@@ -1,0 +1,160 @@
+"""`events` and `scans`."""
+
+import json
+import sys
+from collections.abc import Mapping, Sequence
+from datetime import datetime
+from typing import Annotated, Any
+
+import typer
+
+from tooldexd.cli.client import Client, connect
+from tooldexd.cli.output import Part, Reply, answer, bold, dim, heading, print_json, say, toned
+from tooldexd.cli.paging import fetch, how_many, note_more
+from tooldexd.cli.parameters import Json, Limit, ServerFilter, Since, new_app
+from tooldexd.cli.tables import table
+from tooldexd.cli.wording import flowing, local_time, milliseconds
+from tooldexd.model.change import Severity
+from tooldexd.model.status import EventKind
+
+app = new_app()
+
+
+@app.command()
+def events(
+    follow: Annotated[
+        bool, typer.Option("--follow", "-f", help="Wait for more. With --json, one to a line.")
+    ] = False,
+    server: ServerFilter = None,
+    kind: Annotated[
+        EventKind | None, typer.Option(metavar="KIND", help="Such as surface_changed.")
+    ] = None,
+    severity: Annotated[Severity | None, typer.Option(help="This or worse.")] = None,
+    since: Since = None,
+    limit: Limit = None,
+    as_json: Json = False,
+) -> None:
+    """The latest of all that happened, oldest first."""
+    client, only = connect(), {"server": server, "kind": kind, "severity": severity}
+    # Taken before the listing, so that nothing falls between that and the stream.
+    latest = client.get("/api/events", order="newest", limit=1)["events"] if follow else []
+    count = how_many(limit, as_json and not follow)
+    reply = fetch(client, "/api/events", "events", count, order="newest", since=since, **only)
+    reply["events"].reverse()
+    if follow:
+        _print_live(reply["events"], as_json)
+        seen = max((event["id"] for event in (*latest, *reply["events"])), default=0)
+        _follow(client, seen, only, as_json)
+    elif as_json:
+        print_json(reply)
+    elif reply["events"]:
+        _print_events(reply["events"])
+        note_more(reply, "events")
+    else:
+        say("No such event is on record. --follow waits for the next.")
+
+
+@app.command()
+def scans(
+    number: Annotated[
+        int | None, typer.Argument(metavar="[SCAN]", min=0, help="One scan, with its probes.")
+    ] = None,
+    limit: Limit = None,
+    as_json: Json = False,
+) -> None:
+    """When tooldexd looked, why, and what it found, newest first."""
+    if number is None:
+        reply = fetch(connect(), "/api/scans", "scans", how_many(limit, as_json))
+        answer(reply, as_json, _print_scans)
+    else:
+        answer(connect().get(f"/api/scans/{number}"), as_json, _print_scan)
+
+
+def _follow(client: Client, seen: int, only: Mapping[str, Any], as_json: bool) -> None:
+    """The stream has no filters, so it only says when to ask."""
+    for _, latest in client.stream("GET", "/api/events/stream", after=seen):
+        if latest["id"] > seen:
+            fresh = fetch(client, "/api/events", "events", 0, after=seen, **only)["events"]
+            _print_live(fresh, as_json)
+            seen = max(event["id"] for event in (latest, *fresh))
+    raise client.silence()
+
+
+def _print_live(listed: Sequence[Reply], as_json: bool) -> None:
+    width = max(map(len, EventKind))
+    for event in listed:
+        if as_json:
+            print(json.dumps(event))
+            continue
+        at, subject = local_time(event["at"]), event["server_id"] or event["path"]
+        kind = toned(event["kind"], event["kind"].ljust(width))
+        severity = toned(event["severity"], event["severity"] and f"{event['severity']}  ")
+        summary = flowing(event["summary"])
+        say(dim(at), "  ", kind, "  ", bold(f"{subject}  " if subject else ""), severity, summary)
+    sys.stdout.flush()
+
+
+def _print_events(listed: Sequence[Reply]) -> None:
+    rows: list[list[Part]] = [
+        [
+            local_time(event["at"]),
+            toned(event["kind"]),
+            event["server_id"] or "",
+            toned(event["severity"]),
+            _summary(event),
+        ]
+        for event in listed
+    ]
+    table(["AT", "KIND", "SERVER", "SEVERITY", "SUMMARY"], rows, cut_last=True)
+
+
+def _summary(event: Reply) -> str:
+    named = event["server_id"] or not event["path"] or event["path"] in event["summary"]
+    return flowing(event["summary"] if named else f"{event['path']}: {event['summary']}")
+
+
+def _print_scans(reply: Reply) -> None:
+    if not reply["scans"]:
+        say("No scan is on record. `tooldexctl rescan` makes one.")
+        return
+    counted = ("probed", "failed", "changed")
+    rows: list[list[Part]] = [
+        [
+            str(scan["id"]),
+            local_time(scan["started_at"]),
+            scan["trigger"],
+            _outcome(scan),
+            *(f"{scan[name]:,}" for name in counted),
+        ]
+        for scan in reply["scans"]
+    ]
+    numbers = [name.upper() for name in counted]
+    table(["SCAN", "STARTED", "TRIGGER", "TOOK", *numbers], rows, right={"SCAN", "TOOK", *numbers})
+    note_more(reply, "scans")
+
+
+def _outcome(scan: Reply) -> Part:
+    if scan["status"] != "finished":
+        return toned(scan["status"])
+    start, end = (datetime.fromisoformat(scan[name]) for name in ("started_at", "finished_at"))
+    return milliseconds(max((end - start).total_seconds(), 0) * 1000)
+
+
+def _print_scan(scan: Reply) -> None:
+    started = f"  {local_time(scan['started_at'])}  {scan['trigger']}  "
+    say(bold(f"Scan {scan['id']}"), started, _outcome(scan))
+    if scan["probes"]:
+        heading("Probes")
+        rows: list[list[Part]] = [
+            [
+                probe["server_id"],
+                toned(probe["status"]),
+                milliseconds(probe["duration_ms"]),
+                "A new version." if probe["changed"] else flowing(probe["error"]),
+            ]
+            for probe in scan["probes"]
+        ]
+        table(["SERVER", "STATUS", "TOOK", "NOTE"], rows, right={"TOOK"}, cut_last=True)
+    if scan["events"]:
+        heading("Events")
+        _print_events(scan["events"])

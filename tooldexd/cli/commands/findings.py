@@ -1,0 +1,66 @@
+"""`findings`."""
+
+from collections import Counter
+from dataclasses import asdict
+from typing import Annotated
+
+import typer
+
+from tooldexd.cli.client import connect
+from tooldexd.cli.completion import server_names
+from tooldexd.cli.failures import ExitCode
+from tooldexd.cli.finding_text import print_findings
+from tooldexd.cli.output import Reply, answer, say
+from tooldexd.cli.parameters import Json, filled, new_app
+from tooldexd.cli.profile_files import is_file, read_profile
+from tooldexd.model.change import Level
+from tooldexd.model.text import plural
+
+app = new_app()
+
+
+@app.command()
+def findings(
+    subject: Annotated[
+        str | None,
+        typer.Argument(
+            metavar="[SERVER|FILE]",
+            help="A profile file needs no daemon.",
+            autocompletion=server_names,
+            callback=filled,
+        ),
+    ] = None,
+    fail_on: Annotated[
+        Level | None, typer.Option(help="Exit with 1 on a finding of this level or higher.")
+    ] = None,
+    as_json: Json = False,
+) -> None:
+    """Problems in the current tools, entries and agents."""
+    if subject and is_file(subject):
+        reply = _in_file(subject)
+    else:
+        reply = connect().get("/api/findings", server=subject)
+    answer(reply, as_json, _print_report)
+    failing = list(Level)[: list(Level).index(fail_on) + 1] if fail_on else []
+    if any(finding["level"] in failing for finding in reply["findings"]):
+        raise typer.Exit(ExitCode.BAD_NEWS)
+
+
+def _in_file(name: str) -> Reply:
+    from tooldexd.analysis.findings import surface_findings
+    from tooldexd.analysis.profile import profile_surface
+    from tooldexd.reports.views.servers import FindingList, FindingView
+
+    found = surface_findings(profile_surface(read_profile(name)), None)
+    views = [FindingView(**asdict(finding)) for finding in found]
+    return FindingList(findings=views, total=len(views)).model_dump(mode="json")
+
+
+def _print_report(reply: Reply) -> None:
+    if not reply["findings"]:
+        say("No findings. The checks are heuristics, so that is no proof of safety.")
+        return
+    levels = Counter(finding["level"] for finding in reply["findings"])
+    counts = ", ".join(f"{count:,} {level}" for level, count in levels.items())
+    say(f"{plural(reply['total'], 'finding')}: {counts}.")
+    print_findings(reply["findings"])

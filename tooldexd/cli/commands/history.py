@@ -1,0 +1,99 @@
+"""`history` and `ack`."""
+
+from typing import Annotated
+
+import typer
+
+from tooldexd.cli.client import connect
+from tooldexd.cli.diff_text import print_changes
+from tooldexd.cli.output import Part, Reply, answer, bold, dim, print_json, say, toned
+from tooldexd.cli.paging import fetch, how_many, note_more
+from tooldexd.cli.parameters import AnyServer, Json, Limit, Since, filled, new_app, refuse
+from tooldexd.cli.tables import table
+from tooldexd.cli.wording import flowing, local_time
+from tooldexd.model.text import plural
+
+app = new_app()
+
+
+@app.command()
+def history(
+    server: AnyServer = None,
+    tool: Annotated[
+        str | None, typer.Option(metavar="NAME", callback=filled, help="Changes to this tool.")
+    ] = None,
+    since: Since = None,
+    limit: Limit = None,
+    as_json: Json = False,
+) -> None:
+    """The versions of everything, one server or one tool, newest first."""
+    query = {"server": server, "tool": tool, "since": since}
+    reply = fetch(connect(), "/api/history", "versions", how_many(limit, as_json), **query)
+    if as_json:
+        print_json(reply)
+        return
+    if reply["versions"]:
+        (_print_tool_history if tool else _print_timeline)(reply["versions"])
+    elif tool:
+        say(f"No change to a tool called {tool!r} is on record. `tooldexctl tools` has the names.")
+    elif since:
+        say(f"No version was first seen since {since}. Leave out --since to see all.")
+    else:
+        say(
+            "No version is on record. The first comes when a server is listed: `tooldexctl status`."
+        )
+    note_more(reply, "versions")
+
+
+@app.command()
+def ack(
+    server: AnyServer = None,
+    through: Annotated[
+        int | None, typer.Option(metavar="V", min=1, help="Leave later versions unreviewed.")
+    ] = None,
+    as_json: Json = False,
+) -> None:
+    """Mark changes as reviewed, so that `status` shows only what is new."""
+    if not server:
+        refuse("without a SERVER", {"--through": through})
+    answer(connect().post("/api/ack", {"server": server, "through": through}), as_json, _print_ack)
+
+
+def _print_ack(reply: Reply) -> None:
+    count = reply["acknowledged"]
+    say(f"Marked {plural(count, 'change')} as reviewed." if count else "Nothing was unreviewed.")
+
+
+def _print_timeline(versions: list[Reply]) -> None:
+    table(
+        ["FIRST SEEN", "SERVER", "VER", "CAUSE", "SEVERITY", "TOOLS", "SUMMARY"],
+        map(_row, versions),
+        right={"VER", "TOOLS"},
+        cut_last=True,
+    )
+    if not all(version["reviewed"] for version in versions):
+        say()
+        say(dim("* Not reviewed. Read one with `tooldexctl diff SERVER --to VER`."))
+
+
+def _row(version: Reply) -> list[Part]:
+    severity = version["severity"]
+    back = f"Back to v{version['same_as']}. " if version["same_as"] else ""
+    return [
+        local_time(version["first_seen"]),
+        version["server_id"],
+        f"v{version['version']}",
+        toned(version["cause"]),
+        toned(severity, f"{severity or ''}{'' if version['reviewed'] else '*'}"),
+        f"{version['tool_count']:,}",
+        back + flowing(version["summary"]),
+    ]
+
+
+def _print_tool_history(versions: list[Reply]) -> None:
+    for number, version in enumerate(versions):
+        if number:
+            say()
+        title = bold(f"{version['server_id']}  v{version['version']}")
+        say(local_time(version["first_seen"]), "  ", title, "  ", toned(version["cause"]))
+        print_changes(version["changes"])

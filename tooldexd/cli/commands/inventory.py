@@ -1,0 +1,146 @@
+"""`servers`, `show`, `tools` and `files`."""
+
+from functools import partial
+from typing import Annotated
+
+import typer
+
+from tooldexd.cli.client import connect, server_route
+from tooldexd.cli.output import (
+    RED,
+    YELLOW,
+    Part,
+    Reply,
+    Span,
+    answer,
+    dim,
+    heading,
+    paragraph,
+    print_json,
+    say,
+    toned,
+)
+from tooldexd.cli.paging import fetch, note_more
+from tooldexd.cli.parameters import At, Json, Limit, Server, ServerFilter, new_app
+from tooldexd.cli.server_text import print_server, print_tools
+from tooldexd.cli.tables import table
+from tooldexd.cli.wording import flowing, local_time, tokens
+from tooldexd.model.text import plural
+
+app = new_app()
+
+Full = Annotated[bool, typer.Option("--full", help="Whole descriptions, and parameters.")]
+
+
+@app.command()
+def servers(at: At = None, as_json: Json = False) -> None:
+    """Every server, with its status and token cost."""
+    answer(connect().get("/api/servers", at=at, tools=as_json), as_json, _print_servers)
+
+
+@app.command()
+def show(server: Server, at: At = None, full: Full = False, as_json: Json = False) -> None:
+    """One server: its entry, its last probe and its tools."""
+    answer(connect().get(server_route(server), at=at), as_json, partial(print_server, full=full))
+
+
+@app.command()
+def tools(
+    query: Annotated[
+        list[str] | None, typer.Argument(metavar="[QUERY]", help="Words that must all be there.")
+    ] = None,
+    server: ServerFilter = None,
+    at: At = None,
+    full: Full = False,
+    limit: Limit = None,
+    as_json: Json = False,
+) -> None:
+    """Search tools by name, description and parameters."""
+    words = " ".join(query or ())
+    reply = fetch(connect(), "/api/tools", "tools", limit or 0, q=words, server=server, at=at)
+    if as_json:
+        print_json(reply)
+    elif reply["tools"]:
+        print_tools(reply["tools"], full=full)
+        note_more(reply, "tools")
+    elif words:
+        say(f"No tool has {words!r} in its name, description or parameters. Try fewer words.")
+    else:
+        say("No tools are known. `tooldexctl servers` shows how each server stands.")
+
+
+@app.command()
+def files(
+    every: Annotated[bool, typer.Option("--all", "-a", help="Also those that are absent.")] = False,
+    as_json: Json = False,
+) -> None:
+    """The config files that are read, and what is wrong in them."""
+    answer(connect().get("/api/files"), as_json, partial(_print_files, every=every))
+
+
+def _print_servers(reply: Reply) -> None:
+    then = f" at {local_time(reply['at'])}" if reply["at"] else ""
+    if not reply["servers"]:
+        advice = "`tooldexctl files --all` shows where tooldexd looked."
+        say(
+            f"No server was known{then}. "
+            + ("`tooldexctl events` goes back to the start." if then else advice)
+        )
+        return
+    table(
+        ["SERVER", "STATUS", "TOOLS", "TOKENS", "VER", "MODE", "CLIENT SAYS", "NOTE"],
+        map(_server_row, reply["servers"]),
+        right={"TOOLS", "TOKENS", "VER"},
+        cut_last=True,
+    )
+    counts = f"{plural(reply['total'], 'server')}, {plural(reply['total_tools'], 'tool')}"
+    say()
+    say(f"{counts}, {tokens(reply['total_tokens'])}{then}.")
+
+
+def _server_row(server: Reply) -> list[Part]:
+    listed = server["version"] or server["tools_from"]
+    notes = [
+        "Its tools are stale." if server["stale"] else None,
+        f"Tools from its {server['tools_from']}."
+        if server["tools_from"] not in (None, "probe")
+        else None,
+        server["probe_error"],
+        server["same_as"] and f"Counted under {server['same_as']}.",
+    ]
+    return [
+        server["id"],
+        toned(server["probe_status"]),
+        f"{server['tool_count']:,}" if listed else "-",
+        f"{server['tokens']:,}" if listed else "-",
+        f"v{server['version']}" if server["version"] else "-",
+        server["mode"],
+        server["connection_status"] or "",
+        flowing(" ".join(filter(None, notes))),
+    ]
+
+
+def _print_files(reply: Reply, *, every: bool) -> None:
+    shown = [file for file in reply["files"] if every or file["status"] != "not_found"]
+    if shown:
+        rows: list[list[Part]] = [
+            [file["client"], toned(file["status"]), str(file["server_count"] or "-"), file["path"]]
+            for file in shown
+        ]
+        table(["CLIENT", "STATUS", "SERVERS", "FILE"], rows, right={"SERVERS"})
+    for file in shown:
+        twice = [f"{name!r} is in it more than once." for name in file["in_file_duplicates"]]
+        if file["error"] or file["warnings"] or twice:
+            heading(file["path"], dim(f"  {file['client']}"))
+            paragraph(Span(file["error"] or "", RED))
+            for warning in (*file["warnings"], *twice):
+                paragraph(Span(warning, YELLOW))
+    if reply["duplicates"]:
+        heading("In more than one place")
+        for duplicate in reply["duplicates"]:
+            paragraph(duplicate)
+    if absent := len(reply["files"]) - len(shown):
+        if shown:
+            say()
+        places = plural(absent, "other place" if shown else "place")
+        say(f"No file is in {places}. --all lists them.")

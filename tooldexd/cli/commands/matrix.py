@@ -1,0 +1,106 @@
+"""`matrix`."""
+
+import csv
+import re
+import sys
+from collections import defaultdict
+from typing import Annotated
+
+import typer
+
+from tooldexd.cli.client import connect
+from tooldexd.cli.completion import agent_names
+from tooldexd.cli.output import Part, Reply, answer, dim, inert, say, terminal_width, toned
+from tooldexd.cli.parameters import At, Json, ServerFilter, new_app, refuse
+from tooldexd.cli.tables import GAP, table
+from tooldexd.cli.wording import deciding_rule
+
+app = new_app()
+
+_MARKS = {"allowed": "+", "ask": "?", "partial": "~", "denied": "x", "unknown": "."}
+# Where a spreadsheet would start a formula; in some locales it splits cells at a semicolon.
+_FORMULA = re.compile(r"""(^|;)(?=[\s"]*[=+\-@\uff1d\uff0b\uff0d\uff20])""")
+
+
+@app.command()
+def matrix(
+    query: Annotated[
+        str | None, typer.Argument(metavar="[QUERY]", help="Only tools with this in their name.")
+    ] = None,
+    agent: Annotated[
+        list[str] | None,
+        typer.Option(
+            "--agent", metavar="AGENT", autocompletion=agent_names, help="Only these. Repeatable."
+        ),
+    ] = None,
+    server: ServerFilter = None,
+    at: At = None,
+    as_csv: Annotated[
+        bool, typer.Option("--csv", help="Print CSV that is safe to open in a spreadsheet.")
+    ] = False,
+    as_json: Json = False,
+) -> None:
+    """Every agent's access to every tool."""
+    if as_json:
+        refuse("with --json", {"--csv": as_csv})
+    reply = connect().get("/api/policy/matrix", q=query, agent=agent, server=server, at=at)
+    answer(reply, as_json, _print_csv if as_csv else _print_matrix)
+
+
+def _print_csv(reply: Reply) -> None:
+    agents = [agent["id"] for agent in reply["agents"]]
+    writer = csv.writer(sys.stdout, lineterminator="\n")
+    writer.writerow(["tool", *map(_harmless, agents)])
+    for key in reply["tools"]:
+        cells = (reply["matrix"][agent]["tools"][key] for agent in agents)
+        writer.writerow([_harmless(key), *(cell["effective_access"] for cell in cells)])
+
+
+def _harmless(text: str) -> str:
+    return _FORMULA.sub(r"\1'", inert(text))
+
+
+def _print_matrix(reply: Reply) -> None:
+    """Most agents load few of the servers, so each tool is shown under only those that do."""
+    if not reply["tools"]:
+        say("No agent loads such a tool. `tooldexctl agents` lists them, with their servers.")
+    blocks: dict[tuple[str, ...], dict[str, list[Reply]]] = defaultdict(dict)
+    for key in reply["tools"]:
+        cells = {agent: row["tools"][key] for agent, row in reply["matrix"].items()}
+        loaded = {a: c for a, c in cells.items() if c["effective_access"] != "not_configured"}
+        blocks[tuple(loaded)][key] = list(loaded.values())
+    for number, (agents, tools) in enumerate(blocks.items()):
+        if number:
+            say()
+        _print_block(agents, tools)
+
+
+def _print_block(agents: tuple[str, ...], tools: dict[str, list[Reply]]) -> None:
+    widest_word = max(map(len, _MARKS))
+    wanted = max(map(len, tools)) + sum(max(len(name), widest_word) + len(GAP) for name in agents)
+    if len(agents) > 1 and wanted > (terminal_width() or wanted):
+        _print_compactly(agents, tools)
+        return
+    rows: list[list[Part]] = [
+        [
+            key,
+            *(toned(cell["effective_access"]) for cell in cells),
+            deciding_rule(cells[0]["decided_by"]) if len(cells) == 1 else "",
+        ]
+        for key, cells in tools.items()
+    ]
+    table(["TOOL", *agents, "DECIDED BY"], rows, cut_last=True)
+
+
+def _print_compactly(agents: tuple[str, ...], tools: dict[str, list[Reply]]) -> None:
+    numbers = [str(number) for number in range(1, len(agents) + 1)]
+    table(["", ""], zip(numbers, agents, strict=True))
+    rows: list[list[Part]] = [
+        [key, *(_mark(cell["effective_access"]) for cell in cells)] for key, cells in tools.items()
+    ]
+    table(["TOOL", *numbers], rows)
+    say(dim("  ".join(f"{mark} {access}" for access, mark in _MARKS.items())))
+
+
+def _mark(access: str) -> Part:
+    return toned(access, _MARKS[access])

@@ -1,0 +1,58 @@
+"""`mode`, `pause` and `resume`."""
+
+from typing import Annotated, Literal
+
+import typer
+
+from tooldexd.cli.client import connect, server_route
+from tooldexd.cli.output import Reply, answer, bold, dim, paragraph, say
+from tooldexd.cli.parameters import Json, Server, new_app
+
+app = new_app()
+
+Choice = Literal["scheduled", "on_change", "on_rescan", "manual", "off", "default"]
+MEANINGS = {
+    "scheduled": "when it changes, and when its tools are stale",
+    "on_change": "when it changes, and in a rescan",
+    "on_rescan": "only in a rescan that you ask for",
+    "manual": "only when a rescan names it",
+    "off": "under no circumstances",
+}
+_EPILOG = "\b\nIt starts:\n" + "\n".join(f"  {name:<11}{when}" for name, when in MEANINGS.items())
+
+
+@app.command(epilog=_EPILOG)
+def mode(
+    server: Server,
+    choice: Annotated[
+        Choice | None,
+        typer.Argument(metavar="[MODE]", help="`default` undoes a choice. Without it, only show."),
+    ] = None,
+    as_json: Json = False,
+) -> None:
+    """Say when a server may be started."""
+    if choice:
+        reply = connect().post(server_route(server, "mode"), {"mode": choice})
+    else:
+        found = connect().get(server_route(server), tools=False)
+        reply = {"server_id": found["id"]} | {key: found[key] for key in ("mode", "mode_reason")}
+    answer(reply, as_json, _print_mode)
+
+
+@app.command()
+def pause(as_json: Json = False) -> None:
+    """Probe nothing unasked until `resume`, even after a restart."""
+    said = "Paused until `tooldexctl resume`. Files are still read, and a rescan still probes."
+    answer(connect().post("/api/pause"), as_json, lambda _: say(said))
+
+
+@app.command()
+def resume(as_json: Json = False) -> None:
+    """End a pause, and probe what fell due meanwhile."""
+    said = "Resumed. What fell due meanwhile is probed now."
+    answer(connect().post("/api/resume"), as_json, lambda _: say(said))
+
+
+def _print_mode(reply: Reply) -> None:
+    say(reply["server_id"], " is ", bold(reply["mode"]), f". It starts {MEANINGS[reply['mode']]}.")
+    paragraph(dim(reply["mode_reason"]))

@@ -1,0 +1,112 @@
+"""`profile`."""
+
+import math
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+from typer.core import TyperCommand
+
+from tooldexd.cli.client import connect, server_route
+from tooldexd.cli.completion import server_names
+from tooldexd.cli.output import print_json, say
+from tooldexd.cli.parameters import At, filled, new_app, refuse
+from tooldexd.cli.profile_files import STANDARD_STREAM, check_target, write_profile
+from tooldexd.model.errors import BadInput
+from tooldexd.model.text import plural
+
+app = new_app()
+
+DEFAULT_FILE = "mcp-tool-profile.json"
+EXAMPLES = """\b
+Examples:
+  tooldexctl profile github --at yesterday
+  tooldexctl profile --url https://example.com/mcp --header "Authorization: Bearer $TOKEN"
+  tooldexctl profile --output new.json --env API_KEY -- node build/server.js
+"""
+_COMMAND = "tooldexd.command"
+
+
+class _KeepsCommandApart(TyperCommand):
+    """The parser forgets where `--` was, and a server's name must never be run as a program."""
+
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        split = args.index("--") if "--" in args else len(args)
+        ctx.meta[_COMMAND] = args[split + 1 :]
+        return super().parse_args(ctx, args[:split])
+
+
+@app.command(cls=_KeepsCommandApart, epilog=EXAMPLES)
+def profile(
+    context: typer.Context,
+    servers: Annotated[
+        list[str] | None,
+        typer.Argument(
+            metavar="[SERVER | -- COMMAND...]",
+            help="A command, like --url, needs no daemon.",
+            autocompletion=server_names,
+        ),
+    ] = None,
+    output: Annotated[
+        str | None,
+        typer.Option(
+            "--output",
+            "-o",
+            metavar="FILE",
+            callback=filled,
+            help=f"Default: {DEFAULT_FILE}. - is stdout.",
+        ),
+    ] = None,
+    url: Annotated[
+        str | None, typer.Option("--url", metavar="URL", help="An HTTP or SSE server.")
+    ] = None,
+    header: Annotated[
+        list[str] | None,
+        typer.Option("--header", "-H", metavar="'NAME: VALUE'", help="For --url. Repeatable."),
+    ] = None,
+    env: Annotated[
+        list[str] | None,
+        typer.Option("--env", "-e", metavar="NAME[=VALUE]", help="For a command. Repeatable."),
+    ] = None,
+    timeout: Annotated[
+        float | None,
+        typer.Option(metavar="SECONDS", help="Default: 10, or 60 for npx, uvx and the like."),
+    ] = None,
+    at: At = None,
+    as_json: Annotated[
+        bool, typer.Option("--json", help="Print it; write a file only with --output.")
+    ] = False,
+) -> None:
+    """Write a server's tools to a file, for `diff` and `findings`."""
+    command, servers = context.meta[_COMMAND], servers or []
+    if len(servers) + bool(url) + bool(command) != 1 or "" in servers:
+        raise BadInput(
+            "Give one SERVER, or --url URL, or a command after --, as in "
+            "`tooldexctl profile -- npx -y some-server`."
+        )
+    if timeout is not None and not (math.isfinite(timeout) and timeout > 0):
+        raise BadInput(f"--timeout {timeout:g} leaves no time. Give a number of seconds above 0.")
+    if not url:
+        refuse("without --url", {"--header": header})
+    if not command:
+        refuse("without a command", {"--env": env})
+    output = output or (STANDARD_STREAM if as_json else DEFAULT_FILE)
+    if output != STANDARD_STREAM:
+        check_target(Path(output))
+
+    if servers:
+        refuse("with a SERVER, whose stored tools are written", {"--timeout": timeout})
+        made = connect().get(server_route(servers[0], "profile"), at=at)
+    else:
+        refuse("without a SERVER", {"--at": at})
+        from tooldexd.cli.direct_profile import command_launch, profile_of, url_launch
+
+        launch = url_launch(url, header or ()) if url else command_launch(command, env or ())
+        made = profile_of(launch, timeout)
+
+    if output != STANDARD_STREAM:
+        write_profile(made, Path(output))
+    if as_json or output == STANDARD_STREAM:
+        print_json(made)
+    else:
+        say(f"Wrote {plural(made['toolCount'], 'tool')} to {output}.")

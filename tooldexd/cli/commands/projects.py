@@ -1,0 +1,81 @@
+"""`project add`, `project remove` and `project list`."""
+
+import os
+from typing import Annotated
+
+import typer
+
+from tooldexd.cli.client import connect
+from tooldexd.cli.output import Reply, answer, heading, say
+from tooldexd.cli.parameters import Json, absolute, filled, new_app
+from tooldexd.cli.tables import table
+from tooldexd.cli.wording import typed
+from tooldexd.model.text import plural
+
+app = new_app()
+project = new_app(help="The projects whose config files are read.", no_args_is_help=True)
+app.add_typer(project, name="project")
+
+
+@project.command()
+def add(
+    folder: Annotated[
+        str, typer.Argument(metavar="[DIR]", help="The project's folder.", callback=filled)
+    ] = ".",
+    as_json: Json = False,
+) -> None:
+    """Read a project's config files from now on. Its entries start only once trusted."""
+    path = str(absolute(folder))
+    reply = connect().post("/api/projects", {"path": path})
+    answer(reply, as_json, lambda _: _print_added(reply, os.path.realpath(path)))
+
+
+@project.command()
+def remove(
+    folder: Annotated[
+        str, typer.Argument(metavar="PATH", help="A folder or a --config file.", callback=filled)
+    ],
+    as_json: Json = False,
+) -> None:
+    """Stop reading a project, a start folder or a --config file. Its history stays."""
+    path = str(absolute(folder))
+    reply = connect().delete("/api/projects", path=path)
+    answer(reply, as_json, lambda _: _print_removed(reply, os.path.realpath(path)))
+
+
+@project.command("list")
+def list_projects(as_json: Json = False) -> None:
+    """Every project, with how tooldexd came to know it."""
+    answer(connect().get("/api/projects"), as_json, _print_projects)
+
+
+def _print_added(reply: Reply, path: str) -> None:
+    count = sum(each["server_count"] for each in reply["projects"] if each["path"] == path)
+    if count:
+        say(f"Added {path}, which has {plural(count, 'server')}.")
+        say(f"To let them start: {typed('trust', '--project', path)}")
+    else:
+        say(f"Added {path}. It has no server yet, and is watched for one.")
+
+
+def _print_removed(reply: Reply, path: str) -> None:
+    say(f"Removed {path}. Its history stays.")
+    for each in reply["projects"]:
+        if each["path"] == path:
+            say(f"It is still read, since it is also known from {each['origin']}.")
+
+
+def _print_projects(reply: Reply) -> None:
+    rows = [
+        [each["path"], str(each["server_count"]), each["origin"], "" if each["exists"] else "gone"]
+        for each in reply["projects"]
+    ]
+    if rows:
+        table(["PROJECT", "SERVERS", "FROM", "NOTE"], rows, right={"SERVERS"})
+    else:
+        say("No project is known. `tooldexctl project add DIR` adds one.")
+    for title, field in (("Start folders", "start_folders"), ("--config files", "config_files")):
+        if reply[field]:
+            heading(title)
+        for path in reply[field]:
+            say("  ", path)

@@ -1,0 +1,83 @@
+"""`backup` and `forget`."""
+
+import os
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from tooldexd.cli.client import connect, server_route
+from tooldexd.cli.failures import BadNews
+from tooldexd.cli.output import Reply, answer, say
+from tooldexd.cli.parameters import Json, Server, Yes, absolute, filled, new_app
+from tooldexd.cli.profile_files import check_target
+from tooldexd.cli.trust_prompt import can_ask, confirm
+from tooldexd.folders import Folders, locate_folders
+from tooldexd.model.errors import BadInput
+from tooldexd.model.text import path_text, plural
+
+app = new_app()
+
+
+@app.command()
+def backup(
+    file: Annotated[str, typer.Argument(metavar="FILE", help="The copy.", callback=filled)],
+    force: Annotated[bool, typer.Option("--force", help="Replace a file that is there.")] = False,
+    as_json: Json = False,
+) -> None:
+    """Copy the database to one file, whether or not a daemon runs."""
+    folders = locate_folders(os.environ)
+    if not folders.database.exists():
+        raise BadInput(f"There is no database at {folders.database} yet. `tooldexd run` makes it.")
+    check_target(absolute(file))
+    target = Path(os.path.realpath(absolute(file)))
+    _check_free(target, folders, force)
+    from tooldexd.store.files import copy_database
+
+    copy_database(folders.database, target)
+    reply = {"path": path_text(target), "bytes": target.stat().st_size}
+    answer(reply, as_json, _print_backup)
+
+
+@app.command()
+def forget(server: Server, yes: Yes = False, as_json: Json = False) -> None:
+    """Delete one server's whole history."""
+    client = connect()
+    found = client.get(server_route(server), tools=False)
+    if not yes:
+        what = f"the history of {found['id']} ({plural(found['version'] or 0, 'version')})"
+        if not can_ask():
+            raise BadInput(f"There is no terminal on which to ask. Add --yes to delete {what}.")
+        if confirm(f"Delete {what} for good?") != "y":
+            raise BadNews("Nothing was deleted.")
+    answer(client.post(server_route(found["id"], "forget")), as_json, _print_forgotten)
+
+
+def _check_free(target: Path, folders: Folders, force: bool) -> None:
+    own = (folders.token_file, folders.key_file, folders.daemon_file, folders.lock_file)
+    database = os.path.realpath(folders.database)
+    live = {
+        *map(os.path.realpath, own),
+        *(database + end for end in ("", "-wal", "-shm", "-journal")),
+    }
+    # A file system may ignore case, so the names alone do not tell.
+    if str(target) in live or (target.exists() and any(_same(target, file) for file in live)):
+        raise BadInput(f"{target} is one of tooldexd's own live files. Name another.")
+    if target.exists() and not target.is_file():
+        raise BadInput(f"{target} is not a regular file. Name another.")
+    if target.exists() and not force:
+        raise BadInput(f"{target} exists already. Name another file, or add --force to replace it.")
+
+
+def _same(target: Path, file: str) -> bool:
+    return Path(file).exists() and target.samefile(file)
+
+
+def _print_backup(reply: Reply) -> None:
+    say(f"Copied the database to {reply['path']} ({reply['bytes'] / 1024:,.0f} KiB).")
+
+
+def _print_forgotten(reply: Reply) -> None:
+    say(f"Deleted the history of {reply['server_id']} ({plural(reply['versions'], 'version')}).")
+    if reply["still_configured"]:
+        say("It is still in its config file, so a new history begins.")

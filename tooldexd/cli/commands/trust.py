@@ -1,0 +1,122 @@
+"""`trust` and `untrust`."""
+
+import os
+from functools import partial
+from typing import Annotated
+
+import typer
+
+from tooldexd.cli.client import Client, connect
+from tooldexd.cli.failures import BadNews
+from tooldexd.cli.output import Reply, answer, note, print_json, say
+from tooldexd.cli.parameters import AnyServer, Json, Project, Yes, absolute, new_app, refuse
+from tooldexd.cli.probe_text import print_probe
+from tooldexd.cli.trust_prompt import ask_trust, can_ask, digests_of, show_entries
+from tooldexd.cli.wording import typed
+from tooldexd.model.errors import BadInput
+from tooldexd.model.status import Mode
+from tooldexd.model.text import plural
+
+app = new_app()
+
+
+@app.command()
+def trust(
+    server: AnyServer = None,
+    project: Project = None,
+    mode: Annotated[
+        Mode | None, typer.Option("--mode", metavar="MODE", help="Also set this mode.")
+    ] = None,
+    yes: Yes = False,
+    as_json: Json = False,
+) -> None:
+    """Let a project's entries start, as they are written now.
+
+    By default, those of the project that you are in. Each is shown first, with nothing masked.
+    """
+    selection, client = _selection(server, project), connect()
+    if project:
+        _add_if_unknown(client, selection["project"])
+    entries = client.post("/api/trust/preview", selection)["entries"]
+    waiting = [entry for entry in entries if mode or not entry["trusted"]]
+    if not waiting:
+        if as_json:
+            print_json({"trusted": [], "results": []})
+        else:
+            _print_nothing_waits(client, entries, selection)
+        return
+    digests, chosen = _consent(waiting, mode, yes)
+    answer(client.post("/api/trust", {"digests": digests, "mode": chosen}), as_json, _print_trusted)
+
+
+@app.command()
+def untrust(server: AnyServer = None, project: Project = None, as_json: Json = False) -> None:
+    """Withdraw trust; by default from the project that you are in."""
+    selection = _selection(server, project)
+    reply = connect().post("/api/untrust", selection)
+    answer(reply, as_json, partial(_print_untrusted, selection=selection))
+
+
+def _selection(server: str | None, project: str | None) -> dict[str, str]:
+    if server:
+        refuse("with a SERVER", {"--project": project})
+        return {"server": server}
+    return {"project": str(absolute(project))} if project else {"start_folder": str(absolute("."))}
+
+
+def _add_if_unknown(client: Client, folder: str) -> None:
+    known = {project["path"] for project in client.get("/api/projects")["projects"]}
+    if os.path.realpath(folder) not in known:
+        client.post("/api/projects", {"path": folder})
+        note(f"Added {folder} as a project.")
+
+
+def _consent(entries: list[Reply], mode: Mode | None, yes: bool) -> tuple[Reply, str | None]:
+    if yes:
+        show_entries(entries)
+        return digests_of(entries), mode
+    if not can_ask():
+        names = ", ".join(entry["server_id"] for entry in entries)
+        raise BadInput(
+            f"Nothing was trusted: there is no terminal on which to ask about {names}. "
+            "Run this in one, or add --yes."
+        )
+    digests, chosen = ask_trust([{**entry, "mode": mode or entry["mode"]} for entry in entries])
+    if not digests:
+        raise BadNews("Nothing was trusted.")
+    return digests, chosen or mode
+
+
+def _print_nothing_waits(client: Client, entries: list[Reply], selection: Reply) -> None:
+    if entries:
+        say(f"Trusted already: {', '.join(entry['server_id'] for entry in entries)}")
+        return
+    say(f"No entry that needs trust is known in {next(iter(selection.values()))}.")
+    if "start_folder" in selection:
+        say("If this is a project that tooldexd has not seen, run `tooldexctl trust --project .`")
+    others = [e for e in client.post("/api/trust/preview", {})["entries"] if not e["trusted"]]
+    if others:
+        say("These wait elsewhere:")
+    for entry in others:
+        say("  ", typed("trust", entry["server_id"]))
+
+
+def _print_trusted(reply: Reply) -> None:
+    count = len(reply["trusted"])
+    until = "it is" if count == 1 else "they are"
+    say(f"Trusted {plural(count, 'entry', 'entries')}, until {until} edited.")
+    width = max((len(result["server_id"]) for result in reply["results"]), default=0)
+    for result in reply["results"]:
+        print_probe(result, width)
+
+
+def _print_untrusted(reply: Reply, selection: Reply) -> None:
+    for name in reply["untrusted"]:
+        say(f"{name} is no longer trusted. Its history stays.")
+    if not reply["untrusted"]:
+        subject = next(iter(selection.values()))
+        say(
+            f"{subject} was not trusted."
+            if "server" in selection
+            else f"Nothing in {subject} was trusted."
+        )

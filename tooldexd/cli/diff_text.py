@@ -1,0 +1,174 @@
+"""Diffs for a person: grouped, worst first, and readable without colour."""
+
+import json
+from collections.abc import Iterator, Sequence
+from itertools import groupby
+from typing import Any
+
+from tooldexd.analysis.grouping import Group, group_changes
+from tooldexd.analysis.words import word_diff
+from tooldexd.cli.output import (
+    GREEN,
+    RED,
+    YELLOW,
+    Part,
+    Reply,
+    Span,
+    bold,
+    dim,
+    fields,
+    heading,
+    paragraph,
+    say,
+    terminal_width,
+    toned,
+)
+from tooldexd.cli.wording import flowing, local_time, typed
+from tooldexd.model.change import Change, Severity
+from tooldexd.model.text import one_line, plural
+
+# On a terminal: the characters kept on each side of an edit, and of a value that is not text.
+CONTEXT = 60
+LONGEST_VALUE = 240
+_CAUSES = {
+    "upstream": "upstream: the server changed, and its entry did not",
+    "config": "config: its entry was edited",
+}
+_ARRIVALS = {"appeared": "appeared", "left": "left its config file"}
+
+
+def print_period(period: Reply) -> None:
+    span = f"between {local_time(period['since'])} and {local_time(period['until'])}"
+    diffs = period["servers"]
+    if not diffs:
+        say(f"Nothing changed {span}.")
+        return
+    say(f"{plural(len(diffs), 'server')} changed, appeared or left {span}.")
+    for diff in diffs:
+        if diff["changes"]:
+            say()
+            print_diff(diff)
+    if quiet := [diff for diff in diffs if not diff["changes"]]:
+        say()
+        for diff in quiet:
+            _print_title(diff)
+
+
+def print_diff(diff: Reply) -> None:
+    _print_title(diff)
+    if diff["changes"]:
+        _print_facts(diff)
+    for warning in diff["warnings"]:
+        paragraph(warning, indent=11, lead=Span("  Warning", YELLOW))
+    groups = group_changes(map(_change, diff["changes"]))
+    for severity, alike in groupby(groups, lambda group: group.severity):
+        listed = list(alike)
+        heading(toned(severity, severity.upper()), dim(f" ({len(listed):,})"))
+        for group in listed:
+            _print_group(group)
+    if diff["changes"] and not diff["reviewed"]:
+        through = max(diff["old"]["version"], diff["new"]["version"])
+        say()
+        say(dim(f"Once read: {typed('ack', diff['server_id'], '--through', through)}"))
+
+
+def print_changes(changes: Sequence[Reply]) -> None:
+    """With no headings: each line says its own severity."""
+    for group in group_changes(map(_change, changes)):
+        _print_group(group, toned(group.severity), "  ")
+
+
+def _change(fields: Reply) -> Change:
+    known = {name: fields[name] for name in Change.__dataclass_fields__}
+    return Change(**known | {"severity": Severity(fields["severity"])})
+
+
+def _print_title(diff: Reply) -> None:
+    old, new = diff["old"], diff["new"]
+    if diff["server_id"] is None:
+        sides = bold(f"{old['label']} → {new['label']}")
+    elif old and old["version"] != new["version"]:
+        sides = bold(f"{diff['server_id']}  v{old['version']} → v{new['version']}")
+    else:
+        sides = bold(diff["server_id"])
+    if diff["status"] in _ARRIVALS:
+        size = (
+            f" ({plural(new['tool_count'], 'tool')}, {diff['tokens_delta']:+,} tokens)"
+            if new
+            else ""
+        )
+        say(sides, "  ", _ARRIVALS[diff["status"]], dim(size))
+    else:
+        say(sides, "  ", toned(diff["severity"]) if diff["changes"] else "no changes")
+
+
+def _print_facts(diff: Reply) -> None:
+    old, new = diff["old"], diff["new"]
+    after, before = local_time(diff["changed_after"]), local_time(diff["changed_before"])
+    claims = [side["server_version"] or "none" for side in (old, new)]
+    fields(
+        [
+            ("Cause", _CAUSES.get(diff["cause"], diff["cause"])),
+            ("Edited", ", ".join(diff["config_fields"])),
+            ("When", after if after == before else f"between {after} and {before}"),
+            ("Release", "{} → {}, it says".format(*claims) if claims[0] != claims[1] else None),
+            ("Tools", _then_and_now(old["tool_count"], new["tool_count"])),
+            ("Tokens", f"about {_then_and_now(old['tokens'], new['tokens'])}"),
+            ("Reaches", ", ".join(diff["agents"])),
+        ]
+    )
+
+
+def _then_and_now(old: int, new: int) -> str:
+    return f"{old:,}" if old == new else f"{old:,} → {new:,} ({new - old:+,})"
+
+
+def _print_group(group: Group, *lead: Part) -> None:
+    names = [flowing(name) or "(no name)" for name in group.tools]
+    many = len(names) > 2
+    subject = plural(len(names), "tool") if many else ", ".join(names) or "The server"
+    undone = Span("  (since undone)" if group.undone else "", YELLOW)
+    paragraph(*lead, bold(subject), f": {flowing(group.message)}", undone, indent=4, lead="  •")
+    if many:
+        paragraph(", ".join(names), indent=6)
+    paragraph(*_evidence(group), indent=6)
+    paragraph(dim(f"{group.rule} at {flowing(group.path)}" if group.path else group.rule), indent=6)
+
+
+def _evidence(group: Group) -> Iterator[Span]:
+    before, after = group.before, group.after
+    if group.severity is Severity.COSMETIC or before == after:
+        return
+    if all(side is None or isinstance(side, str) for side in (before, after)):
+        pieces = word_diff(before or "", after or "")
+        for index, piece in enumerate(pieces):
+            if piece.kind == "same":
+                yield Span(_context(piece.text, index == 0, index == len(pieces) - 1))
+            else:
+                yield _removed(piece.text) if piece.kind == "removed" else _added(piece.text)
+        return
+    if before is not None:
+        yield _removed(_value(before))
+    if after is not None:
+        yield _added(_value(after))
+
+
+def _removed(text: str) -> Span:
+    return Span(f"[-{text}-]", RED)
+
+
+def _added(text: str) -> Span:
+    return Span(f"{{+{text}+}}", GREEN)
+
+
+def _context(text: str, is_first: bool, is_last: bool) -> str:
+    if not terminal_width() or len(text) <= CONTEXT * 3:
+        return text
+    head = "" if is_first else text[:CONTEXT].rsplit(" ", 1)[0] + " "
+    tail = "" if is_last else " " + text[-CONTEXT:].split(" ", 1)[-1]
+    return f"{head}…{tail}"
+
+
+def _value(value: Any) -> str:
+    text = json.dumps(value, ensure_ascii=False)
+    return one_line(text, LONGEST_VALUE) if terminal_width() else text

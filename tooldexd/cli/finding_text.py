@@ -1,0 +1,23 @@
+"""Findings for a person: each kind is explained once, then its places are listed."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+
+from tooldexd.cli.output import Reply, bold, dim, heading, paragraph, toned
+from tooldexd.cli.wording import flowing
+
+
+def print_findings(findings: Iterable[Reply]) -> None:
+    kinds: dict[tuple[str, str, str], list[Reply]] = defaultdict(list)
+    for finding in findings:
+        kinds[finding["level"], finding["rule"], finding["message"]].append(finding)
+    for (level, rule, message), alike in kinds.items():
+        heading(toned(level, level.upper()), f"  {rule}")
+        paragraph(message)
+        for finding in alike:
+            subject = flowing("  ".join(filter(None, (finding["server_id"], finding["tool"]))))
+            place = dim(f"  {flowing(finding['path'])}" if subject else flowing(finding["path"]))
+            paragraph(bold(subject), place, indent=4, lead="  •")
+            paragraph(finding["excerpt"], indent=6)
+            if finding["agent_ids"]:
+                paragraph(dim(f"for {', '.join(finding['agent_ids'])}"), indent=6)

@@ -1,0 +1,19 @@
+"""The outcome of a probe that a command asked for."""
+
+from tooldexd.cli.output import YELLOW, Reply, Span, dim, paragraph, say, toned
+from tooldexd.cli.wording import milliseconds, typed
+from tooldexd.model.text import plural
+
+
+def print_probe(result: Reply, width: int = 0) -> None:
+    subject, status = f"{result['server_id']:<{width}}  ", result["status"]
+    if status != "found":
+        say(subject, toned(status))
+        paragraph(result["error"] or "", indent=4)
+        paragraph(dim(result["hint"] or ""), indent=4)
+        return
+    news = ""
+    if result["changed"] and result["version"] > 1:
+        news = f"  changed: {typed('diff', result['server_id'])}"
+    size, took = plural(result["tool_count"], "tool"), milliseconds(result["duration_ms"])
+    say(subject, toned(status), f"  {size}", dim(f"  {took}"), Span(news, YELLOW))

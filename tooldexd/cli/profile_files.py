@@ -1,0 +1,77 @@
+"""Profiles as files: telling one from a server's name, reading and writing."""
+
+import json
+import os
+import sys
+from pathlib import Path
+from typing import Any
+
+from tooldexd.model.errors import BadInput
+
+STANDARD_STREAM = "-"
+# Four times the largest listing, which leaves room for indentation.
+LARGEST = 256 * 2**20
+
+
+def is_file(text: str) -> bool:
+    """What looks like a path is one, so that a mistyped file is not looked up as a server."""
+    if text == STANDARD_STREAM or text.startswith(("/", "./", "../", "~/")):
+        return True
+    # Unlike those of Path, these do not raise on a name that is too long.
+    exists = os.path.exists(text) and not os.path.isdir(text)  # noqa: PTH110, PTH112
+    return exists or text.lower().endswith(".json")
+
+
+def read_profile(name: str) -> dict[str, Any]:
+    from tooldexd.analysis.profile import ProfileError, parse_profile
+
+    try:
+        if name == STANDARD_STREAM:
+            data = sys.stdin.buffer.read(LARGEST + 1)
+        else:
+            with Path(name).open("rb") as file:
+                data = file.read(LARGEST + 1)
+        if len(data) > LARGEST:
+            raise ProfileError(name, f"it is larger than {LARGEST >> 20} MiB")
+        return parse_profile(data, "The input" if name == STANDARD_STREAM else name)
+    except OSError as error:
+        raise BadInput(
+            f"{name} cannot be read: {error.strerror}. `tooldexctl profile` writes a profile."
+        ) from None
+    except ProfileError as error:
+        raise BadInput(str(error)) from None
+
+
+def check_target(path: Path) -> None:
+    """Said before the work is done, and not after."""
+    try:
+        if path.is_dir():
+            raise BadInput(f"{path} is a folder. Name a file in it.")
+        if not path.parent.is_dir():
+            raise BadInput(f"{path} cannot be written: there is no folder {path.parent}.")
+    except OSError as error:
+        raise _unwritable(path, error) from None
+
+
+def write_profile(profile: dict[str, Any], path: Path) -> None:
+    """An earlier profile there stays whole until the new one is."""
+    text = json.dumps(profile, indent=2) + "\n"
+    try:
+        if path.exists() and not path.is_file():
+            path.write_text(text)
+            return
+        target = path.resolve()
+        draft = target.with_name(f".profile-{os.getpid()}.draft")
+        try:
+            draft.write_text(text)
+            if target.exists():
+                draft.chmod(target.stat().st_mode)
+            draft.replace(target)
+        finally:
+            draft.unlink(missing_ok=True)
+    except OSError as error:
+        raise _unwritable(path, error) from None
+
+
+def _unwritable(path: Path, error: OSError) -> BadInput:
+    return BadInput(f"{path} cannot be written: {error.strerror}. Name another file.")

@@ -1,0 +1,27 @@
+"""One line on a terminal that says what is being waited for."""
+
+import os
+import shutil
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+
+from tooldexd.model.text import one_line
+
+_CLEAR_LINE = "\r\x1b[K"
+
+
+@contextmanager
+def progress_line() -> Iterator[Callable[[str], None]]:
+    """Gives a function that replaces the line. Clear it, with "", before printing anything."""
+    live = sys.stderr.isatty() and os.environ.get("TERM") != "dumb"
+
+    def show(text: str) -> None:
+        if live:
+            line = one_line(text, max(shutil.get_terminal_size().columns - 1, 2))
+            print(_CLEAR_LINE, line, sep="", end="", file=sys.stderr, flush=True)
+
+    try:
+        yield show
+    finally:
+        show("")

@@ -1,0 +1,133 @@
+"""One server in full, and tools."""
+
+import shlex
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
+
+from tooldexd.cli.output import (
+    YELLOW,
+    Part,
+    Reply,
+    Span,
+    bold,
+    dim,
+    fields,
+    heading,
+    paragraph,
+    say,
+    toned,
+)
+from tooldexd.cli.tables import table
+from tooldexd.cli.wording import ago, flowing, local_time, milliseconds, tokens
+from tooldexd.model.text import plural
+
+_PARTIAL = {"catalog": "from a catalog, so partial", "client": "from the client, so partial"}
+
+
+def print_server(server: Reply, *, full: bool) -> None:
+    gone = "" if server["present"] else "  (no longer in its config file)"
+    say(bold(server["id"]), "  ", toned(server["probe_status"]), Span(gone, YELLOW))
+    fields([*_trouble(server), *_entry(server), *_listing(server)])
+    for title, name in (
+        ("Its last words on stderr", "stderr_tail"),
+        ("Instructions", "instructions"),
+    ):
+        if server[name]:
+            heading(title)
+            paragraph(server[name].strip("\n"))
+    if tools := server["discovered_tools"]:
+        asides = [tokens(server["tokens"]), _PARTIAL.get(server["tools_from"])]
+        asides.append("stale: the last that were listed" if server["stale"] else None)
+        heading(plural(len(tools), "tool"), dim(f" ({'; '.join(filter(None, asides))})"))
+        print_tools(tools, full=full, indent=2)
+
+
+def print_tools(tools: Sequence[Reply], *, full: bool, indent: int = 0) -> None:
+    if not full:
+        rows = (
+            [t.get("server_id", ""), t["name"], f"{t['tokens']:,}", flowing(t["description"])]
+            for t in tools
+        )
+        headers = ["SERVER", "TOOL", "TOKENS", "DESCRIPTION"]
+        table(headers, rows, right={"TOKENS"}, cut_last=True, indent=indent)
+        return
+    for number, tool in enumerate(tools):
+        if number:
+            say()
+        facts = [tool.get("server_id"), tokens(tool["tokens"]), *_hints(tool["definition"])]
+        say(" " * indent, bold(tool["name"]), dim(f"  {', '.join(filter(None, facts))}"))
+        paragraph((tool["description"] or "").strip("\n"), indent=indent + 2)
+        for parts in _parameters(tool["input_schema"]):
+            paragraph(*parts, indent=indent + 4, lead=" " * (indent + 2) + "•")
+
+
+def _trouble(server: Reply) -> Iterator[tuple[str, Part | None]]:
+    yield (
+        "Problem",
+        toned(server["probe_status"], server["probe_error"]) if server["probe_error"] else None,
+    )
+    yield "Next", server["probe_hint"]
+    yield "Failing", server["failing_since"] and f"since {_moment(server['failing_since'])}"
+    yield "Missing", ", ".join(server["missing_variables"])
+    yield from (("Warning", Span(warning, YELLOW)) for warning in server["warnings"])
+
+
+def _entry(server: Reply) -> Iterator[tuple[str, Part | None]]:
+    yield "File", server["source_path"]
+    yield "Project", server["project_path"]
+    if server["command"]:
+        yield "Runs", shlex.join([server["command"], *server["args"]]).replace("'***'", "***")
+    yield "In", server["cwd"]
+    yield "URL", server["url"] and f"{server['url']} ({server['transport']})"
+    yield "Env", ", ".join(server["env"])
+    yield "Headers", ", ".join(server["headers"])
+    yield from (("Also", f"{name}: {value}") for name, value in server["extras"].items())
+    yield "Mode", f"{server['mode']}: {server['mode_reason']}"
+    if server["needs_trust"]:
+        yield "Trust", "trusted" if server["trusted"] else "not trusted"
+    yield (
+        "Client",
+        "; ".join(filter(None, (server["connection_status"], server["client_approval"]))),
+    )
+    yield "Same as", server["same_as"]
+
+
+def _listing(server: Reply) -> Iterator[tuple[str, Part | None]]:
+    if server["probed_at"]:
+        took = milliseconds(server["duration_ms"])
+        yield "Probed", _moment(server["probed_at"]) + (took and f", in {took}")
+    if server["version"]:
+        yield "Version", f"v{server['version']}, first seen {_moment(server['changed_at'])}"
+    info = server["server_info"] or {}
+    yield "Says it is", " ".join(str(info[key]) for key in ("name", "version") if info.get(key))
+    yield "Protocol", server["protocol_version"]
+
+
+def _moment(moment: str) -> str:
+    return f"{local_time(moment)} ({ago(moment)})"
+
+
+def _hints(definition: Reply) -> Iterator[str]:
+    annotations = _object(definition.get("annotations"))
+    for key, word in (("readOnlyHint", "read-only"), ("destructiveHint", "destructive")):
+        if annotations.get(key) is True:
+            yield word
+
+
+def _parameters(schema: Any) -> Iterator[list[Part]]:
+    required = _object(schema).get("required")
+    for name, member in _object(_object(schema).get("properties")).items():
+        kind, description = _object(member).get("type"), _object(member).get("description")
+        facts = [" or ".join(map(str, kind)) if isinstance(kind, list) else str(kind or "")]
+        facts.append("required" if isinstance(required, list) and name in required else "")
+        aside = ", ".join(filter(None, facts))
+        yield [
+            flowing(name),
+            dim(aside and f" ({aside})"),
+            f": {description}" if description else "",
+        ]
+
+
+def _object(value: Any) -> Reply:
+    """A server may send anything where a schema belongs."""
+    return value if isinstance(value, Mapping) else {}
