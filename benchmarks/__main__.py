@@ -1,0 +1,54 @@
+"""`python -m benchmarks [NAME...]` prints the figures as a Markdown table."""
+
+import argparse
+import os
+import platform
+import sqlite3
+import sys
+import time
+
+import psutil
+
+from benchmarks import cold, disk, idle, many, pages, rescan, saved, status
+from benchmarks.figures import HEADING, Unavailable
+
+BENCHMARKS = {
+    module.__name__.rpartition(".")[2]: module
+    for module in (rescan, cold, idle, saved, status, disk, pages, many)
+}
+
+
+def main():
+    parser = argparse.ArgumentParser(
+        prog="python -m benchmarks",
+        formatter_class=argparse.RawDescriptionHelpFormatter,
+        epilog="\n".join(f"{name:8}{module.__doc__}" for name, module in BENCHMARKS.items()),
+    )
+    parser.add_argument("names", nargs="*", metavar="NAME", help="Default: all of them.")
+    names = parser.parse_args().names or list(BENCHMARKS)
+    if unknown := [name for name in names if name not in BENCHMARKS]:
+        parser.error(f"There is no benchmark {unknown[0]!r}. Choose from {', '.join(BENCHMARKS)}.")
+
+    machine, figures, skipped = _machine(), [], False
+    for name in names:
+        began = time.monotonic()
+        try:
+            figures += BENCHMARKS[name].measure()
+            print(f"{name} took {time.monotonic() - began:.0f} s", file=sys.stderr)
+        except Unavailable as reason:
+            print(f"{name} was not measured: {reason}", file=sys.stderr)
+            skipped = True
+    print("", machine, "", HEADING, *(figure.row for figure in figures), sep="\n")
+    return int(skipped)
+
+
+def _machine():
+    return (
+        f"{platform.system()} on {platform.machine()}, {os.cpu_count()} cores, "
+        f"{psutil.virtual_memory().total / 2**30:.0f} GiB; Python {platform.python_version()}, "
+        f"SQLite {sqlite3.sqlite_version}. Load average at the start: {os.getloadavg()[0]:.1f}."
+    )
+
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -1,0 +1,38 @@
+"""CPU and memory of a daemon that has scanned the seven servers and then waits for a minute."""
+
+import time
+from pathlib import Path
+
+import psutil
+
+from benchmarks.figures import Figure
+from benchmarks.scratch import daemon_in
+from benchmarks.seven import home_with_seven
+
+MINUTE = 60
+# For the last of the scan's own work, such as setting the next alarm.
+SETTLING = 2
+
+
+def measure():
+    with home_with_seven() as home, daemon_in(home) as daemon:
+        daemon.rescan()
+        for path in ("/", "/api/status", "/api/servers"):
+            daemon.anonymous.get(path).raise_for_status()
+        process = psutil.Process(daemon.process.pid)
+        time.sleep(SETTLING)
+        before = cpu_seconds(process)
+        time.sleep(MINUTE)
+        used, resident = cpu_seconds(process) - before, process.memory_info().rss
+        assert not process.children()
+    return [
+        Figure("Idle for a minute: CPU", used * 1000, "{:.0f} ms", 40),
+        Figure("Idle for a minute: resident memory", resident / 2**20, "{:.1f} MiB", 125),
+    ]
+
+
+def cpu_seconds(process):
+    """Linux counts each thread in nanoseconds. The portable count goes in steps of 10 ms."""
+    if threads := list(Path(f"/proc/{process.pid}/task").glob("*/schedstat")):
+        return sum(int(file.read_text().split()[0]) for file in threads) / 1e9
+    return sum(process.cpu_times()[:2])
