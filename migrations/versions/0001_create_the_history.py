@@ -63,9 +63,10 @@ def upgrade() -> None:
     )
     op.create_table(
         "roots",
+        sa.Column("id", sa.Integer(), nullable=False),
         sa.Column("kind", sa.String(), nullable=False),
         sa.Column("path", sa.LargeBinary(), nullable=False),
-        sa.PrimaryKeyConstraint("kind", "path", name="pk_roots"),
+        sa.PrimaryKeyConstraint("id", name="pk_roots"),
     )
     op.create_table(
         "scans",

@@ -3,44 +3,25 @@
 import os
 import plistlib
 import re
-import subprocess
 import sys
-import sysconfig
-import venv
-from pathlib import Path
 
 import pytest
 
+from tests.support.installs import build_wheel, install, run
 from tests.support.needs import program
 
-REPOSITORY = Path(__file__).parents[2]
 # Taken before the stand-ins replace it.
 REAL_PATH = os.environ.get("PATH", os.defpath)
 ODD = 'it\'s 100%h "$HOME" é'
 
 
-def run(*argv, **variables):
-    ran = subprocess.run(argv, env=os.environ | variables, capture_output=True, text=True)
-    assert ran.returncode == 0, ran.stdout + ran.stderr
-    return ran
-
-
 @pytest.fixture(scope="module")
 def wheel(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("wheel")
-    run(sys.executable, "-m", "build", "--wheel", "--no-isolation", "-o", folder, REPOSITORY)
-    return next(folder.glob("*.whl"))
+    return build_wheel(tmp_path_factory.mktemp("wheel"))
 
 
 def printer(wheel, folder):
-    """Installs the wheel there. Its dependencies are borrowed, so that no network is needed."""
-    venv.create(folder, symlinks=True)
-    python = folder / "bin/python"
-    pip = [sys.executable, "-m", "pip", "--python", python]
-    run(*pip, "install", "--no-deps", "--no-index", "--no-compile", wheel)
-    [packages] = folder.glob("lib/*/site-packages")
-    (packages / "borrowed.pth").write_text(sysconfig.get_path("purelib"))
-    assert (packages / "tooldexd/_data/systemd").is_dir()
+    python = install(wheel, folder) / "python"
     main = "from tooldexd.cli.tooldexctl import main; main()"
     return lambda manager, **variables: (
         run(python, "-c", main, "install", "--print", "--manager", manager, **variables).stdout

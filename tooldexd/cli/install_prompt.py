@@ -7,7 +7,6 @@ from tooldexd.cli.failures import BadNews
 from tooldexd.cli.output import YELLOW, Span, dim, say
 from tooldexd.cli.tables import table
 from tooldexd.cli.trust_prompt import can_ask, confirm
-from tooldexd.engine.gate import NOT_TRUSTED
 from tooldexd.engine.preview import Preview, preview
 from tooldexd.model.errors import BadInput
 from tooldexd.model.status import Mode
@@ -45,11 +44,7 @@ def agree_on_install(manager: Manager, *, yes: bool, copy_variables: bool) -> En
 
 def wanted(entries: Sequence[Preview]) -> list[Preview]:
     """An untrusted entry must not get a secret copied just by naming it."""
-    return [
-        entry
-        for entry in entries
-        if entry.mode is not Mode.OFF and entry.reason != NOT_TRUSTED.message
-    ]
+    return [entry for entry in entries if entry.mode is not Mode.OFF and entry.trusted]
 
 
 def _print_entries(entries: Sequence[Preview]) -> None:

@@ -17,7 +17,7 @@ def add_roots(reading: Reading, roots: Roots) -> None:
     for path in roots.start_folders:
         _add(reading, path, ProjectFolder("start_folder"))
     for start in filter(None, map(reading.disk.folder, roots.start_folders)):
-        for path in _above(reading.disk, start):
+        for path in above(reading.disk, start):
             _add(reading, path, ProjectFolder("start_folder", is_ancestor=True))
 
 
@@ -55,7 +55,7 @@ def from_git_root(disk: Disk, folder: Path) -> list[Path]:
     return [folder]
 
 
-def _above(disk: Disk, start: Path) -> list[Path]:
+def above(disk: Disk, start: Path) -> list[Path]:
     home = disk.folder(disk.machine.home)
     if home and start.is_relative_to(home):
         return [folder for folder in start.parents if folder.is_relative_to(home)]

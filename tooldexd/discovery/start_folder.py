@@ -5,12 +5,12 @@ from pathlib import Path
 from tooldexd.discovery.databases import Databases
 from tooldexd.discovery.disk import Disk
 from tooldexd.discovery.documents import Documents
-from tooldexd.discovery.projects import _above, is_never_a_project
+from tooldexd.discovery.projects import above, is_never_a_project
 from tooldexd.model.machine import Machine
 
 
 def reached_from(machine: Machine, folder: Path) -> list[Path]:
     """The real folder itself, and then those above it."""
     disk = Disk(machine, Documents(), Databases(), fresh=False)
-    chain = [folder, *_above(disk, folder)]
+    chain = [folder, *above(disk, folder)]
     return [each for each in chain if not is_never_a_project(disk, each)]

@@ -15,11 +15,7 @@ async def ask(context: Context, *, confirmed: bool) -> ClientAnswers:
     with context.store.read() as db:
         rows = {row.id: row for row in servers.every(db) if row.present}
     entries = [each.entry for key, each in reading.entries.items() if key in rows]
-    guarded = [
-        entry
-        for entry in entries
-        if not entry.disabled and rows[entry.id].standing.mode in (Mode.MANUAL, Mode.OFF)
-    ]
+    guarded = [e for e in entries if rows[e.id].standing.mode in (Mode.MANUAL, Mode.OFF)]
     unconfirmed = {
         family: ids
         for family in FAMILIES

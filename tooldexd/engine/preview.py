@@ -35,6 +35,7 @@ class Preview:
     how_often: str
     # Nothing may start it as things are; `reason` says why.
     barred: bool
+    trusted: bool
     missing_variables: tuple[str, ...]
     # The names of all the variables that it takes from the environment.
     needed_variables: tuple[str, ...]
@@ -77,6 +78,7 @@ def _preview(
         reason=standing.barred.message if standing.barred else standing.mode_reason,
         how_often=_how_often(assessed, standing, settings),
         barred=standing.barred is not None,
+        trusted=standing.trusted,
         missing_variables=missing,
         needed_variables=tuple(sorted({*missing, *passed, *(launch.variables if launch else ())})),
         command=assessed.summary.command,

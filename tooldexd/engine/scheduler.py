@@ -25,6 +25,7 @@ class Scheduler:
         self._context = context
         self._on_due = on_due
         self._due: datetime | None = None
+        self._stopped = False
         # A job that is hours overdue after a sleep must still run, once.
         self._jobs = AsyncIOScheduler(timezone=UTC, job_defaults={"misfire_grace_time": None})
         self._ticks = self._jobs.add_job(self._tick, "interval", seconds=TICK.total_seconds())
@@ -36,9 +37,12 @@ class Scheduler:
         try:
             await asyncio.Event().wait()
         finally:
+            self._stopped = True
             self._jobs.shutdown(wait=False)
 
     def wake_at(self, due: datetime | None) -> None:
+        if self._stopped:
+            return
         self._due = due
         wait = TICK if due is None else max(timedelta(0), min(TICK, due - self._context.clock()))
         self._ticks.modify(next_run_time=utc_now() + wait)

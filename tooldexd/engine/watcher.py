@@ -19,6 +19,7 @@ DEBOUNCE_MS = 200
 POLL_SECONDS = 2.0
 # A folder that vanished, or a neighbour whose name is not UTF-8, ends a watch now and then.
 RESTART_SECONDS = 0.2
+_BAD_NAME = "Unable to decode path"
 _SUBJECT = "watcher"
 
 
@@ -43,12 +44,11 @@ class Watcher:
             self._outdated = asyncio.Event()
             try:
                 await self._watch()
-            except (FileNotFoundError, WatchfilesRustInternalError) as error:
+            except* (OSError, WatchfilesRustInternalError) as errors:
+                error = errors.exceptions[0]
                 logger.debug("The watch ended, and is set up again: %s", error)
-                is_passing = isinstance(error, FileNotFoundError) or "creating" not in str(error)
+                is_passing = isinstance(error, FileNotFoundError) or _BAD_NAME in str(error)
                 await self._do_without(None if is_passing else error)
-            except OSError as error:
-                await self._do_without(error)
 
     async def _watch(self) -> None:
         if not self._plan.folders:

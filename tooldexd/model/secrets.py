@@ -31,7 +31,8 @@ _KNOWN_PREFIX = re.compile(
     r"(?<![A-Za-z0-9])(?:"
     r"(?:gh[pousr]_|github_pat_|glpat-|xox[abeprs]-|xapp-|sk-|[spr]k_(?:live|test)_|ntn_|hf_|npm_"
     r"|pypi-|lin_api_|figd_|sbp_|tvly-|ctx7sk-|dop_v1_|shpat_|sntry[su]_|AIza|ATATT|ya29\.)"
-    r"(?=[\w-]*[0-9A-Z])[\w-]{16,}|A[KS]IA[0-9A-Z]{16}|eyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]*)"
+    r"(?=[\w-]{0,64}[0-9A-Z])[\w-]{16,}|A[KS]IA[0-9A-Z]{16}"
+    r"|(?<![_-])eyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]*)"
 )
 _TOKEN_LIKE = re.compile(r"[A-Za-z0-9+_-]{20,}={0,2}")
 _UUID = re.compile(r"[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}", re.IGNORECASE)
@@ -40,15 +41,16 @@ _REFERENCE = re.compile(r"\$\{\{[^{}]*\}\}|\$\{[^{}]*\}|\{(env|file):[^{}]*\}|\$
 _DEFAULT = re.compile(r"\$\{(?P<name>\w+):?-(?P<value>[^{}]+)\}")
 _URL = re.compile(r"(?<![a-z0-9+.-])[a-z][a-z0-9+.-]{0,30}://[^\s\"'<>]+", re.IGNORECASE)
 _USER_INFO = re.compile(r"://(?:[^/:@?#]*:(?P<password>[^/?#]+)|(?P<user>[^/:@?#]{16,}))@")
-_QUERY_VALUE = re.compile(r"[?&#][^=&#]*=(?P<value>[^&#]+)")
+_QUERY_VALUE = re.compile(r"[?&#][^=?&#]*=(?P<value>[^&#]+)")
 _SCHEME = re.compile(r"\b(?:Bearer|Basic|Token)\s+(?P<value>[^\s\"'\\,]+)", re.IGNORECASE)
-_QUOTED_OR_BARE = r"""(?:\\?"(?P<double>[^"]*?)\\?"|'(?P<single>[^']*)'|(?P<bare>[^\s"',;&]+))"""
-_PAIR = re.compile(
-    r"""(?<![\w.{-])(?=(?P<name>[\w.-]{1,80})\\?["']?\s*[=:]\s*(?:(?:Bearer|Basic|Token)\s+)?"""
-    + _QUOTED_OR_BARE
-    + ")"
+_QUOTED_OR_BARE = re.compile(
+    r"""\\?"(?P<double>[^"]*?)\\?"|'(?P<single>[^']*)'|(?P<bare>[^\s"',;&]+)"""
 )
-_FLAG_AND_VALUE = re.compile(r"(?<!\S)(?=(?P<name>--?[\w-]{1,80})\s+(?!-)" + _QUOTED_OR_BARE + ")")
+# Each ends where its value begins.
+_PAIR = re.compile(
+    r"""(?<![\w.{-])(?P<name>[\w.-]{1,80})\\?["']?\s*[=:]\s*(?:(?:Bearer|Basic|Token)\s+)?"""
+)
+_FLAG = re.compile(r"(?<!\S)(?P<name>--?[\w-]{1,80})\s+(?![\s-])")
 _PATH = re.compile(r"(~|\.{1,2})?/[\w.@ -]+/|[A-Za-z]:\\")
 
 Span = tuple[int, int]
@@ -183,11 +185,18 @@ def _spans_by_place(text: str) -> Iterator[Span]:
     for found in _SCHEME.finditer(text):
         if len(found["value"]) >= SHORTEST_SECRET:
             yield found.span("value")
-    for pattern in (_PAIR, _FLAG_AND_VALUE):
-        for found in pattern.finditer(text):
-            group = next(name for name in ("double", "single", "bare") if found[name] is not None)
-            value = found[group]
-            if is_secret_name(found["name"]) and _is_literal(value) and not value.startswith("//"):
+    for pattern in (_PAIR, _FLAG):
+        yield from _named_values(pattern, text)
+
+
+def _named_values(pattern: re.Pattern[str], text: str) -> Iterator[Span]:
+    """No value is searched twice, which keeps hostile text from taking quadratic time."""
+    position = 0
+    while named := pattern.search(text, position):
+        position = named.end()
+        if is_secret_name(named["name"]) and (found := _QUOTED_OR_BARE.match(text, position)):
+            group, position = found.lastgroup or 0, found.end()
+            if _is_literal(found[group]) and not found[group].startswith("//"):
                 yield found.span(group)
 
 

@@ -14,7 +14,6 @@ from tooldexd.model.text import one_line
 
 # Stopping waits for the daemon, which the manager gives 30 s.
 CONTROL_TIME_LIMIT = 60.0
-_MAIN = "from tooldexd.cli.tooldexd import main; main()"
 
 
 class ServiceError(TooldexError):
@@ -92,7 +91,7 @@ class Manager(ABC):
     def _command(self) -> list[str]:
         # Not the `tooldexd` script, whose first line cannot hold every path. With -P, no module
         # in the working folder is imported.
-        return [self.python, "-P", "-u", "-c", _MAIN, "run", "--service"]
+        return [self.python, "-P", "-u", "-m", "tooldexd", "run", "--service"]
 
     def variables(self) -> dict[str, str]:
         """No more than it takes to find the `env` file, since others can read a unit."""

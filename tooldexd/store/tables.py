@@ -258,13 +258,13 @@ class OutboxRow(Numbered, table=True):
     error: str | None = None
 
 
-class RootRow(Table, table=True):
+class RootRow(Numbered, table=True):
     """A start folder, project or config file that the user named."""
 
     __tablename__ = "roots"
 
-    kind: str = Field(primary_key=True)
-    path: bytes = Field(sa_column=Column(LargeBinary(), primary_key=True))
+    kind: str
+    path: bytes = _required(LargeBinary())
 
 
 class BrokenFileRow(Table, table=True):

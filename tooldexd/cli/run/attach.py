@@ -12,9 +12,10 @@ def attach(client: Client, request: RunRequest) -> None:
     _refuse_flags(client, request)
     folder = str(request.folder) if request.folder else None
     files = list(map(str, request.config_files))
-    client.post("/api/projects/start", {"folder": folder, "config_files": files})
+    client.post("/api/projects/start", {"folder": folder})
     items = client.post("/api/trust/preview", {"start_folder": folder})["entries"] if folder else []
     digests, mode = request.decide_trust(items)
+    client.post("/api/projects/start", {"config_files": files})
     # Trusting probes too, so it comes second: each server is then started once.
     for _ in client.stream("POST", "/api/rescan/stream"):
         pass

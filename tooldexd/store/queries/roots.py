@@ -13,7 +13,8 @@ from tooldexd.store.tables import RootRow
 
 
 def load(db: Session) -> Roots:
-    rows = db.exec(select(RootRow).order_by(col(RootRow.path))).all()
+    """In the order in which they were named, on which the ids of config files' entries depend."""
+    rows = db.exec(select(RootRow).order_by(col(RootRow.id))).all()
     return Roots(
         **{
             kind.name: tuple(Path(os.fsdecode(row.path)) for row in rows if row.kind == kind.name)
@@ -23,9 +24,10 @@ def load(db: Session) -> Roots:
 
 
 def add(db: Session, roots: Roots) -> None:
+    known = asdict(load(db))
     for kind, paths in asdict(roots).items():
-        for path in paths:
-            db.merge(RootRow(kind=kind, path=os.fsencode(path)))
+        new = [path for path in dict.fromkeys(paths) if path not in known[kind]]
+        db.add_all(RootRow(kind=kind, path=os.fsencode(path)) for path in new)
 
 
 def remove(db: Session, paths: Collection[Path]) -> None:

@@ -1,0 +1,174 @@
+"""Which alerts go out. The channels themselves are tested in tests/notify."""
+
+import json
+import socket
+import threading
+from contextlib import contextmanager
+from datetime import timedelta
+from http.server import BaseHTTPRequestHandler, HTTPServer
+
+import pytest
+
+from tests.support.daemons import write_config
+from tests.support.mocks import tool
+from tests.support.waiting import eventually
+from tooldexd.engine import courier
+from tooldexd.model.source import Roots
+from tooldexd.store.queries import outbox
+
+MORE_TOOLS = [tool("search"), tool("create"), tool("share")]
+BROKEN_TOOLS = [
+    tool(name, inputSchema={"type": "object", "properties": {"id": {}}, "required": ["id"]})
+    for name in ("search", "create")
+]
+
+
+def waiting(daemon):
+    with daemon.engine.context.store.read() as db:
+        return outbox.waiting(db)
+
+
+@pytest.fixture
+def alerting(start_daemon, tmp_path):
+    """A daemon whose `alerts()` are those that its command got."""
+    inbox = tmp_path / "inbox"
+    inbox.touch()
+
+    def start(*roots, **settings):
+        command = ["sh", "-c", '{ cat; echo; } >> "$0"', str(inbox)]
+        daemon = start_daemon(*roots, notify_command=command, **settings)
+
+        def alerts():
+            eventually(lambda: not waiting(daemon))
+            return [json.loads(line) for line in inbox.read_text().splitlines() if line]
+
+        daemon.alerts = alerts
+        return daemon
+
+    return start
+
+
+@contextmanager
+def webhook(port):
+    received = []
+
+    class Handler(BaseHTTPRequestHandler):
+        def do_POST(self):
+            received.append(json.loads(self.rfile.read(int(self.headers["Content-Length"]))))
+            self.send_response(200)
+            self.end_headers()
+
+    with HTTPServer(("127.0.0.1", port), Handler) as server:
+        threading.Thread(target=server.serve_forever).start()
+        try:
+            yield received
+        finally:
+            server.shutdown()
+
+
+def test_one_scan_gives_one_alert_with_a_link_to_the_diff(notes, mock, home, alerting):
+    other = mock("other", [tool("search"), tool("create")])
+    write_config(home / ".claude.json", {"notes": notes, "other": other})
+    daemon = alerting()
+    notes.set(tools=BROKEN_TOOLS)
+    other.set(tools=[BROKEN_TOOLS[0], tool("create")])
+    daemon.rescan()
+    (alert,) = daemon.alerts()
+    assert alert["severity"] == "breaking"
+    assert sorted(len(item["server_ids"]) for item in alert["items"]) == [1, 2]
+    assert alert["url"].startswith(f"{daemon.url}/diff?server=")
+
+
+@pytest.mark.parametrize(("threshold", "count"), [("breaking", 0), ("compatible", 1)])
+def test_the_threshold_decides_about_mild_changes(notes, alerting, threshold, count):
+    daemon = alerting(notify_threshold=threshold)
+    notes.set(tools=MORE_TOOLS)
+    daemon.rescan()
+    assert len(daemon.alerts()) == count
+
+
+def test_baselines_and_cosmetic_changes_give_none(notes, alerting):
+    daemon = alerting(notify_threshold="cosmetic")
+    respelled = {"type": "object", "properties": {}, "required": []}
+    notes.set(tools=[tool("search", inputSchema=respelled), tool("create")])
+    daemon.rescan()
+    assert daemon.history("notes")[-1]["severity"] == "cosmetic"
+    assert daemon.alerts() == []
+
+
+def test_a_server_that_worked_alerts_once_at_its_second_failure(notes, mock, configure, alerting):
+    configure(notes=notes, never_worked=mock("never", crash=True))
+    daemon, counts = alerting(), []
+    notes.set(crash=True)
+    for _ in range(3):
+        daemon.rescan()
+        counts.append(len(daemon.alerts()))
+    assert counts == [0, 1, 1]
+    assert daemon.alerts()[0]["title"] == "cursor_user:notes is failing"
+
+
+def test_going_offline_gives_no_storm(mock, configure, alerting):
+    with mock("a").http() as a, mock("b").http() as b, mock("c").http() as c:
+        configure(a={"url": a}, b={"url": b}, c={"url": c})
+        daemon = alerting()
+    for name in "abc" * 3:
+        daemon.rescan(name)
+    assert daemon.kinds().count("server_failing") == 3
+    assert len(daemon.alerts()) == 1
+
+
+def test_while_others_answer_each_failing_remote_server_alerts(mock, configure, alerting):
+    with mock("up").http() as up:
+        with mock("a").http() as a, mock("b").http() as b:
+            configure(a={"url": a}, b={"url": b}, up={"url": up})
+            daemon = alerting()
+        for name in ("a", "b", "up", "a", "b"):
+            daemon.rescan(name)
+    assert len(daemon.alerts()) == 2
+
+
+def test_trust_alerts_only_when_it_is_withdrawn(mock, project, alerting):
+    write_config(project / ".mcp.json", {"team": mock("team")})
+    daemon = alerting(Roots(projects=(project,)))
+    daemon.trust()
+    assert daemon.alerts() == []
+    write_config(project / ".mcp.json", {"team": mock("swapped")})
+    daemon.settle()
+    (alert,) = daemon.alerts()
+    assert alert["title"].endswith("needs trust again")
+
+
+def test_an_alert_outlasts_a_dead_receiver_and_a_restart_and_is_sent_once(notes, start_daemon):
+    with socket.create_server(("127.0.0.1", 0)) as unused:
+        port = unused.getsockname()[1]
+    daemon = start_daemon(notify_urls=[f"json://127.0.0.1:{port}/hook"])
+    notes.set(tools=BROKEN_TOOLS)
+    daemon.rescan()
+    eventually(lambda: daemon.get("/api/status")["daemon"]["problems"])
+    daemon.stop()
+    with webhook(port) as received:
+        daemon.start()
+        eventually(lambda: not waiting(daemon))
+        daemon.restart()
+        daemon.call(daemon.engine.courier.flush())
+    assert len(received) == 1
+    assert "cursor_user:notes" in received[0]["title"]
+
+
+def test_a_failed_alert_is_tried_again(notes, start_daemon, tmp_path, monkeypatch):
+    monkeypatch.setattr(courier, "FIRST_RETRY", timedelta(milliseconds=10))
+    mended = tmp_path / "mended"
+    daemon = start_daemon(notify_command=["test", "-e", str(mended)])
+    notes.set(tools=BROKEN_TOOLS)
+    daemon.rescan()
+    eventually(lambda: waiting(daemon)[0].attempts > 2)
+    mended.touch()
+    eventually(lambda: not waiting(daemon))
+
+
+def test_a_slow_receiver_delays_no_scan(notes, start_daemon):
+    daemon = start_daemon(notify_command=["sleep", "600"])
+    notes.set(tools=BROKEN_TOOLS)
+    daemon.rescan()
+    assert daemon.rescan()["status"] == "ok"
+    assert [row.attempts for row in waiting(daemon)] == [0]

@@ -1,0 +1,152 @@
+"""Files as editors, clients and dotfile managers change them."""
+
+import json
+import os
+import shutil
+import sys
+
+import pytest
+import watchfiles
+
+from tests.support.daemons import write_config
+from tests.support.waiting import eventually
+from tooldexd.model.source import Roots
+
+
+def test_an_edit_starts_only_the_changed_entry(mock, configure, start_daemon):
+    kept, edited = mock("kept"), mock("edited")
+    configure(kept=kept, edited=edited)
+    daemon = start_daemon()
+    configure(kept=kept, edited={**edited.entry, "env": {"A": "1"}})
+    eventually(lambda: edited.starts == 2)
+    daemon.wait_until_idle()
+    assert kept.starts == 1
+
+
+def test_every_way_of_saving_is_seen(mock, home, start_daemon):
+    daemon, server = start_daemon(), mock("any")
+    file, real = home / ".cursor/mcp.json", home / "dotfiles/deep/mcp.json"
+
+    def link():
+        write_config(real, {"linked": server})
+        file.unlink()
+        file.symlink_to("../dotfiles/deep/mcp.json")
+
+    def remake():
+        shutil.rmtree(file.parent)
+        write_config(file, {"remade": server})
+
+    saves = {
+        "created": lambda: write_config(file, {"created": server}),
+        "renamed": lambda: write_config(file, {"renamed": server}),
+        "again": lambda: write_config(file, {"again": server}),
+        "in_place": lambda: file.write_text(json.dumps({"mcpServers": {"in_place": server.entry}})),
+        "linked": link,
+        "target": lambda: write_config(real, {"target": server}),
+        "remade": remake,
+        "after": lambda: write_config(file, {"after": server}),
+    }
+    for name, save in saves.items():
+        save()
+        eventually(lambda name=name: list(daemon.servers()) == [f"cursor_user:{name}"])
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="macOS allows only UTF-8 names")
+def test_a_neighbour_with_a_strange_name_does_not_end_the_watch(notes, mock, home, start_daemon):
+    daemon = start_daemon()
+    (home / ".cursor" / os.fsdecode(b"caf\xe9")).touch()
+    for name in ("first", "second"):
+        write_config(home / ".cursor/mcp.json", {name: mock(name)})
+        daemon.wait_for(name, probe_status="found")
+    assert daemon.get("/api/status")["daemon"]["problems"] == []
+
+
+def test_a_half_saved_file_makes_no_event(notes, home, start_daemon):
+    daemon, file = start_daemon(), home / ".cursor/mcp.json"
+    whole, reader = file.read_text(), daemon.engine.context
+    for text in ("", whole[: len(whole) // 2], whole + '"x":1}}'):
+        file.write_text(text)
+        eventually(lambda: reader.belief.held)
+        file.write_text(whole)
+        eventually(lambda: not reader.belief.held)
+    daemon.settle()
+    assert daemon.kinds() == ["server_added", "baseline"]
+    assert notes.starts == 1
+
+
+@pytest.mark.parametrize("text", ["", '{"mcpServers": {'])
+def test_a_file_that_stays_broken_keeps_its_entries_unstarted(notes, home, start_daemon, text):
+    daemon, file = start_daemon(), home / ".cursor/mcp.json"
+    whole = file.read_text()
+    file.write_text(text)
+    eventually(lambda: daemon.events(kind="file_broken"))
+    daemon.restart()
+    daemon.rescan()
+    daemon.rescan("notes")
+    assert (daemon.tool_names("notes"), notes.starts) == (["search", "create"], 1)
+    assert [item["kind"] for item in daemon.get("/api/status")["attention"]] == ["broken_file"]
+    file.write_text(whole)
+    eventually(lambda: daemon.kinds()[2:] == ["file_broken", "file_recovered"])
+
+
+def test_a_file_that_was_always_empty_is_not_broken(home, start_daemon):
+    (home / ".mcp.json").touch()
+    daemon = start_daemon()
+    daemon.settle()
+    assert daemon.kinds() == []
+
+
+def test_writes_to_other_keys_make_no_scan(notes, home, start_daemon):
+    daemon = start_daemon()
+    for count in range(3):
+        write_config(home / ".cursor/mcp.json", {"notes": notes}, counter=count)
+        daemon.settle()
+    assert (len(daemon.get("/api/scans")["scans"]), notes.starts) == (1, 1)
+
+
+def test_an_edited_script_is_probed_again(notes, home, configure, start_daemon):
+    script = home / "bin/notes.sh"
+    script.parent.mkdir()
+    script.write_text('exec "$@"\n')
+    args = [str(script), notes.entry["command"], *notes.entry["args"]]
+    configure(notes={"command": "sh", "args": args})
+    start_daemon()
+    script.write_text('# A new release.\nexec "$@"\n')
+    eventually(lambda: notes.starts == 2)
+
+
+def test_a_project_that_a_client_lists_is_picked_up(project, mock, home, start_daemon):
+    write_config(project / ".mcp.json", {"team": mock("team")})
+    daemon = start_daemon()
+    write_config(home / ".claude.json", {}, projects={str(project): {}})
+    daemon.wait_for("team@webapp", probe_status="not_trusted")
+
+
+def test_an_unmounted_project_makes_no_noise(project, mock, start_daemon):
+    write_config(project / ".mcp.json", {"team": mock("team")})
+    daemon = start_daemon(Roots(projects=(project,)))
+    daemon.trust()
+    before = daemon.events()
+    project.rename(project.with_name("away"))
+    daemon.settle()
+    assert daemon.servers() == {}
+    project.with_name("away").rename(project)
+    daemon.wait_for("team", present=True, trusted=True, probe_status="found")
+    assert daemon.events() == before
+
+
+def test_without_watches_files_are_polled_and_the_user_is_told(
+    mock, configure, start_daemon, monkeypatch
+):
+    async def out_of_watches(*paths, **options):
+        raise OSError("OS file watch limit reached. about [...]")
+        yield
+
+    with monkeypatch.context() as patch:
+        patch.setattr(watchfiles, "awatch", out_of_watches)
+        daemon = start_daemon()
+        (problem,) = eventually(lambda: daemon.get("/api/status")["daemon"]["problems"])
+        assert "fs.inotify.max_user_watches" in problem
+        configure(late=mock("late"))
+        daemon.wait_for("late", probe_status="found")
+    eventually(lambda: not daemon.get("/api/status")["daemon"]["problems"])

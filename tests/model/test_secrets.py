@@ -1,0 +1,84 @@
+import pytest
+
+from tooldexd.model.entry import Declared, Launch
+from tooldexd.model.secrets import Scrubber, is_secret_name, mask_args, mask_text, secrets_in
+from tooldexd.model.status import Transport
+from tooldexd.model.summary import summarize
+
+RANDOM = "q7Zk2Lw9Xc4Vb8Nm1Rt6Yh3J"
+
+
+@pytest.mark.parametrize(
+    "name",
+    ["GITHUB_TOKEN", "Authorization", "x-api-key", "apiKey", "DB_PASSWORD", "--client-secret"],
+)
+def test_a_name_can_make_a_secret(name):
+    assert is_secret_name(name)
+
+
+@pytest.mark.parametrize(
+    "name", ["PATH", "PWD", "TOKEN_FILE", "--auth-mode", "--no-auth", "KEYBOARD", "AUTHOR"]
+)
+def test_other_names_do_not(name):
+    assert not is_secret_name(name)
+
+
+@pytest.mark.parametrize(
+    ("text", "masked"),
+    [
+        ("postgres://me:hunter2@db/app", "postgres://me:***@db/app"),
+        ("https://h.test/mcp?key=abc&v=2", "https://h.test/mcp?key=***&v=***"),
+        (f"https://h.test/s/{RANDOM}/mcp", "https://h.test/s/***/mcp"),
+        ("Authorization: Bearer plainwords", "Authorization: Bearer ***"),
+        ('{"apiKey": "plain words", "n": 1}', '{"apiKey": "***", "n": 1}'),
+        (r'{"headers": "{\"token\":\"plainwords\"}"}', r'{"headers": "{\"token\":\"***\"}"}'),
+        ("srv --password plainwords --port 80", "srv --password *** --port 80"),
+        ("--env=API_TOKEN=plainwords", "--env=API_TOKEN=***"),
+        ("${API_TOKEN:-plainwords}", "${API_TOKEN:-***}"),
+        ("ghp_" + "a1" * 18, "***"),
+        (RANDOM, "***"),
+    ],
+)
+def test_secrets_are_masked_by_place_or_look(text, masked):
+    assert mask_text(text) == masked
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "@modelcontextprotocol/server-sequential-thinking@2025.7.1",
+        "/nix/store/9f1c2l4kq8x7w6v5b3n2m1z0a9s8d7f6-node/bin/node",
+        "ghcr.io/acme/srv@sha256:" + "3f" * 32,
+        "git+https://h.test/a/b@" + "3f" * 20,
+        "Authorization: Bearer ${env:TOKEN}",
+        "https://${input:host}/mcp?key=${KEY}",
+        "--token-file=/run/secrets/token",
+    ],
+)
+def test_ordinary_values_and_references_are_left(text):
+    assert mask_text(text) == text
+
+
+def test_the_argument_after_a_secret_flag_is_masked():
+    args = ["--api-key", "word", "--dir", "/srv", "--token=a b"]
+    assert mask_args(args) == ("--api-key", "***", "--dir", "/srv", "--token=***")
+
+
+def test_a_secret_known_in_one_field_is_masked_in_the_others():
+    declared = Declared(Transport.STDIO, "srv", ("plainwords",), env={"PASSWORD": "plainwords"})
+    summary = summarize(declared)
+    assert (summary.args, summary.env) == (("***",), {"PASSWORD": "***"})
+
+
+def test_a_secret_is_scrubbed_however_it_is_quoted():
+    launch = Launch(Transport.STDIO, "srv", env={"TOKEN": 'p@ss "word"', "DIR": "/srv/some/data"})
+    text = 'p@ss "word" p%40ss%20%22word%22 p@ss \\"word\\" /srv/some/data'
+    assert Scrubber(secrets_in(launch)).text(text) == "*** *** *** /srv/some/data"
+
+
+def test_a_launch_shows_nothing_in_its_repr():
+    assert RANDOM not in repr(Launch(Transport.HTTP, url=f"https://h.test/{RANDOM}"))
+
+
+def test_a_run_of_secret_names_is_one_secret():
+    assert mask_text("token=" * 50_000) == "token=***"
