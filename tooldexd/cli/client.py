@@ -44,7 +44,7 @@ class Client:
         with self._exchange("POST", path, query, body, None) as reply:
             return json.load(reply)
 
-    def delete(self, path: str, **query: object) -> Any:
+    def delete(self, path: str, /, **query: object) -> Any:
         with self._exchange("DELETE", path, query, None, None) as reply:
             return json.load(reply)
 

@@ -58,6 +58,8 @@ def print_diff(diff: Reply) -> None:
     _print_title(diff)
     if diff["changes"]:
         _print_facts(diff)
+    elif diff["old"] and diff["old"]["version"] == diff["new"]["version"] == 1:
+        paragraph(dim("Version 1 is its first listing, so there is none before it."))
     for warning in diff["warnings"]:
         paragraph(warning, indent=11, lead=Span("  Warning", YELLOW))
     groups = group_changes(map(_change, diff["changes"]))
@@ -79,8 +81,9 @@ def print_changes(changes: Sequence[Reply]) -> None:
 
 
 def _change(fields: Reply) -> Change:
-    known = {name: fields[name] for name in Change.__dataclass_fields__}
-    return Change(**known | {"severity": Severity(fields["severity"])})
+    known: dict[str, Any] = {name: fields[name] for name in Change.__dataclass_fields__}
+    known["severity"] = Severity(known["severity"])
+    return Change(**known)
 
 
 def _print_title(diff: Reply) -> None:
@@ -131,8 +134,19 @@ def _print_group(group: Group, *lead: Part) -> None:
     paragraph(*lead, bold(subject), f": {flowing(group.message)}", undone, indent=4, lead="  •")
     if many:
         paragraph(", ".join(names), indent=6)
-    paragraph(*_evidence(group), indent=6)
+    if group.rule == "tool-added":
+        _print_new_tools(group)
+    else:
+        paragraph(*_evidence(group), indent=6)
     paragraph(dim(f"{group.rule} at {flowing(group.path)}" if group.path else group.rule), indent=6)
+
+
+def _print_new_tools(group: Group) -> None:
+    for change in group.changes:
+        text = change.after.get("description") if isinstance(change.after, dict) else None
+        if isinstance(text, str) and text:
+            name = f"{flowing(change.tool)}: " if len(group.changes) > 1 else ""
+            paragraph(name, _added(_fitted(text)), indent=6)
 
 
 def _evidence(group: Group) -> Iterator[Span]:
@@ -146,6 +160,11 @@ def _evidence(group: Group) -> Iterator[Span]:
                 yield Span(_context(piece.text, index == 0, index == len(pieces) - 1))
             else:
                 yield _removed(piece.text) if piece.kind == "removed" else _added(piece.text)
+        return
+    # The message gives a number or a flag, and one tool's value must not stand for the others'.
+    alike = all((change.before, change.after) == (before, after) for change in group.changes)
+    whole_tool = group.tools and not group.path
+    if whole_tool or not alike or not any(isinstance(x, dict | list) for x in (before, after)):
         return
     if before is not None:
         yield _removed(_value(before))
@@ -170,5 +189,8 @@ def _context(text: str, is_first: bool, is_last: bool) -> str:
 
 
 def _value(value: Any) -> str:
-    text = json.dumps(value, ensure_ascii=False)
+    return _fitted(json.dumps(value, ensure_ascii=False))
+
+
+def _fitted(text: str) -> str:
     return one_line(text, LONGEST_VALUE) if terminal_width() else text

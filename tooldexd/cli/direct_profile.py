@@ -2,12 +2,9 @@
 
 import os
 import re
-import signal
 from collections.abc import Sequence
 from typing import Any
 from urllib.parse import urlsplit
-
-import typer
 
 from tooldexd.analysis.profile import make_profile
 from tooldexd.cli.failures import BadNews
@@ -69,7 +66,7 @@ def profile_of(launch: Launch, timeout: float | None) -> dict[str, Any]:
     prober = Prober(locate_folders(os.environ).oauth)
     result = run_until_stopped(prober.probe(launch, ProbeOptions(timeout or usual), os.environ))
     if result is None:
-        raise typer.Exit(128 + signal.SIGINT)
+        raise KeyboardInterrupt
     summary = summarize(launch)
     if result.surface is None:
         raise BadNews(_explained(summary.command_line or summary.url, result))
@@ -90,7 +87,9 @@ def profile_of(launch: Launch, timeout: float | None) -> dict[str, Any]:
 def _explained(subject: str | None, result: ProbeResult) -> str:
     sentences = re.split(r"(?<=\.) ", result.hint or "")
     advice = [sentence for sentence in sentences if not _ABOUT_AN_ENTRY.search(sentence)]
-    if result.exit_code is not None:
+    if result.exit_code is None and "PATH" in (result.error or ""):
+        advice = ["Install it, or give its full path."]
+    elif result.exit_code is not None:
         advice.append(_ENV_HINT)
     told = [result.error or "", _HINTS.get(result.status) or " ".join(advice).strip()]
     lines = [line for text in told for line in text.splitlines()]

@@ -6,8 +6,6 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from enum import IntEnum
 
-import typer
-
 from tooldexd.cli.client import NoDaemon, Refused
 from tooldexd.cli.output import note
 from tooldexd.model.errors import StoreError, TooldexError
@@ -18,7 +16,8 @@ class ExitCode(IntEnum):
     WRONG_USE = 2
     # Also a daemon or database that cannot do the work, which a gate must not take for an answer.
     NO_DAEMON = 3
-    # What a shell reports for a program that SIGPIPE ended.
+    # What a shell reports for a program that SIGINT or SIGPIPE ended.
+    INTERRUPTED = 130
     CLOSED_PIPE = 141
 
 
@@ -33,19 +32,21 @@ def told() -> Iterator[None]:
             yield
         finally:
             sys.stdout.flush()
+    except KeyboardInterrupt:
+        raise SystemExit(ExitCode.INTERRUPTED) from None
     except BrokenPipeError:
         _drop_output()
-        raise typer.Exit(ExitCode.CLOSED_PIPE) from None
+        raise SystemExit(ExitCode.CLOSED_PIPE) from None
     except OSError as error:
         _drop_output()
         note(f"{error.filename or 'The command failed'}: {error.strerror or error}.")
-        raise typer.Exit(ExitCode.NO_DAEMON) from None
+        raise SystemExit(ExitCode.NO_DAEMON) from None
     except TooldexError as error:
         for line in str(error).split("\n"):
             note(line)
         for candidate in getattr(error, "candidates", ()):
             note("  ", candidate)
-        raise typer.Exit(_exit_code(error)) from None
+        raise SystemExit(_exit_code(error)) from None
 
 
 def _exit_code(error: TooldexError) -> ExitCode:
@@ -58,5 +59,5 @@ def _exit_code(error: TooldexError) -> ExitCode:
 
 def _drop_output() -> None:
     """Otherwise Python tries again to write it as it exits, and complains."""
-    if sys.stdout is sys.__stdout__:
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    if sys.__stdout__ and sys.stdout is sys.__stdout__:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.__stdout__.fileno())

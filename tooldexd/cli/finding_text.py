@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable
 
-from tooldexd.cli.output import Reply, bold, dim, heading, paragraph, toned
+from tooldexd.cli.output import Reply, bold, dim, heading, inert, paragraph, toned
 from tooldexd.cli.wording import flowing
 
 
@@ -15,7 +15,7 @@ def print_findings(findings: Iterable[Reply]) -> None:
         heading(toned(level, level.upper()), f"  {rule}")
         paragraph(message)
         for finding in alike:
-            subject = flowing("  ".join(filter(None, (finding["server_id"], finding["tool"]))))
+            subject = inert("  ".join(filter(None, (finding["server_id"], finding["tool"]))))
             place = dim(f"  {flowing(finding['path'])}" if subject else flowing(finding["path"]))
             paragraph(bold(subject), place, indent=4, lead="  •")
             paragraph(finding["excerpt"], indent=6)

@@ -49,7 +49,7 @@ Json = Annotated[bool, typer.Option("--json", help="Print the reply as JSON.")]
 Yes = Annotated[bool, typer.Option("--yes", "-y", help="Do not ask.")]
 Server = Annotated[str, typer.Argument(metavar="SERVER", help="An id or short form.", **_SERVER)]
 AnyServer = Annotated[
-    str | None, typer.Argument(metavar="[SERVER]", help="An id or short form.", **_SERVER)
+    str | None, typer.Argument(metavar="SERVER", help="An id or short form.", **_SERVER)
 ]
 ServerFilter = Annotated[
     str | None, typer.Option("--server", "-s", metavar="SERVER", help="Only this one.", **_SERVER)

@@ -29,7 +29,7 @@ def print_server(server: Reply, *, full: bool) -> None:
     say(bold(server["id"]), "  ", toned(server["probe_status"]), Span(gone, YELLOW))
     fields([*_trouble(server), *_entry(server), *_listing(server)])
     for title, name in (
-        ("Its last words on stderr", "stderr_tail"),
+        ("The end of its stderr", "stderr_tail"),
         ("Instructions", "instructions"),
     ):
         if server[name]:

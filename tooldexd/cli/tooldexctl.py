@@ -1,125 +1,45 @@
-"""The `tooldexctl` command. Only the module of the command that was typed is imported."""
+"""The `tooldexctl` command."""
 
 import io
 import os
 import sys
-from collections.abc import Iterator, Mapping
-from importlib import import_module
-from typing import Annotated, Any
+from collections.abc import Callable
+from functools import partial
 
-import typer
-from typer.core import TyperGroup
-
-from tooldexd import __version__
-from tooldexd.cli.completion import COMPLETE_VARIABLE, prepare_completion
 from tooldexd.cli.failures import told
-from tooldexd.cli.parameters import new_app
-
-# The heading in `--help`, a module of `commands` that has an `app`, and the commands in that.
-MODULES = (
-    ("What is there", "status", "status"),
-    ("What is there", "inventory", "servers show tools files"),
-    ("What is there", "findings", "findings"),
-    ("What is there", "rescan", "rescan"),
-    ("What is there", "browser", "open"),
-    ("What changed", "diff", "diff"),
-    ("What changed", "history", "history ack"),
-    ("What changed", "events", "events scans"),
-    ("What changed", "profile", "profile"),
-    ("Who may call what", "agents", "agents conflicts"),
-    ("Who may call what", "matrix", "matrix"),
-    ("What may start", "trust", "trust untrust"),
-    ("What may start", "modes", "mode pause resume"),
-    ("What may start", "projects", "project"),
-    ("What may start", "browser", "login logout"),
-    ("Upkeep", "records", "backup forget"),
-    ("Upkeep", "shell", "completion"),
-    ("The service", "service", "install uninstall start stop restart logs"),
-    ("The service", "doctor", "doctor"),
-    ("The service", "notify_test", "notify-test"),
-)
-EPILOG = """\
-SERVER is an id, or a short form that matches one entry: github, cursor:github, github@webapp.
-
-WHEN is an ISO date or time, today, yesterday, or an age such as 7d.
-
-Exit codes: 0 done, 1 bad news, 2 wrong use or input, 3 no working daemon.
-"""
-
-
-class _Commands(Mapping[str, Any]):
-    def __init__(self) -> None:
-        self._homes = {name: module for _, module, names in MODULES for name in names.split()}
-        self._loaded: dict[str, Any] = {}
-
-    def __getitem__(self, name: str) -> Any:
-        if name not in self._loaded:
-            module = import_module(f"tooldexd.cli.commands.{self._homes[name]}")
-            self._loaded |= typer.main.get_group(module.app).commands
-        return self._loaded[name]
-
-    def __iter__(self) -> Iterator[str]:
-        return iter(self._homes)
-
-    def __len__(self) -> int:
-        return len(self._homes)
-
-
-class _Root(TyperGroup):
-    def __init__(self, **options: Any) -> None:
-        options["commands"] = _Commands()
-        super().__init__(**options)
-
-    def list_commands(self, ctx: Any) -> list[str]:
-        return list(self.commands)
-
-    def format_commands(self, ctx: Any, formatter: Any) -> None:
-        width = max(map(len, self.commands))
-        sections: dict[str, list[tuple[str, str]]] = {}
-        for heading, _, names in MODULES:
-            sections.setdefault(heading, []).extend(
-                (name.ljust(width), self.commands[name].get_short_help_str(200))
-                for name in names.split()
-            )
-        for heading, rows in sections.items():
-            with formatter.section(heading):
-                formatter.write_dl(rows)
-
-    def invoke(self, ctx: Any) -> Any:
-        with told():
-            return super().invoke(ctx)
-
-
-app = new_app(
-    cls=_Root,
-    help="Asks tooldexd what your agents can do, what changed, and whether it matters.",
-    epilog=EPILOG,
-    no_args_is_help=True,
-)
-
-
-def _print_version(wanted: bool) -> None:
-    if wanted:
-        print(f"tooldexctl {__version__}")
-        raise typer.Exit
-
-
-@app.callback()
-def _options(
-    version: Annotated[
-        bool,
-        typer.Option(
-            "--version", "-V", callback=_print_version, is_eager=True, help="Print the version."
-        ),
-    ] = False,
-) -> None:
-    pass
 
 
 def main() -> None:
     # A server's text need not fit the encoding of the user's locale.
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
+    with told():
+        (_shortcut(sys.argv[1:]) or _parse_and_run)()
+
+
+def _shortcut(args: list[str]) -> Callable[[], None] | None:
+    """What prompts and hooks run all day. Importing the parser would take most of their time."""
+    as_json = args[-1:] == ["--json"]
+    match args[:-1] if as_json else args:
+        case ["status"]:
+            from tooldexd.cli.status_text import report_status
+
+            return partial(report_status, as_json)
+        case ["rescan"]:
+            from tooldexd.cli.rescans import rescan_all
+
+            return partial(rescan_all, as_json)
+        case ["rescan", server] if server and not server.startswith("-"):
+            from tooldexd.cli.rescans import rescan_one
+
+            return partial(rescan_one, server, as_json)
+    return None
+
+
+def _parse_and_run() -> None:
+    from tooldexd.cli.command_tree import app
+    from tooldexd.cli.completion import COMPLETE_VARIABLE, prepare_completion
+
     if COMPLETE_VARIABLE in os.environ:
         prepare_completion()
     app(prog_name="tooldexctl")

@@ -35,7 +35,7 @@ def agents(
     agent: Annotated[
         str | None,
         typer.Argument(
-            metavar="[AGENT]",
+            metavar="AGENT",
             help="One agent, with the rule behind each tool.",
             autocompletion=agent_names,
             callback=filled,
@@ -44,7 +44,7 @@ def agents(
     at: At = None,
     as_json: Json = False,
 ) -> None:
-    """Every agent, with the servers that it loads and their token cost."""
+    """Every agent, with its servers and their token cost."""
     if agent:
         answer(connect().get(f"/api/agents/{segment(agent)}", at=at), as_json, _print_agent)
     else:

@@ -34,10 +34,10 @@ _END: dict[str, Any] = {"metavar": "V", "callback": filled}
 @app.command(epilog=EXAMPLES)
 def diff(
     first: Annotated[
-        str | None, typer.Argument(metavar="[SERVER|A]", help="A server or profile file.", **_SIDE)
+        str | None, typer.Argument(metavar="SERVER|A", help="A server or profile file.", **_SIDE)
     ] = None,
     second: Annotated[
-        str | None, typer.Argument(metavar="[B]", help="Another, to compare it with.", **_SIDE)
+        str | None, typer.Argument(metavar="B", help="Another, to compare it with.", **_SIDE)
     ] = None,
     start: Annotated[
         str | None, typer.Option("--from", help="The old side: a version or WHEN.", **_END)

@@ -57,7 +57,7 @@ def events(
 @app.command()
 def scans(
     number: Annotated[
-        int | None, typer.Argument(metavar="[SCAN]", min=0, help="One scan, with its probes.")
+        int | None, typer.Argument(metavar="SCAN", min=0, help="One scan, with its probes.")
     ] = None,
     limit: Limit = None,
     as_json: Json = False,

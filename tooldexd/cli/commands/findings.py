@@ -24,7 +24,7 @@ def findings(
     subject: Annotated[
         str | None,
         typer.Argument(
-            metavar="[SERVER|FILE]",
+            metavar="SERVER|FILE",
             help="A profile file needs no daemon.",
             autocompletion=server_names,
             callback=filled,

@@ -26,7 +26,7 @@ def history(
     limit: Limit = None,
     as_json: Json = False,
 ) -> None:
-    """The versions of everything, one server or one tool, newest first."""
+    """The timeline of everything, one server or one tool."""
     query = {"server": server, "tool": tool, "since": since}
     reply = fetch(connect(), "/api/history", "versions", how_many(limit, as_json), **query)
     if as_json:
@@ -53,7 +53,7 @@ def ack(
     ] = None,
     as_json: Json = False,
 ) -> None:
-    """Mark changes as reviewed, so that `status` shows only what is new."""
+    """Mark changes as reviewed, which takes them out of `status`."""
     if not server:
         refuse("without a SERVER", {"--through": through})
     answer(connect().post("/api/ack", {"server": server, "through": through}), as_json, _print_ack)

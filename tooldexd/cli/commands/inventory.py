@@ -47,7 +47,7 @@ def show(server: Server, at: At = None, full: Full = False, as_json: Json = Fals
 @app.command()
 def tools(
     query: Annotated[
-        list[str] | None, typer.Argument(metavar="[QUERY]", help="Words that must all be there.")
+        list[str] | None, typer.Argument(metavar="QUERY", help="Words that must all be there.")
     ] = None,
     server: ServerFilter = None,
     at: At = None,

@@ -25,7 +25,7 @@ _FORMULA = re.compile(r"""(^|;)(?=[\s"]*[=+\-@\uff1d\uff0b\uff0d\uff20])""")
 @app.command()
 def matrix(
     query: Annotated[
-        str | None, typer.Argument(metavar="[QUERY]", help="Only tools with this in their name.")
+        str | None, typer.Argument(metavar="QUERY", help="Only tools with this in their name.")
     ] = None,
     agent: Annotated[
         list[str] | None,

@@ -26,7 +26,7 @@ def mode(
     server: Server,
     choice: Annotated[
         Choice | None,
-        typer.Argument(metavar="[MODE]", help="`default` undoes a choice. Without it, only show."),
+        typer.Argument(metavar="MODE", help="`default` undoes a choice. Without it, only show."),
     ] = None,
     as_json: Json = False,
 ) -> None:

@@ -42,7 +42,7 @@ def profile(
     servers: Annotated[
         list[str] | None,
         typer.Argument(
-            metavar="[SERVER | -- COMMAND...]",
+            metavar="SERVER | -- COMMAND",
             help="A command, like --url, needs no daemon.",
             autocompletion=server_names,
         ),

@@ -20,7 +20,7 @@ app.add_typer(project, name="project")
 @project.command()
 def add(
     folder: Annotated[
-        str, typer.Argument(metavar="[DIR]", help="The project's folder.", callback=filled)
+        str, typer.Argument(metavar="DIR", help="The project's folder.", callback=filled)
     ] = ".",
     as_json: Json = False,
 ) -> None:

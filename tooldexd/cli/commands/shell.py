@@ -37,7 +37,7 @@ def completion(
         Literal["bash", "zsh", "fish"], typer.Argument(metavar="SHELL", help="bash, zsh or fish.")
     ],
 ) -> None:
-    """Print the script by which a shell completes commands and server names."""
+    """Print a shell's script to complete commands and names."""
     if shell == "bash":
         print(_BASH)
         return

@@ -1,26 +1,7 @@
 """`status`."""
 
-from datetime import timedelta
-
-from tooldexd import __version__
-from tooldexd.cli.client import connect
-from tooldexd.cli.output import (
-    RED,
-    YELLOW,
-    Reply,
-    Span,
-    answer,
-    bold,
-    dim,
-    fields,
-    paragraph,
-    say,
-    toned,
-)
 from tooldexd.cli.parameters import Json, new_app
-from tooldexd.cli.wording import ago, flowing, tokens
-from tooldexd.model.text import plural
-from tooldexd.model.when import span_in_words
+from tooldexd.cli.status_text import report_status
 
 app = new_app()
 
@@ -28,48 +9,4 @@ app = new_app()
 @app.command()
 def status(as_json: Json = False) -> None:
     """The daemon, the totals, and what needs attention."""
-    answer(connect().get("/api/status"), as_json, _print_status)
-
-
-def _print_status(reply: Reply) -> None:
-    _print_daemon(reply)
-    say()
-    if reply["attention"]:
-        say(bold(f"Needs attention ({len(reply['attention'])})"))
-        for item in reply["attention"]:
-            _print_attention(item)
-    elif reply["servers"]:
-        say("Nothing needs attention.")
-    else:
-        say("No server was found. `tooldexctl files --all` shows where tooldexd looked.")
-
-
-def _print_daemon(reply: Reply) -> None:
-    daemon = reply["daemon"]
-    uptime = span_in_words(timedelta(seconds=daemon["uptime_seconds"]))
-    say(bold(f"tooldexd {daemon['version']}"), f" is running: process {daemon['pid']}, up {uptime}")
-    statuses = ", ".join(f"{count:,} {name}" for name, count in reply["by_status"].items())
-    scanned = ago(reply["scanned_at"]) if reply["scanned_at"] else "not yet"
-    paused = "Nothing is probed unasked until `tooldexctl resume`."
-    stale = f"This is tooldexctl {__version__}. `tooldexctl restart` brings the daemon into step."
-    fields(
-        [
-            ("Dashboard", daemon["url"]),
-            ("Servers", f"{reply['servers']:,} ({statuses})" if statuses else "0"),
-            ("Tools", f"{reply['tools']:,} ({tokens(reply['tokens'])})" if reply["tools"] else "0"),
-            ("Scanned", scanned + (", and scanning now" if daemon["scanning"] else "")),
-            ("Unreviewed", plural(reply["unreviewed"], "change") if reply["unreviewed"] else None),
-            ("Paused", Span(paused, YELLOW) if daemon["paused"] else None),
-            ("Version", Span(stale, YELLOW) if daemon["version"] != __version__ else None),
-            *(("Problem", Span(flowing(problem), RED)) for problem in daemon["problems"]),
-        ]
-    )
-
-
-def _print_attention(item: Reply) -> None:
-    since = f"  {ago(item['since'])}" if item["since"] else ""
-    subject = item["server_id"] or item["path"] or ""
-    say("  ", toned(item["severity"] or item["kind"]), "  ", bold(subject), dim(since))
-    paragraph(item["summary"], indent=4)
-    if item["next_step"]:
-        paragraph(dim(item["next_step"]), indent=4)
+    report_status(as_json)

@@ -1,0 +1,55 @@
+"""Rescans, with live progress. They do without the parser, which is slow to import."""
+
+import sys
+
+from tooldexd.cli.client import Client, NoDaemon, Refused, connect, server_route
+from tooldexd.cli.output import Reply, answer, say
+from tooldexd.cli.probe_text import print_probe
+from tooldexd.cli.progress import progress_line
+from tooldexd.cli.tables import WIDEST_COLUMN
+from tooldexd.model.text import plural
+
+
+def rescan_all(as_json: bool) -> None:
+    answer(run_scan(connect(), quiet=as_json), as_json, print_totals)
+
+
+def rescan_one(server: str, as_json: bool) -> None:
+    with progress_line() as show:
+        show(f"Probing {server}")
+        result = connect().post(server_route(server, "rescan"))
+    answer(result, as_json, print_probe)
+
+
+def run_scan(client: Client, *, quiet: bool) -> Reply:
+    """Tells of each probe as it ends, and gives the totals."""
+    waiting: dict[str, None] = {}
+    total = width = 0
+    with progress_line() as show:
+        try:
+            for name, data in client.stream("POST", "/api/rescan/stream"):
+                show("")
+                if name == "done":
+                    return dict(data)
+                if name == "planned":
+                    waiting = dict.fromkeys(data["server_ids"])
+                    total, width = (
+                        len(waiting),
+                        min(max(map(len, waiting), default=0), WIDEST_COLUMN),
+                    )
+                elif name == "probed":
+                    waiting.pop(data["server_id"], None)
+                    if not quiet:
+                        print_probe(data, width)
+                        sys.stdout.flush()
+                if waiting:
+                    show(f"{total - len(waiting)}/{total}, waiting for {next(iter(waiting))}")
+        except Refused as error:
+            # Nothing was given that could be wrong.
+            raise NoDaemon(str(error)) from None
+    raise client.silence()
+
+
+def print_totals(done: Reply) -> None:
+    counts = f"{plural(done['servers'], 'server')}, {plural(done['tools'], 'tool')}"
+    say(f"Scan {done['scan_id']}: {counts}." if done["scan_id"] else f"{counts}.")
