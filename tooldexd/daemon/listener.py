@@ -18,7 +18,10 @@ def listen(host: str, first_port: int) -> socket.socket:
             # IPv4 first: it is what most programs take `localhost` for.
             found = socket.getaddrinfo(host, port, type=socket.SOCK_STREAM)
             family, _, _, _, address = min(found, key=lambda each: each[0] != socket.AF_INET)
-            return socket.create_server(address, family=family)
+            listener = socket.create_server(address, family=family)
+            # Connections inherit it. Without it, a reply's body waits 40 ms for its head's ACK.
+            listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+            return listener
         except (OSError, UnicodeError) as error:
             if getattr(error, "errno", None) != errno.EADDRINUSE:
                 cause = getattr(error, "strerror", None) or "it is not a host name"
