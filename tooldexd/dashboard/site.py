@@ -2,6 +2,28 @@
 
 from fastapi import FastAPI
 
+from tooldexd.dashboard import assets
+from tooldexd.dashboard.page import error_page
+from tooldexd.dashboard.pages import (
+    agents,
+    diff,
+    files,
+    findings,
+    matrix,
+    overview,
+    server,
+    servers,
+    timeline,
+    tools,
+)
+from tooldexd.dashboard.renderer import Renderer
+
+_PAGES = (overview, timeline, servers, server, diff, tools, findings, files, agents, matrix)
+
 
 def add_dashboard(app: FastAPI) -> None:
-    pass
+    app.state.assets = assets.Assets()
+    app.state.renderer = Renderer(app.state.assets)
+    app.state.error_page = error_page
+    for subject in (*_PAGES, assets):
+        app.include_router(subject.router, include_in_schema=False)

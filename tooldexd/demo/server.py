@@ -1,19 +1,17 @@
 """A stdio MCP server that lists what the JSON file of its own name says. It runs no tool.
 
-The demo copies it under each invented server's name. It uses only the standard library, so that
-hundreds of probes take a few seconds.
+The demo copies it under each invented server's name. It imports next to nothing, since it is
+started some two hundred times before the demo can be shown.
 """
 
 import json
 import sys
-from pathlib import Path
-from typing import Any
 
 PROTOCOL = "2025-11-25"
 METHOD_NOT_FOUND = -32601
 
 
-def answer(method: str, release: dict[str, Any]) -> dict[str, Any]:
+def answer(method: str, release: dict[str, dict[str, object]]) -> dict[str, object]:
     if method == "initialize":
         opening = {"protocolVersion": PROTOCOL, "capabilities": {"tools": {}}}
         return {"result": {**opening, **release["introduction"]}}
@@ -23,7 +21,8 @@ def answer(method: str, release: dict[str, Any]) -> dict[str, Any]:
 
 
 def main() -> None:
-    release = json.loads(Path(__file__).with_suffix(".json").read_bytes())
+    with open(__file__.removesuffix(".py") + ".json", "rb") as file:  # noqa: PTH123
+        release = json.load(file)
     if release["crash"]:
         sys.exit(release["crash"])
     for line in sys.stdin:

@@ -47,7 +47,8 @@ async def play(stage: Stage, setup: Setup) -> None:
     async with running_daemon(setup, serve=False, clock=lambda: utc_now() - behind) as daemon:
         engine = daemon.engine
         await daemon.first_scan.ended()
-        for days_ago in range(DAYS, -1, -1):
+        # Every other quiet day is left out, which is seconds less to wait.
+        for days_ago in sorted({*range(0, DAYS + 1, 2), *happenings}, reverse=True):
             behind = _behind(days_ago)
             if happening := happenings.get(days_ago):
                 happening()

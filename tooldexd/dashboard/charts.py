@@ -1,0 +1,68 @@
+"""The geometry of the charts, in a box of 100 by 100 that the stylesheet stretches."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import datetime
+from itertools import groupby
+from statistics import median
+
+from tooldexd.model.status import ProbeStatus
+from tooldexd.reports.trends import Beat
+
+
+@dataclass(frozen=True, slots=True)
+class Plateau:
+    x: float
+    width: float
+    since: datetime
+    value: int
+
+
+@dataclass(frozen=True, slots=True)
+class StepChart:
+    line: str
+    plateaus: list[Plateau]
+    # The value at the upper edge. The lower one is always 0.
+    top: int
+
+
+@dataclass(frozen=True, slots=True)
+class Latency:
+    # Each probe with the height of its bar.
+    bars: list[tuple[Beat, float]]
+    worked: int
+    median_ms: int | None
+
+
+def step_chart(points: Sequence[tuple[datetime, int]]) -> StepChart | None:
+    """The points are evenly spaced."""
+    if not points:
+        return None
+    top, unit = _round_up(max(value for _, value in points)), 100 / len(points)
+    plateaus, x = [], 0.0
+    for value, alike in groupby(points, key=lambda point: point[1]):
+        run = list(alike)
+        plateaus.append(Plateau(round(x, 2), round(len(run) * unit, 2), run[0][0], value))
+        x += len(run) * unit
+    steps = [f"{100 - 100 * p.value / top:.2f}H{p.x + p.width:.2f}" for p in plateaus]
+    return StepChart("M0 " + "V".join(steps), plateaus, top)
+
+
+def latency(beats: Sequence[Beat]) -> Latency:
+    """A failure is a full bar, so that a timeout does not flatten all the others."""
+    times = [beat.duration_ms for beat in beats if beat.status is ProbeStatus.FOUND]
+    slowest = max([*times, 1])
+    bars = [
+        (beat, max(4, round(90 * beat.duration_ms / slowest, 1)))
+        if beat.status is ProbeStatus.FOUND
+        else (beat, 100)
+        for beat in beats
+    ]
+    return Latency(bars, len(times), round(median(times)) if times else None)
+
+
+def _round_up(highest: int) -> int:
+    """An even, round number somewhat above it, since the middle line is labelled too."""
+    step = max(2, 10 ** (len(str(highest)) - 1))
+    return max(step, math.ceil(highest * 1.05 / step) * step)

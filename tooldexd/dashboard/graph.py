@@ -1,0 +1,116 @@
+"""Lays the delegation graph out in columns, with work flowing from left to right."""
+
+from collections import Counter
+from dataclasses import dataclass
+from itertools import pairwise
+
+from tooldexd.access.views import Orchestration
+
+NODE_WIDTH, NODE_HEIGHT = 148, 38
+GUTTER, ROW_GAP, MARGIN, LANE_GAP = 72, 30, 40, 14
+
+
+@dataclass(frozen=True, slots=True)
+class Node:
+    id: str
+    name: str
+    x: int
+    y: int
+    width: int = NODE_WIDTH
+    height: int = NODE_HEIGHT
+
+
+@dataclass(frozen=True, slots=True)
+class Arrow:
+    source: Node
+    target: Node
+    path: str
+    intentional: bool
+    # It is on a loop that nobody meant.
+    troubling: bool
+
+
+@dataclass(frozen=True, slots=True)
+class Drawing:
+    nodes: list[Node]
+    arrows: list[Arrow]
+    width: int
+    height: int
+
+
+def draw(view: Orchestration) -> Drawing | None:
+    """Agents that neither give nor take work are left out."""
+    if not view.edges:
+        return None
+    names = {agent.id: agent.name for agent in view.agents}
+    columns = _columns([(edge.from_, edge.to) for edge in view.edges])
+    heights, rows, nodes = Counter(columns.values()), Counter[int](), {}
+    tallest, pitch = max(heights.values()), NODE_HEIGHT + ROW_GAP
+    for agent, column in columns.items():
+        y = MARGIN // 2 + rows[column] * pitch + (tallest - heights[column]) * pitch // 2
+        nodes[agent] = Node(agent, names[agent], MARGIN + column * (NODE_WIDTH + GUTTER), y)
+        rows[column] += 1
+
+    troubling = {
+        step for loop in view.issues if not loop.intentional for step in pairwise(loop.path)
+    }
+    pairs = {(edge.from_, edge.to) for edge in view.edges}
+    arrows, lane = [], MARGIN // 2 + tallest * pitch - ROW_GAP
+    for edge in view.edges:
+        source, target = nodes[edge.from_], nodes[edge.to]
+        if abs(columns[edge.from_] - columns[edge.to]) == 1:
+            path = _direct(source, target, is_mutual=(edge.to, edge.from_) in pairs)
+        else:
+            lane += LANE_GAP
+            path = _around(source, target, lane + LANE_GAP)
+        arrows.append(
+            Arrow(source, target, path, edge.intentional, (edge.from_, edge.to) in troubling)
+        )
+    width = max(node.x for node in nodes.values()) + NODE_WIDTH + MARGIN
+    return Drawing(list(nodes.values()), arrows, width, lane + LANE_GAP + MARGIN // 2)
+
+
+def _columns(edges: list[tuple[str, str]]) -> dict[str, int]:
+    """Each agent comes after all that delegate to it, but for the arrows that close a loop."""
+    onward: dict[str, list[str]] = {agent: [] for edge in edges for agent in edge}
+    for source, target in edges:
+        onward[source].append(target)
+    targets = {target for _, target in edges}
+    finished: list[str] = []
+    seen: set[str] = set()
+    # Depth first without recursion, as a chain can be longer than Python's stack.
+    stack = [(agent, False) for agent in sorted(onward, key=lambda agent: agent not in targets)]
+    while stack:
+        agent, is_done = stack.pop()
+        if is_done:
+            finished.append(agent)
+        elif agent not in seen:
+            seen.add(agent)
+            stack += [(agent, True), *((target, False) for target in onward[agent])]
+    columns = dict.fromkeys(reversed(finished), 0)
+    placed: set[str] = set()
+    for agent in columns:
+        placed.add(agent)
+        for target in set(onward[agent]) - placed:
+            columns[target] = max(columns[target], columns[agent] + 1)
+    return columns
+
+
+def _direct(source: Node, target: Node, *, is_mutual: bool) -> str:
+    is_forward = source.x < target.x
+    start = source.x + NODE_WIDTH if is_forward else source.x
+    end = target.x if is_forward else target.x + NODE_WIDTH
+    level = NODE_HEIGHT // 2 + (11 if is_mutual and not is_forward else 0)
+    middle, y1, y2 = (start + end) // 2, source.y + level, target.y + level
+    return f"M{start} {y1}C{middle} {y1} {middle} {y2} {end} {y2}"
+
+
+def _around(source: Node, target: Node, lane: int) -> str:
+    """Down one gutter, along a lane of its own and up another, so that it crosses no box."""
+    start, y1, y2 = source.x + NODE_WIDTH, source.y + NODE_HEIGHT - 8, target.y + NODE_HEIGHT - 8
+    down, up = start + 18, target.x - 26
+    turn = 8 if up > down else -8
+    return (
+        f"M{start} {y1}H{down - 8}q8 0 8 8V{lane - 8}q0 8 {turn} 8"
+        f"H{up - turn}q{turn} 0 {turn} -8V{y2 + 8}q0 -8 8 -8H{target.x}"
+    )

@@ -1,0 +1,118 @@
+"""The words and colours by which pages show the closed vocabularies."""
+
+import shlex
+from pathlib import PurePath
+from typing import NamedTuple
+
+from tooldexd.access.views import Access
+from tooldexd.discovery.clients import CLIENTS
+from tooldexd.model.change import Level, Severity
+from tooldexd.model.status import Cause, EventKind, FileStatus, ProbeStatus
+from tooldexd.model.summary import Summary
+from tooldexd.reports.views.servers import ServerView
+
+
+class Label(NamedTuple):
+    words: str
+    # A class of the stylesheet: "red", "amber", "green", "blue", "violet" or "grey".
+    tone: str
+
+
+SEVERITIES = {
+    Severity.SECURITY: Label("Security", "red"),
+    Severity.BREAKING: Label("Breaking", "amber"),
+    Severity.COMPATIBLE: Label("Compatible", "blue"),
+    Severity.COSMETIC: Label("Cosmetic", "grey"),
+}
+LEVELS = {
+    Level.HIGH: Label("High", "red"),
+    Level.MEDIUM: Label("Medium", "amber"),
+    Level.LOW: Label("Low", "grey"),
+}
+STATUSES = {
+    ProbeStatus.FOUND: Label("Working", "green"),
+    ProbeStatus.TIMEOUT: Label("Timed out", "red"),
+    ProbeStatus.CONNECTION_FAILED: Label("Failing", "red"),
+    ProbeStatus.PROTOCOL_ERROR: Label("Bad reply", "red"),
+    ProbeStatus.MISSING_COMMAND: Label("No command", "amber"),
+    ProbeStatus.NEEDS_AUTH: Label("Needs login", "violet"),
+    ProbeStatus.NEEDS_INPUT: Label("Needs a value", "violet"),
+    ProbeStatus.NOT_TRUSTED: Label("Needs trust", "violet"),
+    ProbeStatus.DISABLED: Label("Switched off", "grey"),
+    ProbeStatus.SKIPPED: Label("Not started", "grey"),
+    ProbeStatus.INVALID: Label("Invalid", "amber"),
+    ProbeStatus.PENDING: Label("Waiting", "grey"),
+}
+EVENTS = {
+    EventKind.SERVER_ADDED: Label("Added", "grey"),
+    EventKind.SERVER_REMOVED: Label("Removed", "grey"),
+    EventKind.CONFIG_CHANGED: Label("Config", "grey"),
+    EventKind.BASELINE: Label("Baseline", "grey"),
+    EventKind.SURFACE_CHANGED: Label("Changed", "blue"),
+    EventKind.SERVER_FAILING: Label("Failing", "red"),
+    EventKind.SERVER_RECOVERED: Label("Recovered", "green"),
+    EventKind.TRUST_NEEDED: Label("Needs trust", "violet"),
+    EventKind.TRUST_CHANGED: Label("Trust", "grey"),
+    EventKind.FILE_BROKEN: Label("Broken file", "red"),
+    EventKind.FILE_RECOVERED: Label("File mended", "green"),
+    EventKind.ACCESS_CHANGED: Label("Access", "grey"),
+}
+FILES = {
+    FileStatus.PARSE_ERROR: Label("Broken", "red"),
+    FileStatus.READ_ERROR: Label("Unreadable", "red"),
+    FileStatus.FOUND: Label("Found", "green"),
+    FileStatus.EMPTY: Label("No servers", "grey"),
+    FileStatus.NOT_FOUND: Label("Not there", "grey"),
+}
+ACCESS = {
+    Access.ALLOWED: Label("Allowed", "green"),
+    Access.ASK: Label("Asks", "blue"),
+    Access.PARTIAL: Label("Partial", "amber"),
+    Access.DENIED: Label("Denied", "red"),
+    Access.UNKNOWN: Label("Unknown", "grey"),
+    Access.NOT_CONFIGURED: Label("Not given", "grey"),
+}
+CAUSES = {Cause.BASELINE: "First listing", Cause.CONFIG: "Config", Cause.UPSTREAM: "Upstream"}
+
+_FAMILIES = {
+    "custom": "Custom file",
+    "manifest": "Manifest",
+    **{each.family: (each.title or each.dialect.title).replace("`", "") for each in CLIENTS},
+}
+
+
+def client(name: str) -> str:
+    """For a family or a client id."""
+    families = [family for family in _FAMILIES if name.startswith(family)]
+    return _FAMILIES[max(families, key=len)] if families else name
+
+
+def folder(path: str | None) -> str:
+    return PurePath(path).name if path else ""
+
+
+def place(family: str, project_path: str | None) -> str:
+    """Where an entry or an agent is configured, such as "Cursor · webapp"."""
+    return " · ".join(filter(None, (client(family), folder(project_path))))
+
+
+def command(verb: str, server_id: str, *more: str) -> str:
+    """Quoted, since a project's file chooses the id and the user will paste this."""
+    return shlex.join(["tooldexctl", verb, server_id, *more])
+
+
+def command_line(server: ServerView) -> str | None:
+    return Summary(server.transport, server.command, tuple(server.args)).command_line
+
+
+def hints(definition: dict[str, object]) -> list[Label]:
+    """Only what the server says outright."""
+    said = definition.get("annotations")
+    said = said if isinstance(said, dict) else {}
+    known = {
+        "readOnlyHint": Label("read-only", "grey"),
+        "destructiveHint": Label("destructive", "amber"),
+        "idempotentHint": Label("idempotent", "grey"),
+        "openWorldHint": Label("open world", "grey"),
+    }
+    return [label for key, label in known.items() if said.get(key) is True]

@@ -1,0 +1,51 @@
+"""The dashboard's addresses. In the past, each of them keeps the date."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from urllib.parse import quote, urlencode
+
+
+@dataclass(frozen=True, slots=True)
+class Links:
+    # Of the page being shown; the path is escaped already.
+    path: str
+    query: Mapping[str, str]
+    # As it was typed. Empty in the present.
+    at: str = ""
+
+    def __call__(self, path: str, /, **query: object) -> str:
+        given = {name: value for name, value in {"at": self.at, **query}.items() if value}
+        return f"{path}?{urlencode(given, errors='replace')}" if given else path
+
+    def here(self, **changes: object) -> str:
+        """This page with some parameters changed. It starts again from the first page."""
+        return self(self.path, **{**self.kept(), **changes})
+
+    def kept(self, *dropped: str) -> dict[str, str]:
+        paging = ("page", "cursor", "before", "at")
+        return {k: v for k, v in self.query.items() if v and k not in (*paging, *dropped)}
+
+    def server(self, server_id: str) -> str:
+        return self(f"/servers/{segment(server_id)}")
+
+    def agent(self, agent_id: str) -> str:
+        return self(f"/agents/{segment(agent_id)}")
+
+    def tool(self, server_id: str, name: str) -> str:
+        return self("/tool", server=server_id, name=name)
+
+    def diff(self, server_id: str, last: int, first: int | None = None) -> str:
+        return self("/diff", server=server_id, **{"from": first, "to": last})
+
+    def review(self, server_id: str, first: int, last: int) -> str:
+        """Each step by itself, since a change that was undone is absent from the sum of them."""
+        if last - first == 1:
+            return self.diff(server_id, last)
+        return self("/diff", server=server_id, **{"from": first, "to": last}, each=1)
+
+    def rescan(self, server_id: str) -> str:
+        return f"/api/servers/{segment(server_id)}/rescan"
+
+
+def segment(name: str) -> str:
+    return quote(name, safe=":@", errors="replace")

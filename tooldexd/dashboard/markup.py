@@ -1,0 +1,52 @@
+"""Turns untrusted text into HTML. Nothing else in the dashboard may mark text as safe."""
+
+import json
+import re
+
+from markupsafe import Markup, escape
+
+from tooldexd.model.text import plural, visible
+
+# One field can be megabytes long. The API has all of it.
+LONGEST_TEXT = 50_000
+_SPELLED_OUT = re.compile(r"((?:<U\+[0-9A-F]{4,5}>)+)")
+_TAG_CHARACTERS = range(0xE0020, 0xE007F)
+
+
+def printable(value: object) -> object:
+    """Applied to all that a template prints, so no page can forget to show hidden characters."""
+    if value is None:
+        return ""
+    return visible(value) if isinstance(value, str) and not isinstance(value, Markup) else value
+
+
+def text(value: object) -> Markup:
+    """With its hidden characters marked, and decoded where they spell something."""
+    whole = "" if value is None else str(value)
+    parts = _SPELLED_OUT.split(visible(whole[:LONGEST_TEXT]))
+    shown = Markup().join(_hidden(part) if n % 2 else part for n, part in enumerate(parts))
+    if len(whole) > LONGEST_TEXT:
+        rest = plural(len(whole) - LONGEST_TEXT, "more character")
+        shown += Markup(' <mark class="hidden-text">{}, which the API gives</mark>').format(rest)
+    return shown
+
+
+def prose(value: str | None) -> Markup:
+    """A message of tooldexd's, in which backticks stand around code."""
+    parts = re.split(r"`([^`]+)`", value or "")
+    code = Markup("<code>{}</code>")
+    return Markup().join(code.format(text(p)) if n % 2 else text(p) for n, p in enumerate(parts))
+
+
+def as_json(value: object, indent: int | None = 2) -> Markup:
+    return text(json.dumps(value, ensure_ascii=False, indent=indent))
+
+
+def _hidden(spelled: str) -> Markup:
+    points = [int(digits, 16) for digits in re.findall(r"\+(\w+)", spelled)]
+    shown = escape(spelled)
+    if len(points) > 1 and all(point in _TAG_CHARACTERS for point in points):
+        words = "".join(chr(point - 0xE0000) for point in points)
+        shown = Markup("<b>hidden:</b> {}").format(words)
+    title = plural(len(points), "invisible character")
+    return Markup('<mark class="hidden-text" title="{}">{}</mark>').format(title, shown)

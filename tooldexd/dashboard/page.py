@@ -1,0 +1,108 @@
+"""What every page knows: who asks, about which moment, and how to say times and paths."""
+
+import re
+import shlex
+from dataclasses import dataclass
+from datetime import date, datetime, timedelta
+from typing import Annotated, Any
+from urllib.parse import quote
+
+from fastapi import Depends, Request
+from fastapi.responses import HTMLResponse
+from sqlmodel import Session
+
+from tooldexd.api.callers import Caller
+from tooldexd.api.errors import Problem
+from tooldexd.api.parameters import At, Daemon, Who
+from tooldexd.api.services import Services
+from tooldexd.dashboard.links import Links
+from tooldexd.dashboard.renderer import Renderer
+from tooldexd.model.text import path_text
+from tooldexd.model.when import span_in_words
+from tooldexd.store.queries import trends
+
+
+@dataclass(frozen=True, slots=True)
+class Page:
+    daemon: Services
+    renderer: Renderer
+    to: Links
+    caller: Caller
+    now: datetime
+    # None in the present.
+    at: datetime | None
+    # Taken before anything is read, so that a change during the reading is fetched again.
+    revision: int
+
+    def render(self, db: Session, template: str, /, **values: Any) -> HTMLResponse:
+        shared = {
+            "page": self,
+            "to": self.to,
+            "demo": self.daemon.demo,
+            "state": self.daemon.daemon_state(db),
+            "entries": trends.entry_names(db),
+        }
+        return HTMLResponse(self.renderer.render(template, shared | values))
+
+    @property
+    def signed_in(self) -> bool:
+        return self.caller >= Caller.BROWSER
+
+    @property
+    def moment(self) -> datetime:
+        return self.at or self.now
+
+    @property
+    def demo_variable(self) -> str:
+        """What points `tooldexctl` at the demo, and away from the user's own daemon."""
+        return (
+            f"TOOLDEX_STATE_DIR={shlex.quote(path_text(self.daemon.context.setup.folders.state))}"
+        )
+
+    def short(self, text: str | None) -> str:
+        """With `~` for the home folder."""
+        home = re.escape(path_text(self.daemon.context.setup.folders.home))
+        return re.sub(rf"(?<![\w/.~-]){home}(?=/)", "~", text or "")
+
+    def ago(self, moment: datetime) -> str:
+        """In the past, "ago" would leave open from when."""
+        span = self.now - moment
+        if self.at or span > timedelta(days=30):
+            return self.day(moment)
+        return "just now" if span < timedelta(minutes=1) else f"{span_in_words(span)} ago"
+
+    def day(self, moment: date) -> str:
+        local = moment.astimezone() if isinstance(moment, datetime) else moment
+        year = "" if local.year == self.now.astimezone().year else f" {local.year}"
+        return f"{local.day} {local:%b}{year}"
+
+    def time(self, moment: datetime) -> str:
+        return f"{self.day(moment)}, {moment.astimezone():%H:%M}"
+
+    def days_back(self, days: int) -> date:
+        return self.now.astimezone().date() - timedelta(days=days)
+
+
+async def _page(request: Request, daemon: Daemon, caller: Who, at: At) -> Page:
+    now, query = daemon.context.clock(), dict(request.query_params)
+    past = at if at and at < now else None
+    links = Links(quote(request.scope["path"], safe="/%:@"), query, query["at"] if past else "")
+    renderer, revision = request.app.state.renderer, daemon.context.pulse.count
+    return Page(daemon, renderer, links, caller, now, past, revision)
+
+
+Shown = Annotated[Page, Depends(_page)]
+
+
+def error_page(request: Request, status: int, problem: Problem) -> HTMLResponse:
+    """Callers who were refused get this too, so it is given nothing from the database."""
+    renderer: Renderer = request.app.state.renderer
+    values = {
+        "page": None,
+        "to": Links("/", {}),
+        "demo": request.app.state.services.demo,
+        "status": status,
+        "problem": problem,
+        "is_about_agents": request.scope["path"].startswith(("/agents", "/matrix")),
+    }
+    return HTMLResponse(renderer.render("error", values), status)

@@ -1,0 +1,72 @@
+"""The agents, one agent, who delegates to whom, and a manifest's conflicts."""
+
+from itertools import groupby
+
+from fastapi import APIRouter, Response
+
+from tooldexd.access import views
+from tooldexd.api.parameters import Name
+from tooldexd.dashboard.graph import draw
+from tooldexd.dashboard.page import Shown
+from tooldexd.dashboard.paging import PageNumber, part_of
+from tooldexd.reports.agents import access_state, find_agent, rules_as_of
+
+router = APIRouter()
+
+TOOLS_SHOWN = 100
+
+
+@router.get("/agents")
+def show_agents(page: Shown, q: str = "", number: PageNumber = 1) -> Response:
+    with page.daemon.read() as db:
+        state = access_state(db, page.at)
+        listing = views.agents_view(state.snapshot, state.surfaces)
+        chosen = [a for a in listing.agents if q.casefold() in f"{a.id} {a.name}".casefold()]
+        chosen.sort(key=lambda agent: -agent.tokens)
+        return page.render(
+            db,
+            "agents",
+            listing=listing,
+            part=part_of(chosen, number),
+            costliest=max([1, *(agent.tokens for agent in listing.agents)]),
+        )
+
+
+@router.get("/agents/{id:path}")
+def show_agent(page: Shown, name: Name, number: PageNumber = 1) -> Response:
+    with page.daemon.read() as db:
+        state = access_state(db, page.at)
+        agent = views.agent_view(state.snapshot, state.surfaces, find_agent(state.snapshot, name))
+        # A server with no known tools still gets its heading.
+        rows = [(server, tool) for server in agent.servers for tool in server.tools or [None]]
+        part = part_of(rows, number, TOOLS_SHOWN)
+        servers = [
+            (server, [tool for _, tool in alike if tool])
+            for server, alike in groupby(part.rows, key=lambda row: row[0])
+        ]
+        names = {each.id: each.name for each in state.snapshot.agents}
+        targets = agent.orchestration.can_delegate_to if agent.orchestration else ()
+        delegates = [names.get(target, target) for target in targets]
+        return page.render(
+            db, "agent", agent=agent, part=part, servers=servers, delegates=delegates
+        )
+
+
+@router.get("/delegation")
+def show_delegation(page: Shown, number: PageNumber = 1) -> Response:
+    with page.daemon.read() as db:
+        view = views.orchestration_view(rules_as_of(db, page.at))
+        return page.render(
+            db,
+            "delegation",
+            view=view,
+            drawing=draw(view),
+            part=part_of(sorted(view.issues, key=lambda loop: loop.intentional), number),
+            names={agent.id: agent.name for agent in view.agents},
+        )
+
+
+@router.get("/conflicts")
+def show_conflicts(page: Shown) -> Response:
+    with page.daemon.read() as db:
+        return page.render(db, "conflicts", view=views.conflicts_view(rules_as_of(db, page.at)))

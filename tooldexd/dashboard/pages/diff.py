@@ -1,0 +1,98 @@
+"""What changed between two versions, or between two servers."""
+
+from collections import Counter
+from dataclasses import dataclass
+from typing import Annotated
+
+from fastapi import APIRouter, Query, Response
+from fastapi.responses import RedirectResponse
+
+from tooldexd.analysis.grouping import Group
+from tooldexd.dashboard.changes import Card, cards, grouped
+from tooldexd.dashboard.page import Shown
+from tooldexd.dashboard.paging import PageNumber, Part, part_of
+from tooldexd.model.change import Severity
+from tooldexd.model.errors import BadInput
+from tooldexd.reports.agents import rules_as_of
+from tooldexd.reports.comparison import diff_profiles
+from tooldexd.reports.diffs import diff_versions
+from tooldexd.reports.lookup import find_server
+from tooldexd.reports.profiles import latest_version, server_profile
+from tooldexd.reports.views.history import Diff
+from tooldexd.store.queries import versions
+
+router = APIRouter()
+
+GROUPS_SHOWN = 100
+# A review of more takes several pages, each acknowledged by itself.
+MOST_STEPS = 10
+
+
+@dataclass(frozen=True, slots=True)
+class Section:
+    diff: Diff
+    part: Part[Group]
+    cards: dict[Severity, list[Card]]
+    counts: Counter[Severity]
+
+
+@router.get("/diff")
+def show_diff(
+    page: Shown,
+    server: str = "",
+    start: Annotated[str, Query(alias="from")] = "",
+    end: Annotated[str, Query(alias="to")] = "",
+    each: bool = False,
+    number: PageNumber = 1,
+) -> Response:
+    if not server:
+        raise BadInput("A diff needs a server. Open one from the timeline or a server's page.")
+    with page.daemon.read() as db:
+        entry = find_server(db, server)
+        whole = diff_versions(db, entry.id, page.now, start, end or page.to.at)
+        first, last = _ends(whole)
+        # "The latest" must not turn into another change while it is being read.
+        if end != str(last):
+            return RedirectResponse(page.to.here(server=entry.id, to=last), 303)
+        steps = [whole]
+        if each and last - first > 1:
+            last = min(last, first + MOST_STEPS)
+            steps = [
+                diff_versions(db, entry.id, page.now, end=str(n + 1)) for n in range(first, last)
+            ]
+        waiting = [row.number for owner, row in versions.unreviewed(db) if owner == entry.id]
+        is_stepwise = len(steps) == last - first
+        return page.render(
+            db,
+            "diff",
+            server=entry,
+            first=first,
+            last=last,
+            latest=latest_version(db, entry).number,
+            sections=[_section(step, number if len(steps) == 1 else 1) for step in steps],
+            waiting=waiting,
+            # Acknowledging covers every version up to the last, so all of them must be shown.
+            can_acknowledge=is_stepwise and bool(waiting) and first < waiting[0] <= last,
+            agents={agent.id: agent.name for agent in rules_as_of(db, page.at).agents},
+        )
+
+
+@router.get("/compare")
+def show_comparison(page: Shown, a: str, b: str, number: PageNumber = 1) -> Response:
+    with page.daemon.read() as db:
+        old, new = find_server(db, a).id, find_server(db, b).id
+        profiles = [server_profile(db, name, page.at) for name in (old, new)]
+        diff = diff_profiles(old, profiles[0], new, profiles[1])
+        return page.render(db, "compare", section=_section(diff, number))
+
+
+def _ends(diff: Diff) -> tuple[int, int]:
+    first, last = (side.version or 0 if side else 0 for side in (diff.old, diff.new))
+    return first, last
+
+
+def _section(diff: Diff, number: int) -> Section:
+    groups = grouped(diff.changes)
+    part = part_of(groups, number, GROUPS_SHOWN)
+    counts = Counter(group.severity for group in groups)
+    return Section(diff, part, cards(part.rows, diff.changes), counts)

@@ -1,0 +1,31 @@
+"""Every location that was checked."""
+
+from fastapi import APIRouter, Response
+
+from tooldexd.dashboard import labels
+from tooldexd.dashboard.page import Shown
+from tooldexd.dashboard.paging import PageNumber, part_of
+from tooldexd.model.status import FileStatus
+from tooldexd.reports.inventory import list_servers
+
+router = APIRouter()
+
+FILES_SHOWN = 100
+
+
+@router.get("/files")
+def show_files(page: Shown, number: PageNumber = 1) -> Response:
+    listing, worst_first = page.daemon.files(), list(labels.FILES)
+    files = sorted(listing.files, key=lambda file: worst_first.index(file.status))
+    part = part_of(files, number, FILES_SHOWN)
+    with page.daemon.read() as db:
+        servers = list_servers(db, tools=False).servers
+        return page.render(
+            db,
+            "files",
+            listing=listing,
+            part=part,
+            present=[file for file in part.rows if file.status is not FileStatus.NOT_FOUND],
+            absent=[file for file in part.rows if file.status is FileStatus.NOT_FOUND],
+            ids={(each.source_path, each.client, each.name): each.id for each in servers},
+        )

@@ -1,0 +1,21 @@
+"""Problems in the current tools, entries and agents."""
+
+from typing import Literal
+
+from fastapi import APIRouter, Response
+
+from tooldexd.dashboard.page import Shown
+from tooldexd.dashboard.paging import PageNumber, part_of
+from tooldexd.model.change import Level
+
+router = APIRouter()
+
+
+@router.get("/findings")
+def show_findings(
+    page: Shown, level: Level | Literal[""] = "", server: str = "", number: PageNumber = 1
+) -> Response:
+    with page.daemon.read() as db:
+        found = page.daemon.findings.current(db, server).findings
+        chosen = [finding for finding in found if level in ("", finding.level)]
+        return page.render(db, "findings", part=part_of(chosen, number))

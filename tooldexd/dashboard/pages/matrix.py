@@ -1,0 +1,76 @@
+"""Every agent's access to every tool: tools down, agents across."""
+
+from collections.abc import Collection
+from dataclasses import dataclass
+from itertools import groupby
+from typing import Annotated, Literal
+
+from fastapi import APIRouter, Query, Response
+
+from tooldexd.access.views import Access, Cell, matrix_view
+from tooldexd.dashboard.page import Shown
+from tooldexd.dashboard.paging import PageNumber, part_of
+from tooldexd.reports.agents import access_state, find_agent
+from tooldexd.reports.lookup import find_server
+
+router = APIRouter()
+
+ROWS_SHOWN = 100
+COLUMNS_SHOWN = 40
+
+
+@dataclass(frozen=True, slots=True)
+class Row:
+    server_id: str
+    tool: str
+    cells: list[Cell]
+
+
+@router.get("/matrix")
+def show_matrix(
+    page: Shown,
+    q: str = "",
+    agent: str = "",
+    server: str = "",
+    access: Access | Literal[""] = "",
+    number: PageNumber = 1,
+    columns: Annotated[int, Query(ge=1, le=10**6)] = 1,
+) -> Response:
+    with page.daemon.read() as db:
+        state = access_state(db, page.at)
+        snapshot, surfaces = state.snapshot, state.surfaces
+        prefix = f"{find_server(db, server).id}/" if server else ""
+        view = matrix_view(
+            snapshot,
+            surfaces,
+            agents=[find_agent(snapshot, agent)] if agent else None,
+            keep_tool=lambda key: key.startswith(prefix) and q.lower() in key.lower(),
+        )
+        cells = {agent_id: row.tools for agent_id, row in view.matrix.items()}
+        keys = [
+            key
+            for key in view.tools
+            if not access or any(row[key].effective_access is access for row in cells.values())
+        ]
+        # A column of nothing but gaps would only push the others out of sight.
+        reaching = [a for a in view.agents if any(cells[a.id][key].decided_by for key in keys)]
+        across, part = part_of(reaching, columns, COLUMNS_SHOWN), part_of(keys, number, ROWS_SHOWN)
+        server_ids = {loaded.id for each in snapshot.agents for loaded in each.servers}
+        rows = [
+            Row(*_split(key, server_ids), [cells[each.id][key] for each in across.rows])
+            for key in part.rows
+        ]
+        return page.render(
+            db,
+            "matrix",
+            part=part,
+            across=across,
+            groups=[(key, list(alike)) for key, alike in groupby(rows, lambda row: row.server_id)],
+            agents={each.id: each for each in snapshot.agents},
+        )
+
+
+def _split(key: str, server_ids: Collection[str]) -> tuple[str, str]:
+    """A server's id and a tool's name can both hold slashes."""
+    cut = max(n for n, letter in enumerate(key) if letter == "/" and key[:n] in server_ids)
+    return key[:cut], key[cut + 1 :]

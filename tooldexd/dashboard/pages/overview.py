@@ -1,0 +1,52 @@
+"""What needs attention, then the totals and how they moved."""
+
+from datetime import timedelta
+from typing import Annotated
+
+from fastapi import APIRouter, Query, Response
+
+from tooldexd.dashboard.charts import step_chart
+from tooldexd.dashboard.page import Shown
+from tooldexd.dashboard.paging import PageNumber, part_of
+from tooldexd.model.change import Level
+from tooldexd.model.status import ProbeStatus
+from tooldexd.reports.inventory import list_servers
+from tooldexd.reports.logs import list_events
+from tooldexd.reports.overview import overview
+from tooldexd.reports.trends import totals_over_time
+from tooldexd.store.queries.events import EventFilter
+
+router = APIRouter()
+
+MOST_ATTENTION = 20
+LATEST_EVENTS = 6
+# Listed or not, nothing is wrong with an entry in one of these.
+_UNTROUBLED = (ProbeStatus.FOUND, ProbeStatus.DISABLED, ProbeStatus.SKIPPED, ProbeStatus.PENDING)
+
+
+@router.get("/")
+def show_overview(
+    page: Shown, days: Annotated[int, Query(ge=1, le=3650)] = 30, number: PageNumber = 1
+) -> Response:
+    daemon, at = page.daemon, page.at
+    with daemon.read() as db:
+        inventory = list_servers(db, at, tools=False)
+        findings = [] if at else daemon.findings.current(db).findings
+        since = page.moment - timedelta(days=min(days, page.moment.toordinal() - 2))
+        totals = totals_over_time(db, since, page.moment)
+        latest = list_events(db, EventFilter(until=at), newest_first=True, limit=LATEST_EVENTS)
+        troubled = [each for each in inventory.servers if each.probe_status not in _UNTROUBLED]
+        return page.render(
+            db,
+            "overview",
+            inventory=inventory,
+            servers={server.id: server for server in inventory.servers},
+            attention=part_of([] if at else overview(db).attention, number, MOST_ATTENTION),
+            troubled=part_of(troubled, number, MOST_ATTENTION),
+            serious=[finding for finding in findings if finding.level is Level.HIGH],
+            days=days,
+            tools=step_chart([(each.at, each.tools) for each in totals]),
+            tokens=step_chart([(each.at, each.tokens) for each in totals]),
+            events=latest.events,
+            files=daemon.files().files,
+        )

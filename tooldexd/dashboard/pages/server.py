@@ -1,0 +1,79 @@
+"""One server: its tools, versions, health and launch."""
+
+from typing import Annotated
+
+from fastapi import APIRouter, Query, Response
+from sqlmodel import Session
+
+from tooldexd.analysis.parameters import parameters, search_text
+from tooldexd.api.parameters import LARGEST_ID, Name
+from tooldexd.dashboard.charts import latency
+from tooldexd.dashboard.page import Shown
+from tooldexd.dashboard.paging import PageNumber, part_of
+from tooldexd.engine.gate import may_start
+from tooldexd.reports.history import list_versions
+from tooldexd.reports.inventory import list_servers, show_server
+from tooldexd.reports.lookup import find_server
+from tooldexd.reports.trends import recent_probes
+from tooldexd.reports.views.history import VersionPage
+from tooldexd.reports.views.servers import ServerView
+from tooldexd.store.queries import versions
+
+router = APIRouter()
+
+PROBES_SHOWN = 40
+VERSIONS_SHOWN = 20
+Before = Annotated[int | None, Query(ge=0, le=LARGEST_ID)]
+
+
+@router.get("/servers/{id:path}")
+def show_one_server(
+    page: Shown, name: Name, q: str = "", before: Before = None, number: PageNumber = 1
+) -> Response:
+    daemon, at, words = page.daemon, page.at, q.lower().split()
+    with daemon.read() as db:
+        server = show_server(db, name, at, stderr=page.signed_in)
+        tools = [
+            tool
+            for tool in server.discovered_tools
+            if all(word in search_text(tool.definition) for word in words)
+        ]
+        part = part_of(tools, number)
+        waiting = [row for owner, row in versions.unreviewed(db) if owner == server.id]
+        entry = find_server(db, server.id)
+        may_probe = may_start(entry.standing, entry.health, page.caller.occasion(named=True))
+        return page.render(
+            db,
+            "server",
+            server=server,
+            can_probe=may_probe and server.present and not at,
+            part=part,
+            tools=[(tool, parameters(tool.input_schema)) for tool in part.rows],
+            findings=[] if at else daemon.findings.current(db, server.id).findings,
+            history=versions_until(db, server, before),
+            unreviewed=[] if at else waiting,
+            health=latency(recent_probes(db, [server.id], at, PROBES_SHOWN)[server.id]),
+            slots=PROBES_SHOWN,
+            namesakes=[
+                other
+                for other in list_servers(db, at, tools=False).servers
+                if other.id != server.id and _is_alike(other, server)
+            ],
+        )
+
+
+def versions_until(
+    db: Session, server: ServerView, cursor: int | None, tool: str | None = None
+) -> VersionPage:
+    """From the version that `server` shows, which in the past is not the latest."""
+    shown = versions.numbered(db, find_server(db, server.id).key, server.version or 0)
+    if shown is None:
+        return VersionPage(versions=[], next_cursor=None)
+    cursor = min(cursor or LARGEST_ID, shown.id + 1)
+    return list_versions(db, server=server.id, tool=tool, cursor=cursor, limit=VERSIONS_SHOWN)
+
+
+def _is_alike(one: ServerView, other: ServerView) -> bool:
+    """By name, or by what it starts or contacts."""
+    launches = {(each.command, tuple(each.args), each.url) for each in (one, other)}
+    return one.name == other.name or (len(launches) == 1 and bool(one.command or one.url))

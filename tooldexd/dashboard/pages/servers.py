@@ -1,0 +1,93 @@
+"""The list of servers."""
+
+from collections.abc import Callable
+from itertools import groupby
+from typing import Any, Literal
+
+from fastapi import APIRouter, Response
+
+from tooldexd.dashboard import labels
+from tooldexd.dashboard.page import Page, Shown
+from tooldexd.dashboard.paging import PageNumber, part_of
+from tooldexd.model.change import Severity, worst
+from tooldexd.model.status import ProbeStatus
+from tooldexd.reports.inventory import list_servers
+from tooldexd.reports.trends import recent_probes
+from tooldexd.reports.views.servers import ServerView
+from tooldexd.store.queries import versions
+
+router = APIRouter()
+
+STRIP_LENGTH = 24
+Grouping = Literal["client", "project", "none"]
+Order = Literal["name", "status", "tools", "tokens", "changed"]
+_WORST_FIRST = ("red", "amber", "violet", "grey", "green")
+# Each begins with what a reader would look for: the worst, the largest, the latest.
+_ORDERS: dict[Order, Callable[[ServerView], Any]] = {
+    "name": lambda server: server.name.casefold(),
+    "status": lambda server: _WORST_FIRST.index(labels.STATUSES[server.probe_status].tone),
+    "tools": lambda server: -server.tool_count,
+    "tokens": lambda server: -server.tokens,
+    "changed": lambda server: -_last_change(server),
+}
+
+
+@router.get("/servers")
+def show_servers(
+    page: Shown,
+    q: str = "",
+    status: ProbeStatus | Literal[""] = "",
+    client: str = "",
+    group: Grouping = "client",
+    sort: Order = "name",
+    reverse: bool = False,
+    number: PageNumber = 1,
+) -> Response:
+    def heading(server: ServerView) -> str:
+        return _heading(page, server, group)
+
+    with page.daemon.read() as db:
+        inventory = list_servers(db, page.at, tools=False)
+        chosen = [
+            server
+            for server in inventory.servers
+            if status in ("", server.probe_status)
+            and client in ("", server.family, server.client)
+            and _has_words(server, q)
+        ]
+        chosen.sort(key=_ORDERS[sort], reverse=reverse)
+        part = part_of(sorted(chosen, key=heading), number)
+        unreviewed: dict[str, Severity | None] = {}
+        for server_id, version in () if page.at else versions.unreviewed(db):
+            unreviewed[server_id] = worst([unreviewed.get(server_id), version.severity])
+        return page.render(
+            db,
+            "servers",
+            inventory=inventory,
+            part=part,
+            groups=[(title, list(rows)) for title, rows in groupby(part.rows, key=heading)],
+            probes=recent_probes(db, [server.id for server in part.rows], page.at, STRIP_LENGTH),
+            strip_length=STRIP_LENGTH,
+            unreviewed=unreviewed,
+            group=group,
+            sort=sort,
+            reverse=reverse,
+            files=page.daemon.files().files,
+        )
+
+
+def _heading(page: Page, server: ServerView, group: Grouping) -> str:
+    if group == "project":
+        return page.short(server.project_path) or "Every project"
+    return labels.client(server.family) if group == "client" else ""
+
+
+def _has_words(server: ServerView, query: str) -> bool:
+    said = [server.id, labels.client(server.family), server.command, server.url, *server.args]
+    text = " ".join(filter(None, said)).casefold()
+    return all(word in text for word in query.casefold().split())
+
+
+def _last_change(server: ServerView) -> float:
+    """A first listing is no change."""
+    return server.changed_at.timestamp() if server.changed_at and server.version != 1 else 0

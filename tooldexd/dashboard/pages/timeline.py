@@ -1,0 +1,45 @@
+"""Every event, by day."""
+
+from itertools import groupby
+from typing import Literal
+
+from fastapi import APIRouter, Response
+
+from tooldexd.api.parameters import Cursor
+from tooldexd.dashboard.page import Shown
+from tooldexd.dashboard.paging import PAGE_SIZE
+from tooldexd.model.change import Severity
+from tooldexd.reports.logs import list_events
+from tooldexd.reports.lookup import find_server
+from tooldexd.store.queries.events import EventFilter
+
+router = APIRouter()
+
+
+@router.get("/timeline")
+def show_timeline(
+    page: Shown,
+    severity: Severity | Literal[""] = "",
+    client: str = "",
+    project: str = "",
+    server: str = "",
+    cursor: Cursor = None,
+) -> Response:
+    with page.daemon.read() as db:
+        entry = find_server(db, server) if server else None
+        only = EventFilter(
+            server_key=entry.key if entry else None,
+            severity=severity or None,
+            client=client,
+            project=project or None,
+            until=page.at,
+        )
+        found = list_events(db, only, cursor=cursor, newest_first=True, limit=PAGE_SIZE)
+        days = groupby(found.events, key=lambda event: event.at.astimezone().date())
+        return page.render(
+            db,
+            "timeline",
+            days=[(day, list(events)) for day, events in days],
+            next_cursor=found.next_cursor,
+            server_id=entry.id if entry else "",
+        )

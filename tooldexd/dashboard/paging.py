@@ -1,0 +1,39 @@
+"""One page of a long list."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Annotated, Generic, TypeVar
+
+from fastapi import Query
+
+T = TypeVar("T")
+
+PAGE_SIZE = 50
+PageNumber = Annotated[int, Query(alias="page", ge=1, le=10**6)]
+
+
+@dataclass(frozen=True, slots=True)
+class Part(Generic[T]):
+    rows: Sequence[T]
+    number: int
+    total: int
+    size: int = PAGE_SIZE
+
+    @property
+    def pages(self) -> int:
+        return page_count(self.total, self.size)
+
+    @property
+    def skipped(self) -> int:
+        return (self.number - 1) * self.size
+
+
+def page_count(total: int, size: int) -> int:
+    return max(1, math.ceil(total / size))
+
+
+def part_of(rows: Sequence[T], number: int, size: int = PAGE_SIZE) -> Part[T]:
+    """A list can shrink under an open page, so a number past its end gives the last page."""
+    number = min(number, page_count(len(rows), size))
+    return Part(rows[(number - 1) * size : number * size], number, len(rows), size)

@@ -1,0 +1,42 @@
+// Makes the page like a newer copy of itself. What is unchanged stays the same node, and so keeps
+// its focus, its scroll position and whatever the reader has opened or typed.
+
+const keyOf = (node) => `${node.nodeName} ${node.id || node.dataset?.key || ""}`;
+
+function morph(node, model) {
+  if (node.nodeType !== Node.ELEMENT_NODE) {
+    if (node.nodeValue !== model.nodeValue) node.nodeValue = model.nodeValue;
+    return;
+  }
+  if (node.isEqualNode(model)) return;
+  for (const name of new Set([...node.getAttributeNames(), ...model.getAttributeNames()])) {
+    const value = model.getAttribute(name);
+    if (name === "open" || value === node.getAttribute(name)) continue;
+    if (value === null) node.removeAttribute(name);
+    else node.setAttribute(name, value);
+  }
+  morphChildren(node, model);
+}
+
+function morphChildren(parent, model) {
+  const spare = new Map();
+  for (const child of parent.childNodes) {
+    if (!spare.has(keyOf(child))) spare.set(keyOf(child), []);
+    spare.get(keyOf(child)).push(child);
+  }
+  const pairs = [...model.childNodes].map((wanted) => [spare.get(keyOf(wanted))?.shift(), wanted]);
+  for (const unused of [...spare.values()].flat()) unused.remove();
+
+  let position = parent.firstChild;
+  for (const [kept, wanted] of pairs) {
+    // An element that is moved loses the focus, so text makes way for it instead.
+    while (kept && position !== kept && position?.nodeType === Node.TEXT_NODE) {
+      const text = position;
+      position = text.nextSibling;
+      text.remove();
+    }
+    if (kept) morph(kept, wanted);
+    if (kept && kept === position) position = position.nextSibling;
+    else parent.insertBefore(kept ?? wanted, position);
+  }
+}

@@ -1,0 +1,81 @@
+// Buttons, filters and keys.
+
+const TYPING_MS = 120;
+const COPIED_MS = 1500;
+let typing = 0;
+
+async function post(url, body) {
+  const headers = body ? { "content-type": "application/json" } : {};
+  const reply = await fetch(url, { method: "POST", body, headers }).catch(() => {
+    throw new Error("The daemon cannot be reached.");
+  });
+  if (reply.ok) return reply;
+  const said = await reply.json().catch(() => null);
+  throw new Error(said?.detail?.error ?? reply.statusText);
+}
+
+async function act(button) {
+  if (button.ariaDisabled === "true") return;
+  const words = button.textContent;
+  button.ariaDisabled = "true";
+  button.textContent = button.dataset.busy;
+  byId("trouble").hidden = true;
+  await post(button.dataset.post, button.dataset.body).catch((error) => complain(error.message));
+  button.ariaDisabled = null;
+  button.textContent = words;
+  await refresh();
+}
+
+async function copy(button) {
+  const code = button.previousElementSibling;
+  try {
+    await navigator.clipboard.writeText(code.textContent);
+    button.textContent = "Copied";
+  } catch {
+    // There is no clipboard on plain HTTP beyond loopback.
+    getSelection().selectAllChildren(code);
+    button.textContent = "Selected";
+  }
+  setTimeout(() => (button.textContent = "Copy"), COPIED_MS);
+}
+
+function filter(form) {
+  clearTimeout(typing);
+  const query = new URLSearchParams([...new FormData(form)].filter(([, value]) => value));
+  history.replaceState(null, "", location.pathname + (query.size ? `?${query}` : ""));
+  refresh();
+}
+
+document.addEventListener("click", ({ target }) => {
+  const button = target.closest("button");
+  if (button?.matches("[data-rescan-all]")) rescan();
+  if (button?.matches("[data-post]")) act(button);
+  if (button?.matches("[data-copy]")) copy(button);
+  if (button?.matches("[data-close]")) button.closest(".toast").hidden = true;
+  if (!target.closest("#date-menu")) byId("date-menu").open = false;
+});
+
+document.addEventListener("input", ({ target }) => {
+  if (!target.form?.matches("[data-live]")) return;
+  clearTimeout(typing);
+  typing = setTimeout(filter, TYPING_MS, target.form);
+});
+
+document.addEventListener("submit", (event) => {
+  if (!event.target.matches("[data-live]")) return;
+  event.preventDefault();
+  filter(event.target);
+});
+
+document.addEventListener("keydown", (event) => {
+  const menu = byId("date-menu");
+  if (event.key === "Escape" && menu.open) {
+    menu.open = false;
+    menu.firstElementChild.focus();
+  }
+  const isTyping = event.target.matches("input, select") || event.ctrlKey || event.metaKey;
+  if (event.key === "/" && !isTyping && byId("q")) {
+    event.preventDefault();
+    byId("q").focus();
+  }
+});

@@ -1,0 +1,63 @@
+"""What the dashboard labels and draws. None of it reads more probes than are shown."""
+
+from collections.abc import Sequence
+from datetime import datetime
+from typing import NamedTuple
+
+from sqlalchemy import or_
+from sqlmodel import Session, col, select
+
+from tooldexd.store.queries.servers import revision_id_at, version_id_at
+from tooldexd.store.tables import ProbeRow, RevisionRow, ServerRow, SurfaceRow, VersionRow
+
+
+class EntryName(NamedTuple):
+    name: str
+    family: str
+    project_path: str | None
+
+
+def entry_names(db: Session) -> dict[str, EntryName]:
+    """By id, of every entry there has been. It spares a page the parsing of whole rows."""
+    query = select(ServerRow.id, ServerRow.name, ServerRow.family, col(ServerRow.project_path))
+    return {key: EntryName(*rest) for key, *rest in db.exec(query.order_by(ServerRow.name))}
+
+
+def sizes(
+    db: Session, since: datetime, until: datetime
+) -> Sequence[tuple[datetime, int, int, int]]:
+    """The versions that held in the period, oldest first: when, whose, tools and tokens."""
+    seen, version = col(VersionRow.first_seen), col(VersionRow.id)
+    opening = select(version_id_at(since)).select_from(ServerRow)
+    query = (
+        select(
+            VersionRow.first_seen, VersionRow.server_key, SurfaceRow.tool_count, SurfaceRow.tokens
+        )
+        .join(SurfaceRow)
+        .where(or_(version.in_(opening), seen.between(since, until)))
+    )
+    return db.exec(query.order_by(seen, version)).all()
+
+
+def presences(
+    db: Session, since: datetime, until: datetime
+) -> Sequence[tuple[datetime, int, bool]]:
+    """The revisions that held in the period, oldest first: when, whose, and if it was there."""
+    at, revision = col(RevisionRow.at), col(RevisionRow.id)
+    opening = select(revision_id_at(since)).select_from(ServerRow)
+    query = select(RevisionRow.at, RevisionRow.server_key, RevisionRow.present).where(
+        or_(revision.in_(opening), at.between(since, until))
+    )
+    return db.exec(query.order_by(at, revision)).all()
+
+
+def last_probes(
+    db: Session, server_key: int, until: datetime | None, limit: int
+) -> Sequence[ProbeRow]:
+    """Newest first."""
+    query = select(ProbeRow).where(ProbeRow.server_key == server_key)
+    if until:
+        query = query.where(ProbeRow.at <= until)
+    return db.exec(
+        query.order_by(col(ProbeRow.at).desc(), col(ProbeRow.id).desc()).limit(limit)
+    ).all()
