@@ -15,7 +15,7 @@ def with_modes(*modes):
 
 @pytest.fixture
 def daemon(home, mock, start_daemon):
-    """Day 0: baseline. Day 10: an enum narrows, `old` leaves. Day 20: that is undone, `new` comes."""
+    """On day 10 an enum narrows and `old` leaves. On day 20 it widens again and `new` comes."""
     notes = mock("notes", [with_modes("fast", "exact")])
     write_config(home / ".claude.json", {"notes": notes, "old": mock("old")})
     daemon = start_daemon()

@@ -1,4 +1,4 @@
-"""SIGKILL at random moments. The long runs are opt-in: `pytest -m optin tests/e2e/test_kills.py`."""
+"""SIGKILL at random moments. The long runs are opt-in."""
 
 import contextlib
 import random

@@ -45,7 +45,7 @@ def test_a_whole_day_can_stand_for_its_end(two_hours_east):
 
 @pytest.mark.parametrize("text", ["", "soon", "7", "-1d", "2026-13-01", "0001-01-01", "999999999w"])
 def test_an_unreadable_time_is_named_with_the_accepted_forms(text):
-    with pytest.raises(WhenError, match="is not a time. Use an ISO date") as raised:
+    with pytest.raises(WhenError, match=r"is not a time\. Use an ISO date") as raised:
         parse_when(text, NOW)
     assert repr(text) in str(raised.value)
 
