@@ -89,6 +89,19 @@ def test_a_file_that_stays_broken_keeps_its_entries_unstarted(notes, home, start
     eventually(lambda: daemon.kinds()[2:] == ["file_broken", "file_recovered"])
 
 
+def test_a_broken_list_of_off_switches_switches_nothing_on_and_stops_nothing_else(
+    project, mock, home, start_daemon
+):
+    on, off, switches = mock("on"), mock("off"), home / ".claude.json"
+    write_config(project / ".mcp.json", {"on": on, "off": off})
+    write_config(switches, {}, projects={str(project): {"disabledMcpjsonServers": ["off"]}})
+    daemon = start_daemon(Roots(projects=(project,)))
+    daemon.trust()
+    switches.write_text("{")
+    daemon.rescan()
+    assert (on.starts, off.starts, daemon.server("off")["probe_status"]) == (2, 0, "disabled")
+
+
 def test_a_file_that_was_always_empty_is_not_broken(home, start_daemon):
     (home / ".mcp.json").touch()
     daemon = start_daemon()

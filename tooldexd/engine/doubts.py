@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 
 from tooldexd.engine.reader import Reading
 from tooldexd.model.source import Source
+from tooldexd.model.status import Mode
 from tooldexd.model.text import path_text
 
 # An editor that saves by deleting and writing is done well within this.
@@ -38,7 +39,7 @@ class Doubts:
 
     def weigh(self, reading: Reading, now: float) -> Belief:
         """`now` is in seconds, from a clock that never jumps."""
-        files = {**reading.stored}
+        files = {entry_id: standing.files for entry_id, standing in reading.stored.items()}
         for entry_id, assessed in reading.entries.items():
             files[entry_id] = (*files.get(entry_id, ()), *assessed.files)
         in_use = {path for paths in files.values() for path in paths}
@@ -48,14 +49,16 @@ class Doubts:
             for source in reading.discovery.sources
             if source.unknown and ((path := path_text(source.path)) in in_use or not source.blank)
         }
+        self._unknown_since = {path: self._unknown_since.get(path, now) for path in errors}
+        file_waits = _waits(self._unknown_since, BROKEN_AFTER, now)
         held = {
-            entry_id for entry_id, paths in files.items() if not errors.keys().isdisjoint(paths)
+            entry_id
+            for entry_id, paths in files.items()
+            if (unknown := errors.keys() & paths)
+            and (unknown & file_waits.keys() or not _can_do_without(unknown, entry_id, reading))
         }
         missing = reading.stored.keys() - reading.entries.keys() - held
-
-        self._unknown_since = {path: self._unknown_since.get(path, now) for path in errors}
         self._missing_since = {key: self._missing_since.get(key, now) for key in missing}
-        file_waits = _waits(self._unknown_since, BROKEN_AFTER, now)
         entry_waits = _waits(self._missing_since, GONE_AFTER, now)
         return Belief(
             sources=self._sources(reading, file_waits),
@@ -74,6 +77,17 @@ class Doubts:
             shown.append(self._shown.get(key, source) if is_doubted else source)
         self._shown = {(source.client, str(source.path)): source for source in shown}
         return tuple(shown)
+
+
+def _can_do_without(broken: Collection[str], entry_id: str, reading: Reading) -> bool:
+    """Whether they are side files, such as a list of off switches, whose loss changes nothing.
+
+    The client cannot read them either. One broken file must not stop all that merely consults it.
+    """
+    now, stored = reading.entries.get(entry_id), reading.stored.get(entry_id)
+    if now is None or path_text(now.entry.source_path) in broken:
+        return False
+    return stored is None or (stored.mode is not Mode.OFF and stored.launch == now.launch_digest)
 
 
 def _waits(since: Mapping[str, float], patience: float, now: float) -> dict[str, float]:

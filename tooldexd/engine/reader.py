@@ -12,6 +12,7 @@ from tooldexd.engine.keys import Key
 from tooldexd.engine.watch_plan import WatchPlan, plan_watches
 from tooldexd.model.machine import Machine
 from tooldexd.model.source import Discovery, Roots
+from tooldexd.model.state import Standing
 from tooldexd.reports.agents import rules_as_of
 from tooldexd.settings import Setup
 from tooldexd.store.queries import roots, servers
@@ -24,8 +25,8 @@ class Reading:
     discovery: Discovery = field(default_factory=Discovery)
     access: AccessSnapshot = field(default_factory=AccessSnapshot)
     entries: Mapping[str, Assessed] = field(default_factory=dict)
-    # The entries that the database has as configured, with the files that decided each.
-    stored: Mapping[str, tuple[str, ...]] = field(default_factory=dict, compare=False)
+    # The entries that the database has as configured.
+    stored: Mapping[str, Standing] = field(default_factory=dict, compare=False)
     # Projects that have entries on record, and whose folder is deleted or not mounted.
     missing_projects: frozenset[str] = frozenset()
     watches: WatchPlan = field(default_factory=WatchPlan, compare=False)
@@ -70,7 +71,7 @@ class Reader:
             discovery=discovery,
             access=access.snapshot,
             entries=entries,
-            stored={server.id: server.standing.files for server in stored},
+            stored={server.id: server.standing for server in stored},
             missing_projects=frozenset(path for path in left if not _is_folder(path)),
             watches=plan_watches(
                 [*discovery.watched_files, *programs, setup.folders.env_file],
@@ -81,7 +82,8 @@ class Reader:
 
 
 def with_lasting_files(named: Roots, setup: Setup) -> Roots:
-    files = dict.fromkeys([*named.config_files, *setup.settings.config_files])
+    """Those of the settings come first, so that a `--config` flag changes no id of theirs."""
+    files = dict.fromkeys([*setup.settings.config_files, *named.config_files])
     return replace(named, config_files=tuple(files))
 
 

@@ -171,6 +171,8 @@ def _latest_news(
     standing, health, view = snapshot.server.standing, condition.health, snapshot.server.client_view
     kept = [
         f"{path} is broken, so this entry is kept as it was and is not started."
+        if path == snapshot.revision.source_path
+        else f"{path} is broken, so what it says about this entry cannot be told."
         for path in standing.files
         if path in broken and snapshot.server.present
     ]
