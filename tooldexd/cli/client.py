@@ -10,7 +10,7 @@ from urllib.parse import quote, urlencode
 
 from tooldexd.folders import locate_folders
 from tooldexd.model.errors import TooldexError
-from tooldexd.presence import Presence, find_daemon
+from tooldexd.presence import Presence, find_daemon, is_claimed
 
 # A daemon that is stopped or stuck accepts a connection and then says nothing.
 READ_PATIENCE = 60.0
@@ -93,7 +93,10 @@ class Client:
 
 
 def connect(environ: Mapping[str, str] = os.environ, patience: float = READ_PATIENCE) -> Client:
-    presence = find_daemon(locate_folders(environ))
+    folders = locate_folders(environ)
+    presence = find_daemon(folders)
+    if presence is None and is_claimed(folders):
+        raise NoDaemon("tooldexd is still starting, or making a single scan. Try again shortly.")
     if presence is None:
         raise NoDaemon(f"No daemon is running. {HOW_TO_START}")
     return Client(presence, patience)
