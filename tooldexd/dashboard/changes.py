@@ -1,5 +1,6 @@
 """How a diff is laid out: like changes said once, by severity and then by tool."""
 
+import json
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import groupby
@@ -26,8 +27,8 @@ class Item:
     pieces: list[Piece]
     definition: dict[str, Any] | None
     parameters: list[Parameter]
-    # The values are worth a look, and nothing above shows them.
-    has_values: bool
+    # For anything else that its message cannot hold: how long its values are, as JSON.
+    values_length: int = 0
 
 
 @dataclass(frozen=True, slots=True)
@@ -69,9 +70,22 @@ def _is_text_edit(change: Change) -> bool:
 def _item(group: Group, change: Change) -> Item:
     if change.rule in _WHOLE_TOOL:
         tool = change.after or change.before or {}
-        return Item(group, [], tool, parameters(tool.get("inputSchema")), has_values=False)
+        return Item(group, [], tool, parameters(tool.get("inputSchema")))
     if _is_text_edit(change):
-        pieces = word_diff(change.before or "", change.after or "")
-        return Item(group, pieces, None, [], has_values=False)
-    has_values = any(isinstance(value, dict | list) for value in (change.before, change.after))
-    return Item(group, [], None, [], has_values)
+        pieces = _joined(word_diff(change.before or "", change.after or ""))
+        return Item(group, pieces, None, [])
+    values = [change.before, change.after]
+    is_compound = any(isinstance(value, dict | list) for value in values)
+    return Item(group, [], None, [], len(json.dumps(values)) if is_compound else 0)
+
+
+def _joined(pieces: list[Piece]) -> list[Piece]:
+    """A full stop that two rewritten passages happen to share only breaks up the reading."""
+    joined = []
+    for index, piece in enumerate(pieces):
+        is_inside = 0 < index < len(pieces) - 1
+        if piece.kind == "same" and is_inside and not any(map(str.isalnum, piece.text)):
+            joined += [Piece("removed", piece.text), Piece("added", piece.text)]
+        else:
+            joined.append(piece)
+    return joined

@@ -100,7 +100,7 @@ def _direct(source: Node, target: Node, *, is_mutual: bool) -> str:
     is_forward = source.x < target.x
     start = source.x + NODE_WIDTH if is_forward else source.x
     end = target.x if is_forward else target.x + NODE_WIDTH
-    level = NODE_HEIGHT // 2 + (11 if is_mutual and not is_forward else 0)
+    level = NODE_HEIGHT // 2 - (11 if is_mutual and not is_forward else 0)
     middle, y1, y2 = (start + end) // 2, source.y + level, target.y + level
     return f"M{start} {y1}C{middle} {y1} {middle} {y2} {end} {y2}"
 

@@ -72,7 +72,7 @@ ACCESS = {
     Access.UNKNOWN: Label("Unknown", "grey"),
     Access.NOT_CONFIGURED: Label("Not given", "grey"),
 }
-CAUSES = {Cause.BASELINE: "First listing", Cause.CONFIG: "Config", Cause.UPSTREAM: "Upstream"}
+CAUSES = {Cause.CONFIG: "After a config change", Cause.UPSTREAM: "Changed upstream"}
 
 _FAMILIES = {
     "custom": "Custom file",

@@ -86,9 +86,14 @@ class Page:
 async def _page(request: Request, daemon: Daemon, caller: Who, at: At) -> Page:
     now, query = daemon.context.clock(), dict(request.query_params)
     past = at if at and at < now else None
-    links = Links(quote(request.scope["path"], safe="/%:@"), query, query["at"] if past else "")
+    links = Links(_path(request), query, query["at"] if past else "")
     renderer, revision = request.app.state.renderer, daemon.context.pulse.count
     return Page(daemon, renderer, links, caller, now, past, revision)
+
+
+def _path(request: Request) -> str:
+    """With one slash in front, since a link to `//host` would leave the dashboard."""
+    return "/" + quote(request.scope["path"].lstrip("/"), safe="/%:@")
 
 
 Shown = Annotated[Page, Depends(_page)]
@@ -99,10 +104,9 @@ def error_page(request: Request, status: int, problem: Problem) -> HTMLResponse:
     renderer: Renderer = request.app.state.renderer
     values = {
         "page": None,
-        "to": Links("/", {}),
+        "to": Links(_path(request), dict(request.query_params)),
         "demo": request.app.state.services.demo,
         "status": status,
         "problem": problem,
-        "is_about_agents": request.scope["path"].startswith(("/agents", "/matrix")),
     }
     return HTMLResponse(renderer.render("error", values), status)

@@ -31,7 +31,6 @@ class Renderer:
             autoescape=True,
             finalize=markup.printable,
             undefined=StrictUndefined,
-            trim_blocks=True,
             lstrip_blocks=True,
             auto_reload=False,
         )

@@ -14,6 +14,7 @@ from tooldexd.reports.agents import access_state, find_agent, rules_as_of
 router = APIRouter()
 
 TOOLS_SHOWN = 100
+_NO_TOOL = (None,)
 
 
 @router.get("/agents")
@@ -38,7 +39,7 @@ def show_agent(page: Shown, name: Name, number: PageNumber = 1) -> Response:
         state = access_state(db, page.at)
         agent = views.agent_view(state.snapshot, state.surfaces, find_agent(state.snapshot, name))
         # A server with no known tools still gets its heading.
-        rows = [(server, tool) for server in agent.servers for tool in server.tools or [None]]
+        rows = [(server, tool) for server in agent.servers for tool in server.tools or _NO_TOOL]
         part = part_of(rows, number, TOOLS_SHOWN)
         servers = [
             (server, [tool for _, tool in alike if tool])

@@ -19,6 +19,8 @@ def show_files(page: Shown, number: PageNumber = 1) -> Response:
     files = sorted(listing.files, key=lambda file: worst_first.index(file.status))
     part = part_of(files, number, FILES_SHOWN)
     with page.daemon.read() as db:
+        if page.at:
+            return page.render(db, "only_now", tab="Files")
         servers = list_servers(db, tools=False).servers
         return page.render(
             db,

@@ -16,6 +16,8 @@ def show_findings(
     page: Shown, level: Level | Literal[""] = "", server: str = "", number: PageNumber = 1
 ) -> Response:
     with page.daemon.read() as db:
+        if page.at:
+            return page.render(db, "only_now", tab="Findings")
         found = page.daemon.findings.current(db, server).findings
         chosen = [finding for finding in found if level in ("", finding.level)]
         return page.render(db, "findings", part=part_of(chosen, number))

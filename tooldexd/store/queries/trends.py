@@ -20,7 +20,7 @@ class EntryName(NamedTuple):
 def entry_names(db: Session) -> dict[str, EntryName]:
     """By id, of every entry there has been. It spares a page the parsing of whole rows."""
     query = select(ServerRow.id, ServerRow.name, ServerRow.family, col(ServerRow.project_path))
-    return {key: EntryName(*rest) for key, *rest in db.exec(query.order_by(ServerRow.name))}
+    return {row[0]: EntryName(*row[1:]) for row in db.exec(query.order_by(ServerRow.name))}
 
 
 def sizes(
