@@ -7,6 +7,8 @@ import time
 from tooldexd.cli.client import Client
 from tooldexd.cli.run.attach import attach
 from tooldexd.cli.run.request import RunRequest
+from tooldexd.daemon import interpreter
+from tooldexd.daemon.first_start import creating_database
 from tooldexd.daemon.process import run_until_stopped, start_logging
 from tooldexd.daemon.state_folder import AlreadyClaimed
 from tooldexd.model.text import visible
@@ -49,8 +51,10 @@ def start(request: RunRequest, *, service: bool) -> int:
 
 
 def _be_the_daemon(setup: Setup, request: RunRequest) -> int:
-    # Talking to a running daemon does without the engine, which takes a second to import.
-    from tooldexd.cli.run.foreground import scan_once, serve
+    interpreter.tune()
+    with creating_database(setup.folders):
+        # Talking to a running daemon does without the engine, which takes a second to import.
+        from tooldexd.cli.run.foreground import scan_once, serve
 
     start_logging(debug=setup.settings.debug)
     if request.serve:

@@ -1,0 +1,41 @@
+"""Creates the first database in a child process, while the daemon imports its engine.
+
+Alembic takes time to load and 12 MiB that a process never gives back.
+"""
+
+import contextlib
+import os
+import subprocess
+import sys
+from collections.abc import Iterator
+
+from tooldexd.daemon import interpreter
+from tooldexd.daemon.state_folder import claimed
+from tooldexd.folders import Folders, locate_folders
+
+
+@contextlib.contextmanager
+def creating_database(folders: Folders) -> Iterator[None]:
+    """If the child fails, opening the store does the work, or says why it cannot be done."""
+    with contextlib.ExitStack() as stack:
+        with contextlib.suppress(OSError):
+            if not folders.database.exists():
+                # -P, since the working folder may be a project that nobody has trusted.
+                argv, nowhere = [sys.executable, "-P", "-m", __name__], subprocess.DEVNULL
+                child = subprocess.Popen(argv, stdin=nowhere, stdout=nowhere, stderr=nowhere)
+                stack.enter_context(child)
+        yield
+
+
+def _create() -> None:
+    from tooldexd.store.migrate import upgrade
+
+    folders = locate_folders(os.environ)
+    with claimed(folders):
+        folders.database.touch(mode=0o600, exist_ok=False)
+        upgrade(folders.database)
+
+
+if __name__ == "__main__":
+    interpreter.tune()
+    _create()

@@ -1,0 +1,18 @@
+"""Sets up the interpreter for a process that is mostly imported code, and keeps it to the end."""
+
+import atexit
+import gc
+
+from pydantic import BaseModel
+
+# Objects made between two collections. With the default of 700, importing keeps walking them all.
+COLLECT_EVERY = 10_000
+
+
+def tune() -> None:
+    """For the whole process, before the engine is imported."""
+    gc.set_threshold(COLLECT_EVERY)
+    # Exiting would otherwise spend 0.4 s on freeing the modules one object at a time.
+    atexit.register(gc.freeze)
+    # The SDK and FastAPI define hundreds of models, and a daemon uses a few dozen.
+    BaseModel.model_config["defer_build"] = True
