@@ -138,6 +138,11 @@ def test_a_closed_pipe_ends_it_quietly(daemon, line):
     assert (done.returncode, done.stderr) == (141, b"")
 
 
+def test_it_works_with_no_output_streams_at_all(daemon, notes):
+    subprocess.run(["sh", "-c", '"$0" rescan >&- 2>&-', BIN / "tooldexctl"], check=True)
+    assert notes.starts == 2
+
+
 def test_text_that_the_locale_cannot_hold_is_escaped(daemon, notes):
     notes.set(tools=[tool("search", "Finds 笔记.")])
     daemon.rescan()

@@ -58,7 +58,7 @@ def print_diff(diff: Reply) -> None:
     _print_title(diff)
     if diff["changes"]:
         _print_facts(diff)
-    elif diff["old"] and diff["old"]["version"] == diff["new"]["version"] == 1:
+    elif diff["status"] == "unchanged" and _versions(diff) == {1}:
         paragraph(dim("Version 1 is its first listing, so there is none before it."))
     for warning in diff["warnings"]:
         paragraph(warning, indent=11, lead=Span("  Warning", YELLOW))
@@ -69,7 +69,7 @@ def print_diff(diff: Reply) -> None:
         for group in listed:
             _print_group(group)
     if diff["changes"] and not diff["reviewed"]:
-        through = max(diff["old"]["version"], diff["new"]["version"])
+        through = max(_versions(diff))
         say()
         say(dim(f"Once read: {typed('ack', diff['server_id'], '--through', through)}"))
 
@@ -84,6 +84,10 @@ def _change(fields: Reply) -> Change:
     known: dict[str, Any] = {name: fields[name] for name in Change.__dataclass_fields__}
     known["severity"] = Severity(known["severity"])
     return Change(**known)
+
+
+def _versions(diff: Reply) -> set[int]:
+    return {side["version"] for side in (diff["old"], diff["new"]) if side and side["version"]}
 
 
 def _print_title(diff: Reply) -> None:

@@ -10,6 +10,9 @@ from tooldexd.cli.failures import told
 
 
 def main() -> None:
+    # Python has None for a stream that the caller closed, as by `>&-`.
+    sys.stdout = sys.stdout or io.StringIO()
+    sys.stderr = sys.stderr or io.StringIO()
     # A server's text need not fit the encoding of the user's locale.
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")

@@ -79,7 +79,7 @@ def profile(
 ) -> None:
     """Write a server's tools to a file, for `diff` and `findings`."""
     command, servers = context.meta[_COMMAND], servers or []
-    if len(servers) + bool(url) + bool(command) != 1 or "" in servers:
+    if len(servers) + bool(url) + bool(command) != 1 or "" in (*servers, *command[:1]):
         raise BadInput(
             "Give one SERVER, or --url URL, or a command after --, as in "
             "`tooldexctl profile -- npx -y some-server`."
