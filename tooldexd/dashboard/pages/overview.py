@@ -3,9 +3,11 @@
 from datetime import timedelta
 from typing import Annotated
 
-from fastapi import APIRouter, Query, Response
+from fastapi import APIRouter, Query, Request, Response
 
+from tooldexd.api.services import Services
 from tooldexd.dashboard.charts import step_chart
+from tooldexd.dashboard.checks import Checked
 from tooldexd.dashboard.page import Shown
 from tooldexd.dashboard.paging import PageNumber, part_of
 from tooldexd.model.change import Level
@@ -14,6 +16,7 @@ from tooldexd.reports.inventory import list_servers
 from tooldexd.reports.logs import list_events
 from tooldexd.reports.overview import overview
 from tooldexd.reports.trends import totals_over_time
+from tooldexd.reports.views.servers import FindingView
 from tooldexd.store.queries.events import EventFilter
 
 router = APIRouter()
@@ -26,12 +29,15 @@ _UNTROUBLED = (ProbeStatus.FOUND, ProbeStatus.DISABLED, ProbeStatus.SKIPPED, Pro
 
 @router.get("/")
 def show_overview(
-    page: Shown, days: Annotated[int, Query(ge=1, le=3650)] = 30, number: PageNumber = 1
+    request: Request,
+    page: Shown,
+    days: Annotated[int, Query(ge=1, le=3650)] = 30,
+    number: PageNumber = 1,
 ) -> Response:
     daemon, at = page.daemon, page.at
+    checked = Checked([], is_current=True) if at else request.app.state.check.at(page.revision)
     with daemon.read() as db:
         inventory = list_servers(db, at, tools=False)
-        findings = [] if at else daemon.findings.current(db).findings
         since = page.moment - timedelta(days=min(days, page.moment.toordinal() - 2))
         totals = totals_over_time(db, since, page.moment)
         latest = list_events(db, EventFilter(until=at), newest_first=True, limit=LATEST_EVENTS)
@@ -43,10 +49,16 @@ def show_overview(
             servers={server.id: server for server in inventory.servers},
             attention=part_of([] if at else overview(db).attention, number, MOST_ATTENTION),
             troubled=part_of(troubled, number, MOST_ATTENTION),
-            serious=[finding for finding in findings if finding.level is Level.HIGH],
+            serious=checked.findings,
+            is_checking=not checked.is_current,
             days=days,
             tools=step_chart([(each.at, each.tools) for each in totals]),
             tokens=step_chart([(each.at, each.tokens) for each in totals]),
             events=latest.events,
             files=daemon.files().files,
         )
+
+
+def high_findings(daemon: Services) -> list[FindingView]:
+    with daemon.read() as db:
+        return [each for each in daemon.findings.current(db).findings if each.level is Level.HIGH]

@@ -50,6 +50,7 @@ async function catchUp() {
     isBehind = false;
     const began = performance.now();
     await refresh().catch(reportError);
+    isBehind ||= Boolean(byId("unfinished")) && byId("offline").hidden;
     const rest = Math.max(LEAST_REST_MS, (performance.now() - began) * REST_PER_MS_OF_WORK);
     await new Promise((resolve) => setTimeout(resolve, rest));
   }
@@ -73,7 +74,7 @@ function listen() {
     byId("offline").hidden = true;
     showProgress(progress);
     const isNews = String(progress.revision) !== byId("page").dataset.revision;
-    if (isNews || wasAway || isBehind) catchUp();
+    if (isNews || wasAway || isBehind || byId("unfinished")) catchUp();
   });
   stream.addEventListener("error", () => {
     hangUp();

@@ -1,0 +1,49 @@
+"""Findings for the overview, which must not wait for ten thousand tools to be checked."""
+
+import threading
+from collections.abc import Callable
+from concurrent.futures import Future, wait
+from dataclasses import dataclass
+
+from tooldexd.reports.views.servers import FindingView
+
+PATIENCE = 1.0
+
+
+@dataclass(frozen=True, slots=True)
+class Checked:
+    findings: list[FindingView]
+    # False while these are the findings of an earlier moment, or there are none yet.
+    is_current: bool
+
+
+class BackgroundCheck:
+    def __init__(self, find: Callable[[], list[FindingView]]) -> None:
+        self._find = find
+        self._lock = threading.Lock()
+        self._job: tuple[int, Future[list[FindingView]]] | None = None
+        self._latest: list[FindingView] = []
+
+    def at(self, revision: int) -> Checked:
+        """One check runs at a time, and its result stands until the revision changes."""
+        with self._lock:
+            if self._job is None or self._is_spent(*self._job, revision):
+                self._job = revision, Future()
+                # A daemon thread, so that a long check does not delay the end of the process.
+                threading.Thread(target=self._run, args=[self._job[1]], daemon=True).start()
+            begun_at, result = self._job
+        if not wait([result], PATIENCE).done:
+            return Checked(self._latest, is_current=False)
+        return Checked(result.result(), is_current=begun_at >= revision)
+
+    @staticmethod
+    def _is_spent(begun_at: int, result: Future[list[FindingView]], revision: int) -> bool:
+        return result.done() and (begun_at < revision or result.exception() is not None)
+
+    def _run(self, result: Future[list[FindingView]]) -> None:
+        try:
+            self._latest = self._find()
+        except Exception as error:
+            result.set_exception(error)
+        else:
+            result.set_result(self._latest)
