@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 from tooldexd.access.changes import access_changes
-from tooldexd.access.reader import read_access
+from tooldexd.access.reader import AccessReader
 from tooldexd.access.snapshot import AccessSnapshot
 from tooldexd.access.views import agent_findings, agent_view, match_agents
 from tooldexd.discovery.discoverer import Discoverer
@@ -32,6 +32,7 @@ class World:
         self.tools = defaultdict(lambda: TOOLS)
         self.snapshot = None
         self._discoverer = Discoverer()
+        self._reader = AccessReader(self._discoverer.documents, self.home / "settings")
 
     def path(self, name):
         return self.machine.system_path(name) if name.startswith("/") else self.home / name
@@ -49,8 +50,7 @@ class World:
         self.write(files or {})
         before = self.snapshot
         found = self._discoverer.read(self.machine, Roots(projects=tuple(self.projects)))
-        documents = self._discoverer.documents
-        reading = read_access(self.machine, found, documents, self.home / "settings", before)
+        reading = self._reader.read(self.machine, found, before)
         self.discovery = reading.discovery
         self.snapshot = AccessSnapshot.model_validate_json(reading.snapshot.model_dump_json())
         assert self.snapshot == reading.snapshot

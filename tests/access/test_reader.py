@@ -10,8 +10,11 @@ from hypothesis import strategies as st
 from tests.access.files import CLAUDE, GH, LOCAL, TRUSTED, USER, claude_state, gh, subagent
 from tests.access.test_manifest_parsing import BOMB, places
 from tooldexd.access.front_matter import front_matter
+from tooldexd.access.reader import AccessReader
 from tooldexd.access.snapshot import AccessSnapshot
 from tooldexd.access.views import agent_findings, agents_view, matrix_view
+from tooldexd.discovery.discoverer import Discoverer
+from tooldexd.model.source import Roots
 from tooldexd.model.surface import Surface
 
 SEEDED = settings(
@@ -153,3 +156,17 @@ def test_a_snapshot_of_the_first_format_keeps_its_meaning():
     snapshot = AccessSnapshot.model_validate({"format": 1, "agents": [agent]})
     row = matrix_view(snapshot, {"c:s": Surface(({"name": "get"}, {"name": "put"}))}).matrix["c"]
     assert [cell.effective_access for cell in row.tools.values()] == ["ask", "denied"]
+
+
+def test_agents_are_worked_out_again_only_when_a_file_of_theirs_says_something_new(world):
+    discoverer = Discoverer()
+    reader = AccessReader(discoverer.documents, world.home / "settings")
+
+    def agent_after(files):
+        world.write(files)
+        found = discoverer.read(world.machine, Roots())
+        return reader.read(world.machine, found, None).snapshot.agents[0]
+
+    first = agent_after({CLAUDE: GH})
+    assert agent_after({CLAUDE: GH | {"numStartups": 2}}) is first
+    assert agent_after({USER: {"permissions": {"deny": ["mcp__gh"]}}}).rules != first.rules

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, TypeVar
 
+from tooldexd.discovery.answers import Answers
 from tooldexd.discovery.documents import Document, Documents, Format
 from tooldexd.discovery.formats.values import KeyPath
 from tooldexd.model.source import Discovery, Source
@@ -27,7 +28,7 @@ class RuleFiles:
         # The files that discovery has already reported.
         self.broken_elsewhere = {source.path for source in discovery.sources if source.unknown}
         self._broken: dict[Path, Source] = {}
-        self._read: dict[tuple[Path, tuple[KeyPath, ...] | None], Document] = {}
+        self.answers = Answers()
         self._worked_out: dict[Hashable, Any] = {}
 
     @property
@@ -39,10 +40,8 @@ class RuleFiles:
     def read(
         self, path: Path, form: Format | None = None, keep: tuple[KeyPath, ...] | None = None
     ) -> Document:
-        if (document := self._read.get((path, keep))) is None:
-            document = self._read[path, keep] = self.documents.read(path, form, keep=keep)
-            self.watched_files.add(path)
-        return document
+        self.watched_files.add(path)
+        return self.answers.to((path, keep), lambda: self.documents.read(path, form, keep=keep))
 
     def once(self, key: Hashable, work: Callable[[], T]) -> T:
         """For what is the same in each of hundreds of projects."""
@@ -52,19 +51,19 @@ class RuleFiles:
         return answer
 
     def exists(self, path: Path) -> bool:
-        return self.once(("exists", path), lambda: self.documents.exists(path))
+        return self.answers.to(("exists", path), lambda: self.documents.exists(path))
 
     def real(self, path: Path) -> Path:
         if "\0" in str(path):
             return path
-        return self.once(("real", path), lambda: Path(os.path.realpath(path)))
+        return self.answers.to(("real", path), lambda: Path(os.path.realpath(path)))
 
     def report(self, document: Document, client: str, project: Path | None) -> None:
         self._broken.setdefault(document.path, source_of(document, client, project))
 
     def below(self, folder: Path, suffix: str, *, deep: bool = False) -> list[Path]:
         """The files of a folder, sorted. It need not exist."""
-        return self.once((folder, suffix), lambda: sorted(self._search(folder, suffix, deep)))
+        return self.answers.to((folder, suffix), lambda: sorted(self._search(folder, suffix, deep)))
 
     def _search(self, top: Path, suffix: str, deep: bool) -> list[Path]:
         found, waiting = [], [top]

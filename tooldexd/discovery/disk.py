@@ -7,6 +7,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, TypeVar
 
+from tooldexd.discovery.answers import Answers
 from tooldexd.discovery.databases import Databases, journal_of
 from tooldexd.discovery.documents import Document, Documents, Format
 from tooldexd.discovery.formats.values import KeyPath
@@ -17,14 +18,12 @@ T = TypeVar("T")
 
 
 class Disk:
-    """Gives one answer to each question, however often a reading asks it."""
-
     def __init__(
         self, machine: Machine, documents: Documents, databases: Databases, *, fresh: bool
     ) -> None:
         self.machine = machine
         self._documents, self._databases, self._fresh = documents, databases, fresh
-        self._answers: dict[Hashable, tuple[Callable[[], Any], Any]] = {}
+        self._answers = Answers()
         self._results: dict[Hashable, Any] = {}
         self._consulted: list[set[Path]] = []
         self.watched_files: set[Path] = set()
@@ -37,7 +36,7 @@ class Disk:
     def unchanged(self) -> bool:
         """Whether every question still has the answer that it had."""
         self._fresh = False
-        return all(_same(ask(), answer) for ask, answer in self._answers.values())
+        return self._answers.still_hold()
 
     @contextmanager
     def consulting(self) -> Iterator[set[Path]]:
@@ -74,21 +73,22 @@ class Disk:
 
     def rows(self, path: Path, query: str) -> Document:
         self.watched_files.update((path, journal_of(path)))
-        return self._relied_on(self._ask((path, query), lambda: self._databases.read(path, query)))
+        found = self._answers.to((path, query), lambda: self._databases.read(path, query))
+        return self._relied_on(found)
 
     def exists(self, path: Path) -> bool:
-        return self._ask(("exists", path), lambda: self._documents.exists(path))
+        return self._answers.to(("exists", path), lambda: self._documents.exists(path))
 
     def size(self, path: Path) -> int | None:
-        return self._ask(("size", path), lambda: _size_of(path))
+        return self._answers.to(("size", path), lambda: _size_of(path))
 
     def folder(self, path: Path) -> Path | None:
         """The real path of a folder that can be entered."""
-        return self._ask(("folder", path), lambda: _real_folder(path))
+        return self._answers.to(("folder", path), lambda: _real_folder(path))
 
     def children(self, folder: Path, pattern: str = "*") -> list[Path]:
         self.watched_folders.add(folder)
-        names = self._ask(("children", folder), lambda: _names_in(folder))
+        names = self._answers.to(("children", folder), lambda: _names_in(folder))
         return [folder / name for name in fnmatch.filter(names, pattern)]
 
     def _document(
@@ -97,7 +97,7 @@ class Disk:
         if "\0" not in str(path):
             self.watched_files.add(path)
         form = form or Format.of(path)
-        return self._ask(
+        return self._answers.to(
             (path, form, keep),
             lambda: self._documents.read(path, form, keep=keep, fresh=self._fresh),
         )
@@ -108,16 +108,6 @@ class Disk:
         if document.unknown:
             self.unknown.setdefault(document.path, (self.client, document))
         return document
-
-    def _ask(self, question: Hashable, ask: Callable[[], T]) -> T:
-        if question not in self._answers:
-            self._answers[question] = (ask, ask())
-        answer: T = self._answers[question][1]
-        return answer
-
-
-def _same(now: object, before: object) -> bool:
-    return now is before if isinstance(now, Document) and now.found else now == before
 
 
 def _size_of(path: Path) -> int | None:

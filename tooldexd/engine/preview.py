@@ -5,7 +5,7 @@ import secrets
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-from tooldexd.access.reader import read_access
+from tooldexd.access.reader import AccessReader
 from tooldexd.discovery.discoverer import Discoverer
 from tooldexd.engine.assess import Assessed, assess
 from tooldexd.engine.gate import standing_of
@@ -47,7 +47,8 @@ def discover(setup: Setup, named: Roots) -> Discovery:
     """Docker is not asked, as that would start a program."""
     machine, discoverer = setup.machine(), Discoverer()
     found = discoverer.read(machine, with_lasting_files(named, setup), ask_docker=False)
-    return read_access(machine, found, discoverer.documents, setup.folders.settings, None).discovery
+    access = AccessReader(discoverer.documents, setup.folders.settings)
+    return access.read(machine, found, None).discovery
 
 
 def preview(setup: Setup) -> list[Preview]:

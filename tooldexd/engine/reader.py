@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from tooldexd.access.reader import read_access
+from tooldexd.access.reader import AccessReader
 from tooldexd.access.snapshot import AccessSnapshot
 from tooldexd.discovery.discoverer import Discoverer
 from tooldexd.engine.assess import Assessed, assess
@@ -38,6 +38,7 @@ class Reader:
         self._store = store
         self._key = key
         self._discoverer = Discoverer()
+        self._access = AccessReader(self._discoverer.documents, setup.folders.settings)
         self._last: Reading | None = None
 
     def read(self, *, fresh: bool) -> Reading:
@@ -48,9 +49,7 @@ class Reader:
             stored = [server for server in servers.every(db) if server.present]
             earlier_access = last.access if last else rules_as_of(db)
         found = self._discoverer.read(machine, named, fresh=fresh)
-        access = read_access(
-            machine, found, self._discoverer.documents, setup.folders.settings, earlier_access
-        )
+        access = self._access.read(machine, found, earlier_access)
         discovery = access.discovery
         projects = {project.path for project in discovery.projects}
         entries = {
