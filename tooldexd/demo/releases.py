@@ -70,7 +70,7 @@ TRACKER = Release(
 )
 TRACKER_4 = TRACKER.then(
     "4.0.0",
-    tool("resolve_issue", DESTROYS, _CLOSE, number=_ISSUE),
+    tool("close_issue_by_id", DESTROYS, _CLOSE, number=_ISSUE),
     tool(
         "search_issues",
         READS,
