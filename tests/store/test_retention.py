@@ -32,7 +32,7 @@ def daemon(home, mock, start_daemon, monkeypatch):
 
 
 def thinned(daemon):
-    daemon.call(daemon.engine.scheduler.thin())
+    daemon.call(daemon.engine.scanner.scheduler.thin())
     return [probe["scan_id"] for probe in daemon.get("/api/servers/notes/probes")["probes"]][::-1]
 
 

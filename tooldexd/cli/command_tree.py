@@ -2,14 +2,13 @@
 
 from collections.abc import Iterator, Mapping
 from importlib import import_module
-from typing import Annotated, Any
+from typing import Any
 
 import typer
 from typer.core import TyperGroup
 
-from tooldexd import __version__
 from tooldexd.cli.failures import told
-from tooldexd.cli.parameters import new_app
+from tooldexd.cli.parameters import new_program
 
 # The heading in `--help`, a module of `commands` that has an `app`, and the commands in that.
 MODULES = (
@@ -86,27 +85,9 @@ class _Root(TyperGroup):
             return super().invoke(ctx)
 
 
-app = new_app(
+app = new_program(
+    "tooldexctl",
     cls=_Root,
     help="Asks tooldexd what your agents can do, what changed, and whether it matters.",
     epilog=EPILOG,
-    no_args_is_help=True,
 )
-
-
-def _print_version(wanted: bool) -> None:
-    if wanted:
-        print(f"tooldexctl {__version__}")
-        raise typer.Exit
-
-
-@app.callback()
-def _options(
-    version: Annotated[
-        bool,
-        typer.Option(
-            "--version", "-V", callback=_print_version, is_eager=True, help="Print the version."
-        ),
-    ] = False,
-) -> None:
-    pass

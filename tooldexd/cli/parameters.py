@@ -7,6 +7,7 @@ from typing import Annotated, Any
 
 import typer
 
+from tooldexd import __version__
 from tooldexd.cli.completion import server_names
 from tooldexd.model.errors import BadInput
 
@@ -20,6 +21,26 @@ def new_app(**options: Any) -> typer.Typer:
         "pretty_exceptions_enable": False,
     }
     return typer.Typer(**defaults | options)
+
+
+def new_program(name: str, **options: Any) -> typer.Typer:
+    """The top of a command, with its `--version`."""
+    app = new_app(no_args_is_help=True, **options)
+
+    def print_version(wanted: bool) -> None:
+        if wanted:
+            print(f"{name} {__version__}")
+            raise typer.Exit
+
+    flag = typer.Option(
+        "--version", "-V", callback=print_version, is_eager=True, help="Print the version."
+    )
+
+    @app.callback()
+    def options_of_all(version: Annotated[bool, flag] = False) -> None:
+        pass
+
+    return app
 
 
 def filled(text: str | None) -> str | None:

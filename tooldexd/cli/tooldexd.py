@@ -1,46 +1,23 @@
 """The `tooldexd` command."""
 
 import json
-import os
 import sys
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from tooldexd import __version__
 from tooldexd.cli.client import NoDaemon
+from tooldexd.cli.failures import told
+from tooldexd.cli.parameters import absolute, new_program
 from tooldexd.cli.run.request import RunRequest
 from tooldexd.model.errors import BadInput, StoreError, StoreRefused, TooldexError
 from tooldexd.model.text import visible
 
-app = typer.Typer(
+app = new_program(
+    "tooldexd",
     help="Keeps the history of the MCP tools that your AI clients load. `tooldexctl` queries it.",
-    context_settings={"help_option_names": ["-h", "--help"]},
-    no_args_is_help=True,
-    add_completion=False,
-    rich_markup_mode=None,
-    # They would print local variables, which can hold secrets.
-    pretty_exceptions_enable=False,
 )
-
-
-def _print_version(wanted: bool) -> None:
-    if wanted:
-        print(f"tooldexd {__version__}")
-        raise typer.Exit
-
-
-@app.callback()
-def _options(
-    version: Annotated[
-        bool,
-        typer.Option(
-            "--version", "-V", callback=_print_version, is_eager=True, help="Print the version."
-        ),
-    ] = False,
-) -> None:
-    pass
 
 
 @app.command()
@@ -91,11 +68,11 @@ def run(
     }
     flags |= {"no_probe": no_probe or None, "debug": debug or None}
     try:
-        folder = None if service else _working_folder()
+        folder = None if service else absolute(".")
         request = RunRequest(
             flags={name: value for name, value in flags.items() if value is not None},
             folder=folder,
-            config_files=tuple(Path(os.path.normpath(file.absolute())) for file in config or ()),
+            config_files=tuple(map(absolute, config or ())),
             trust_project=trust_project,
             serve=not no_serve,
         )
@@ -119,18 +96,7 @@ def demo(
     from tooldexd.daemon.process import run_until_stopped
     from tooldexd.demo.show import show
 
-    try:
-        run_until_stopped(show(port))
-    except TooldexError as error:
-        print(visible(str(error)), file=sys.stderr)
-        raise typer.Exit(2) from None
-
-
-def _working_folder() -> Path:
-    try:
-        return Path.cwd()
-    except OSError:
-        raise BadInput("The working folder no longer exists. Change to another.") from None
+    run_until_stopped(show(port))
 
 
 def _exit_code(error: TooldexError, *, service: bool, stay_down: bool) -> int:
@@ -143,4 +109,5 @@ def _exit_code(error: TooldexError, *, service: bool, stay_down: bool) -> int:
 
 
 def main() -> None:
-    app()
+    with told():
+        app(prog_name="tooldexd")

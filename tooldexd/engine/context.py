@@ -1,6 +1,6 @@
 """What the parts of the engine share."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass, field
 from typing import TypeVar
 
@@ -8,12 +8,14 @@ from sqlmodel import Session
 
 from tooldexd.engine.doubts import Belief
 from tooldexd.engine.keys import Key
-from tooldexd.engine.planner import Candidate
+from tooldexd.engine.planner import Candidate, Conditions
 from tooldexd.engine.problems import Problems
 from tooldexd.engine.pulse import Pulse
 from tooldexd.engine.reader import Reading
 from tooldexd.model.when import Clock
 from tooldexd.settings import Setup
+from tooldexd.store.queries import marks
+from tooldexd.store.queries.marks import Flag
 from tooldexd.store.store import Store
 from tooldexd.store.tables import ServerRow
 
@@ -26,6 +28,9 @@ class Context:
     store: Store
     key: Key
     clock: Clock
+    on_battery: Callable[[], bool]
+    # False for a single scan, which probes only what it is asked to.
+    unattended: bool
     # The last reading that was stored.
     reading: Reading
     belief: Belief = field(default_factory=Belief)
@@ -39,6 +44,15 @@ class Context:
         result = await self.store.write(change)
         self.pulse.beat()
         return result
+
+    def conditions(self, db: Session, busy: Collection[str]) -> Conditions:
+        return Conditions(
+            settings=self.setup.settings,
+            now=self.clock(),
+            paused=not self.unattended or marks.since(db, Flag.PAUSED) is not None,
+            on_battery=self.on_battery(),
+            busy=busy,
+        )
 
 
 def candidates(rows: Iterable[ServerRow], reading: Reading, belief: Belief) -> list[Candidate]:

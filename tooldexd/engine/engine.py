@@ -11,9 +11,7 @@ from tooldexd.engine.courier import Courier
 from tooldexd.engine.keys import Key
 from tooldexd.engine.reader import Reading
 from tooldexd.engine.scan import Scan
-from tooldexd.engine.scanner import Hooks, Scanner
-from tooldexd.engine.scheduler import Scheduler
-from tooldexd.engine.watcher import Watcher
+from tooldexd.engine.scanner import Scanner
 from tooldexd.model.state import Trigger
 from tooldexd.model.when import Clock, utc_now
 from tooldexd.notify.channels import channels
@@ -35,21 +33,18 @@ class Engine:
     ) -> None:
         """Without `unattended` nothing is watched or scheduled, and only what is asked is done."""
         machine = setup.machine()
-        self.context = context = Context(setup, store, key, clock, Reading(machine))
+        context = Context(setup, store, key, clock, on_battery, unattended, Reading(machine))
+        self.context = context
         self.courier = Courier(context, channels(setup.settings, machine.environ, setup.platform))
-        self._watcher = Watcher(lambda: self.scanner.look(Trigger.WATCHER), context.problems)
-        self.scheduler = Scheduler(context, lambda: self.scanner.look(Trigger.SCHEDULE))
-        hooks = Hooks(self._watcher.follow, self.scheduler.wake_at, on_battery)
-        self.scanner: Scanner = Scanner(context, self.courier, hooks, unattended=unattended)
+        self.scanner = Scanner(context, self.courier)
         self.controls = Controls(context, self.scanner)
-        self._unattended = unattended
 
     @contextlib.asynccontextmanager
     async def running(self) -> AsyncIterator[Scan]:
         """Gives the first scan. If a part dies, so does the block; no probe outlives it."""
         parts = [self.scanner.run]
-        if self._unattended:
-            parts += [self._watcher.run, self.scheduler.run, self.courier.run]
+        if self.context.unattended:
+            parts += [self.scanner.watcher.run, self.scanner.scheduler.run, self.courier.run]
         try:
             async with asyncio.TaskGroup() as group:
                 tasks = [group.create_task(part()) for part in parts]

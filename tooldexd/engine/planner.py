@@ -33,6 +33,11 @@ class Candidate:
     def id(self) -> str:
         return self.assessed.entry.id
 
+    @property
+    def launch(self) -> str:
+        """Empty for an entry that cannot be started."""
+        return self.standing.launch or ""
+
 
 @dataclass(frozen=True, slots=True)
 class Conditions:

@@ -29,8 +29,8 @@ WINDOWS_PROGRAMS = frozenset({"cmd", "powershell", "wsl"})
 # What a shell or `env` exits with when it cannot find a program.
 NOT_FOUND_EXIT = 127
 READ_STDERR = (
-    "See its stderr with `tooldexctl show SERVER`. If it needs a variable that the client hands "
-    "down, name that in the `pass_env` setting."
+    "Its stderr, in `tooldexctl show SERVER`, may say why. If it needs a variable that the client "
+    "hands down, name that in the `pass_env` setting."
 )
 
 
