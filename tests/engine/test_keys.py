@@ -1,0 +1,19 @@
+from tooldexd.engine.keys import Key, changed_fields
+from tooldexd.model.entry import Declared
+from tooldexd.model.status import Transport
+from tooldexd.model.summary import summarize
+
+ENTRY = Declared(Transport.STDIO, "srv", ("--flag",), env={"A": "1"}, extras={"envFile": ".env"})
+
+
+def test_the_digest_of_an_entry_never_changes_since_stored_trust_rests_on_it():
+    assert Key("key").of_spec(ENTRY) == "8d9cf9788041191a2f18c3ea91bac986"
+
+
+def test_with_a_new_key_only_what_can_be_seen_counts_as_changed():
+    def stored(key, entry):
+        return Key(key).of_fields(entry, None), summarize(entry)
+
+    assert changed_fields(stored("old", ENTRY), stored("new", ENTRY)) == []
+    swapped = Declared(Transport.STDIO, "other", ENTRY.args, ENTRY.env, extras=ENTRY.extras)
+    assert changed_fields(stored("old", ENTRY), stored("new", swapped)) == ["command"]

@@ -1,0 +1,126 @@
+"""A database of each released format, with what that release answered, opens whole in this one.
+
+When a release has a new format, `pytest -m optin tests/store/test_released.py` adds its pair of
+files to `released/`. Those that are there are never changed.
+"""
+
+import gzip
+import json
+import shutil
+import tempfile
+from pathlib import Path
+
+import pytest
+from sqlmodel import select
+
+from tests.support.daemons import write_config
+from tests.support.mocks import tool
+from tests.support.waiting import eventually
+from tooldexd.model.source import Roots
+from tooldexd.store import tables
+from tooldexd.store.choices import read_choices
+from tooldexd.store.files import copy_database, damage_in
+from tooldexd.store.migrate import known_formats
+from tooldexd.store.store import Store
+
+RELEASED = Path(__file__).parent / "released"
+TABLES = [kind for kind in vars(tables).values() if hasattr(kind, "__table__")]
+MANIFEST = """
+agents:
+  triage:
+    servers: [{ref: tracker, tools: [{name: close, access: denied}]}]
+servers:
+  tracker: {package: tracker}
+"""
+
+
+def holds(now, then):
+    """Later releases may add fields."""
+    if isinstance(then, dict):
+        return all(key in now and holds(now[key], value) for key, value in then.items())
+    if isinstance(then, list):
+        return len(now) == len(then) and all(map(holds, now, then))
+    return now == then
+
+
+@pytest.fixture(params=known_formats())
+def released(request, home):
+    """Its database is in the state folder."""
+    state = home / ".local/state/tooldexd"
+    state.mkdir(parents=True)
+    packed = (RELEASED / f"{request.param}.db.gz").read_bytes()
+    (state / "tooldexd.db").write_bytes(gzip.decompress(packed))
+    kept = json.loads((RELEASED / f"{request.param}.json").read_text())
+
+    return kept | {"database": state / "tooldexd.db"}
+
+
+def test_every_row_can_be_read(released):
+    store = Store(released["database"])
+    with store.read() as db:
+        counts = {kind.__tablename__: len(db.exec(select(kind)).all()) for kind in TABLES}
+    store.close()
+    assert holds(counts, released["rows"])
+    assert damage_in(released["database"]) == []
+    choices = read_choices(released["database"])
+    assert (list(choices.modes.values()), len(choices.trust)) == (["manual"], 1)
+
+
+def test_a_daemon_answers_as_that_release_did(released, start_daemon):
+    daemon = start_daemon()
+    for path, then in released["replies"].items():
+        assert holds(daemon.http.get(path).json(), then), path
+
+
+@pytest.mark.optin
+def test_this_format_has_its_files(mock, start_daemon, monkeypatch, request):
+    stem = RELEASED / known_formats()[-1]
+    if not stem.with_suffix(".json").exists():
+        # Its paths are stored, so they should say nothing of whoever makes the files.
+        home = Path(tempfile.mkdtemp(prefix="home-", dir="/tmp"))
+        request.addfinalizer(lambda: shutil.rmtree(home))
+        for name in ("HOME", "TOOLDEX_SYSTEM_ROOT", "XDG_CONFIG_HOME"):
+            monkeypatch.setenv(name, str(home))
+        _keep(_daemon_with_a_history(home, mock, start_daemon, monkeypatch), stem)
+    assert stem.with_suffix(".db.gz").exists()
+
+
+def _daemon_with_a_history(home, mock, start_daemon, monkeypatch):
+    notes = mock("notes", [tool("search"), tool("créer", unknown=[1.5, None])], instructions="Hi.")
+    words = [notes.entry["command"], *notes.entry["args"]]
+    for number, word in enumerate(words):
+        monkeypatch.setenv(f"W{number}", word)
+    entry = {"command": "${W0}", "args": [f"${{W{n}}}" for n in range(1, len(words))]}
+    project = write_config(home / "webapp/.mcp.json", {"team": entry}).parent
+    (project / "tooldex.yml").write_text(MANIFEST)
+    write_config(home / ".claude.json", {"notes": entry, "old": entry})
+    (home / ".codex").mkdir()
+    (home / ".codex/config.toml").write_text("[broken")
+    daemon = start_daemon(Roots(projects=(project,)), notify_command=["false"])
+    daemon.trust("team")
+    for change in ({"tools": [tool("search", "Finds.")]}, {"crash": True}):
+        notes.set(**change)
+        daemon.rescan()
+    write_config(home / ".claude.json", {"notes": entry | {"env": {"API_TOKEN": "not-a-real-one"}}})
+    daemon.set_mode("team", "manual")
+    daemon.post("/api/pause")
+    eventually(lambda: daemon.get("/api/status")["daemon"]["problems"])
+    daemon.settle()
+    return daemon
+
+
+def _keep(daemon, stem):
+    context, at = daemon.engine.context, daemon.now().strftime("%Y-%m-%dT%H:%M:%S.%fZ")
+    paths = [
+        *(f"/api/{name}?at={at}" for name in ("servers", "tools", "policy/matrix")),
+        *("/api/history", f"/api/events?until={at}", "/api/scans/1"),
+        *(f"/api/servers/notes/{name}" for name in ("profile", "probes")),
+    ]
+    replies = {path: daemon.http.get(path).json() for path in paths}
+    with context.store.read() as db:
+        rows = {kind.__tablename__: len(db.exec(select(kind)).all()) for kind in TABLES}
+    copy = context.store.path.with_name("copy.db")
+    copy_database(context.store.path, copy)
+    stem.with_suffix(".db.gz").write_bytes(gzip.compress(copy.read_bytes(), mtime=0))
+    kept = {"rows": rows, "replies": replies}
+    stem.with_suffix(".json").write_text(json.dumps(kept, indent=1) + "\n")
