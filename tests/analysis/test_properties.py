@@ -187,6 +187,18 @@ def test_any_json_gives_a_change_exactly_when_the_fingerprints_differ(old, new):
         assert search_text(each) == search_text(each).lower()
 
 
+NAMED_SURFACES = st.lists(
+    st.builds(lambda each, name: each | {"name": name}, TOOLS, st.sampled_from(NAMES)), max_size=4
+).map(lambda tools: surface(*tools))
+
+
+@QUICK
+@given(NAMED_SURFACES, NAMED_SURFACES)
+def test_a_diff_for_one_tool_says_all_that_the_whole_diff_says_of_it(old, new):
+    narrow, whole = diff_surfaces(old, new, only={"p"}), diff_surfaces(old, new)
+    assert [c for c in narrow if c.tool == "p"] == [c for c in whole if c.tool == "p"]
+
+
 @pytest.mark.parametrize("seed", SEEDS)
 def test_one_edit_anywhere_in_a_schema_gives_a_change(seed):
     rng = random.Random(seed)

@@ -1,9 +1,9 @@
 """The changes between two surfaces."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Set
 from dataclasses import replace
 
-from tooldexd.analysis.pairing import pair_tools
+from tooldexd.analysis.pairing import Pairing, pair_tools
 from tooldexd.analysis.rules import Rule
 from tooldexd.analysis.schema.shapes import Budget
 from tooldexd.analysis.values import quoted
@@ -17,12 +17,15 @@ from tooldexd.model.surface import Surface, Tool, tool_name
 SPARE_STEPS = 150_000
 
 
-def diff_surfaces(old: Surface, new: Surface) -> list[Change]:
-    """Worst first, then by tool. Empty exactly when the two have the same fingerprint."""
+def diff_surfaces(old: Surface, new: Surface, only: Set[str] | None = None) -> list[Change]:
+    """Worst first, then by tool. Empty exactly when the two have the same fingerprint.
+
+    With `only`, changes to tools of other names may be left out, which saves judging them.
+    """
     risks = Risks(old, new)
     changes = [
         replace(change, tool=tool_name(tool))
-        for tool, found in _by_tool(old, new, risks)
+        for tool, found in _by_tool(_pairing(old, new, only), risks)
         for change in found
     ]
     if old.instructions != new.instructions:
@@ -34,8 +37,15 @@ def diff_surfaces(old: Surface, new: Surface) -> list[Change]:
     return sorted(changes, key=lambda change: (ranks[change.severity], change.tool or ""))
 
 
-def _by_tool(old: Surface, new: Surface, risks: Risks) -> Iterator[tuple[Tool, list[Change]]]:
-    pairing, budget = pair_tools(old.tools, new.tools), Budget(SPARE_STEPS)
+def _pairing(old: Surface, new: Surface, only: Set[str] | None) -> Pairing:
+    # What became of a name that came or went depends on all the other tools.
+    if only is None or not only.isdisjoint(old.tool_names ^ new.tool_names):
+        return pair_tools(old.tools, new.tools)
+    return pair_tools(*([t for t in side.tools if tool_name(t) in only] for side in (old, new)))
+
+
+def _by_tool(pairing: Pairing, risks: Risks) -> Iterator[tuple[Tool, list[Change]]]:
+    budget = Budget(SPARE_STEPS)
     for tool, successor in pairing.removed:
         hint = f" Its successor may be {quoted(successor)}." if successor else ""
         yield tool, [Rule.TOOL_REMOVED.change("", tool, None, f"Tool removed.{hint}")]

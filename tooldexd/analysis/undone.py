@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 from tooldexd.analysis.diff import diff_surfaces
@@ -14,12 +14,14 @@ _OWN_RULES = frozenset(rule.id for rule in Rule)
 _NAME_LOST = (Rule.TOOL_REMOVED.id, Rule.TOOL_RENAMED.id)
 
 
-def mark_undone(changes: Iterable[Change], old: Surface, latest: Surface) -> list[Change]:
+def mark_undone(changes: Sequence[Change], old: Surface, latest: Surface) -> list[Change]:
     """`changes` led away from `old`. One is undone if `latest` is like `old` in that place."""
-    remaining = diff_surfaces(old, latest)
+    before, now = old.tool_names, latest.tool_names
+    named = {change.tool for change in changes}
+    # The fate of a tool that only one side has is told by its name alone.
+    remaining = diff_surfaces(old, latest, None if None in named else before & now & named)
     anything = _Places(remaining)
     meaningful = _Places(c for c in remaining if c.severity is not Severity.COSMETIC)
-    before, now = old.tool_names, latest.tool_names
 
     def is_undone(change: Change) -> bool:
         if change.tool is not None and (change.tool in before) != (change.tool in now):

@@ -1,5 +1,6 @@
 """The changes between two surfaces of one entry, with what the agents' rules add to them."""
 
+from collections.abc import Set
 from dataclasses import dataclass
 from functools import lru_cache
 
@@ -20,10 +21,15 @@ class Verdict:
 
 
 def judge(
-    db: Session, server_id: str, old: Surface, new: Surface, access_id: int | None
+    db: Session,
+    server_id: str,
+    old: Surface,
+    new: Surface,
+    access_id: int | None,
+    only: Set[str] | None = None,
 ) -> Verdict:
     reached = reach(access_snapshot(db, access_id), server_id, old, new)
-    changes = [*diff_surfaces(old, new), *reached.changes]
+    changes = [*diff_surfaces(old, new, only), *reached.changes]
     return Verdict(sorted(changes, key=lambda change: change.severity.rank), reached.agents)
 
 
