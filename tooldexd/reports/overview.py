@@ -13,7 +13,7 @@ from tooldexd.reports.inventory import list_servers
 from tooldexd.reports.views.servers import ServerView
 from tooldexd.reports.views.status import Attention, AttentionKind, Overview
 from tooldexd.store.queries import marks, versions
-from tooldexd.store.tables import VersionRow
+from tooldexd.store.queries.versions import Unreviewed
 
 _KINDS: dict[ProbeStatus, AttentionKind] = {
     ProbeStatus.TIMEOUT: "failing",
@@ -29,7 +29,7 @@ _KINDS: dict[ProbeStatus, AttentionKind] = {
 
 def overview(db: Session) -> Overview:
     inventory = list_servers(db, tools=False)
-    unreviewed: dict[str, list[VersionRow]] = defaultdict(list)
+    unreviewed: dict[str, list[Unreviewed]] = defaultdict(list)
     for server_id, version in versions.unreviewed(db):
         unreviewed[server_id].append(version)
     attention = [
@@ -57,9 +57,9 @@ def overview(db: Session) -> Overview:
     )
 
 
-def _change(server_id: str, rows: list[VersionRow]) -> Attention:
+def _change(server_id: str, rows: list[Unreviewed]) -> Attention:
     """Leads with the worst version, which a later and milder one must not hide."""
-    severity = worst(row.severity for row in rows)
+    severity = worst({row.severity for row in rows})
     leading = next(row for row in reversed(rows) if row.severity is severity)
     others = f" (and {plural(len(rows) - 1, 'other version')})" if len(rows) > 1 else ""
     name = shlex.quote(server_id)

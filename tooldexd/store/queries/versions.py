@@ -3,11 +3,12 @@
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 from datetime import datetime
-from typing import Any
+from typing import Any, NamedTuple
 
 from sqlalchemy import func, update
 from sqlmodel import Session, col, select
 
+from tooldexd.model.change import Severity
 from tooldexd.model.state import Handshake
 from tooldexd.model.status import Cause
 from tooldexd.store.tables import ChangedToolRow, HandshakeRow, ServerRow, SurfaceRow, VersionRow
@@ -19,6 +20,15 @@ class Listed:
     version: VersionRow
     surface: SurfaceRow
     handshake: Handshake
+
+
+class Unreviewed(NamedTuple):
+    """Less than a whole row, since a user who acknowledges nothing has thousands."""
+
+    number: int
+    first_seen: datetime
+    severity: Severity | None
+    summary: str
 
 
 def current(db: Session, server: ServerRow) -> VersionRow | None:
@@ -82,10 +92,12 @@ def page(
     return _listed(db, conditions, limit)
 
 
-def unreviewed(db: Session) -> Sequence[tuple[str, VersionRow]]:
+def unreviewed(db: Session) -> Sequence[tuple[str, Unreviewed]]:
     """Oldest first, each with its entry's id."""
-    query = select(ServerRow.id, VersionRow).join(VersionRow).where(col(VersionRow.unreviewed))
-    return db.exec(query.order_by(col(VersionRow.id))).all()
+    fields = (getattr(VersionRow, name) for name in Unreviewed._fields)
+    query = select(ServerRow.id).add_columns(*fields).join(VersionRow)
+    rows = db.execute(query.where(col(VersionRow.unreviewed)).order_by(col(VersionRow.id))).all()
+    return [(row[0], Unreviewed(*row[1:])) for row in rows]
 
 
 def acknowledge(db: Session, server_key: int | None, through: int | None) -> int:
