@@ -1,12 +1,15 @@
 """Where a client keeps a file or folder, on each system and under each variable."""
 
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
 from tooldexd.folders import expand_home
 from tooldexd.model.entry import Scope
 from tooldexd.model.machine import Machine
+
+_SCOPES = {".": Scope.PROJECT, "/": Scope.MANAGED}
 
 
 class Move(NamedTuple):
@@ -35,14 +38,14 @@ class Location:
 
     @property
     def scope(self) -> Scope:
-        return {".": Scope.PROJECT, "/": Scope.MANAGED}.get(self.default[:1], Scope.USER)
+        return _SCOPES.get(self.default[:1], Scope.USER)
 
     def applies(self, machine: Machine) -> bool:
         return bool(self.default or self._moved(machine))
 
     def path(self, machine: Machine, project: Path | None = None) -> Path:
         if project and self.scope is Scope.PROJECT:
-            return project / self.default
+            return _joined(project, self.default)
         if moved := self._moved(machine):
             return moved
         written = (machine.platform == "darwin" and self.macos) or self.default
@@ -59,6 +62,12 @@ class Location:
                 if base.is_absolute():
                     return base / rest.lstrip("/")
         return None
+
+
+# Each reading wants thirty paths in each project, and making one costs more than looking it up.
+@lru_cache(maxsize=2**14)
+def _joined(project: Path, below: str) -> Path:
+    return project / below
 
 
 HOME = Location("~")

@@ -39,6 +39,8 @@ class ServerTable:
 def read_servers(disk: Disk, client: Client, file: File, path: Path) -> ServerTable:
     keys = file.keys or client.keys
     document = disk.read(path, keep=(*keys, *(file.beside or ())))
+    if not document.found:
+        return ServerTable(document)
     found = servers_in(disk, client, document, keys)
     has_own_key = any(dig(document.data, *key) is not None for key in keys)
     if found.document.found and not has_own_key and file.beside is None:
