@@ -18,7 +18,6 @@ ROUNDS = 21
 HEALTH = "/api/health"
 ONE_PAGE = (
     "/api/history",
-    "/api/history?tool={tool}",
     "/api/servers/{id}/history",
     "/api/events",
     "/api/events?since={when}",
@@ -26,9 +25,15 @@ ONE_PAGE = (
     "/api/servers/{id}/diff",
     "/api/servers/{id}?at={when}",
 )
-# These are not pages: they tell of every server, and so have no target.
-ALL_SERVERS = ("/api/status", "/api/servers", "/api/diff", "/api/findings", "/api/agents")
-ROUNDS_FOR_ALL_SERVERS = 3
+# These have no target, since their work grows with what they tell of.
+GROWING = {
+    "/api/history?tool={tool}": "a diff for each version of the tool",
+    "/api/diff": "a diff for each server",
+    "/api/servers": "with every tool",
+    "/api/status": "with no change acknowledged",
+    "/api/agents": "with the cost of every tool",
+}
+ROUNDS_OF_GROWING = 3
 _WORDS = ("invoice", "delete branch", "archived", "export_report")
 
 
@@ -45,9 +50,9 @@ def measure():
             Figure(f"`{route}`", one[route], "{:.1f} ms", at_most),
             Figure("The same on ten times the data", worse, "{:.1f} ms", 2 * at_most, detail),
         ]
-    for route in ALL_SERVERS:
+    for route, scope in GROWING.items():
         detail = f"{longer[route]:.0f} ms on ten years, {wider[route]:.0f} ms on 500 servers"
-        figures.append(Figure(f"`{route}`, of all servers", one[route], "{:.0f} ms", None, detail))
+        figures.append(Figure(f"`{route}`, {scope}", one[route], "{:.0f} ms", None, detail))
     return figures
 
 
@@ -70,7 +75,7 @@ def _milliseconds(copy, servers, years=1):
                     "tool": chance.choice(changed),
                     "word": chance.choice(_WORDS),
                 }
-                more = ALL_SERVERS if number < ROUNDS_FOR_ALL_SERVERS else ()
+                more = GROWING if number < ROUNDS_OF_GROWING else ()
                 for route in (HEALTH, *ONE_PAGE, *more):
                     times[route].append(_timed(daemon, route.format(**blanks)))
     return {route: median(taken) * 1000 for route, taken in times.items()}
