@@ -10,6 +10,7 @@ import pytest
 
 from tests.discovery.scene import servers
 from tests.support.waiting import eventually
+from tooldexd.discovery import docker_toolkit
 from tooldexd.discovery.discoverer import Discoverer
 from tooldexd.model.status import FileStatus, ProbeStatus
 
@@ -143,6 +144,17 @@ def test_a_folder_that_docker_left_behind_is_no_error(scene):
     (scene.home / "bin/docker").unlink()
     assert scene.source(DATABASE).status is FileStatus.NOT_FOUND
     assert scene.read().recheck_after is None
+
+
+def test_a_slow_docker_is_not_waited_for(scene, monkeypatch):
+    monkeypatch.setattr(docker_toolkit, "PATIENCE", 0.01)
+    set_profiles(scene, dev=[NOTES])
+    scene.write("bin/docker", "#!/bin/sh\nuntil [ -e go ]; do /bin/sleep 0.05; done\necho []\n")
+    waiting = scene.read()
+    assert "docker_mcp:dev:gateway" in [entry.id for entry in waiting.entries]
+    assert waiting.recheck_after is not None
+    (scene.home / "go").touch()
+    eventually(lambda: scene.read().entries == ())
 
 
 def test_a_docker_that_hangs_is_ended_with_its_children(scene):

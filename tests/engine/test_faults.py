@@ -60,6 +60,7 @@ def test_an_unreadable_env_file_is_reported_and_changes_nothing(notes, home, sta
     env_file.parent.mkdir(parents=True)
     env_file.write_bytes(b"NAME=\xff")
     assert "is not UTF-8" in eventually(lambda: problems(daemon))[0]
+    assert daemon.rescan()["status"] == "ok"
     env_file.write_text("NAME=mended")
     eventually(lambda: not problems(daemon))
     assert daemon.kinds() == ["server_added", "baseline"]

@@ -4,6 +4,7 @@ import pytest
 
 from tests.support.daemons import write_config
 from tests.support.waiting import eventually
+from tooldexd.engine import doubts
 from tooldexd.model.source import Roots
 
 
@@ -143,6 +144,59 @@ def test_a_config_file_is_probed_once_when_first_seen(mock, home, start_daemon):
     assert (daemon.server("custom:extra")["mode"], extra.starts) == ("on_rescan", 1)
 
 
+def test_removing_one_config_file_changes_nothing_for_another(mock, home, start_daemon):
+    second = mock("second")
+    files = [write_config(home / f"{s.name}.json", {"db": s}) for s in (mock("first"), second)]
+    daemon = start_daemon(Roots(config_files=tuple(files)))
+    tagged = list(daemon.servers())[1]
+    daemon.set_mode(tagged, "off")
+    daemon.http.delete("/api/projects", params={"path": str(files[0])})
+    daemon.stop()
+    daemon = start_daemon()
+    daemon.rescan()
+    assert (list(daemon.servers()), second.starts) == ([tagged], 1)
+
+
+def test_a_project_that_drops_out_of_sight_frees_nothing(
+    mock, home, project, configure, start_daemon
+):
+    with_file, with_code = mock("with_file"), mock("with_code")
+    (project / ".env").write_text("A=1")
+    configure(
+        with_file={**with_file.entry, "envFile": str(project / ".env")},
+        with_code={**with_code.entry, "args": [*with_code.entry["args"], str(project / "a.py")]},
+    )
+    write_config(home / ".claude.json", {}, projects={str(project): {}})
+    daemon = start_daemon()
+    events = daemon.events()
+    write_config(home / ".claude.json", {})
+    daemon.pass_time(days=2)
+    assert (with_file.starts, with_code.starts, daemon.events()) == (0, 1, events)
+
+
+def test_off_switches_that_are_gone_for_a_moment_start_nothing(mock, home, project, start_daemon):
+    off = mock("off")
+    write_config(project / ".mcp.json", {"off": off})
+    switches = project / ".claude/settings.local.json"
+    write_config(switches, {}, disabledMcpjsonServers=["off"])
+    daemon = start_daemon(Roots(projects=(project,)))
+    daemon.trust(mode="scheduled")
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(doubts, "GONE_AFTER", 600)
+        switches.unlink()
+        eventually(lambda: daemon.engine.context.belief.held)
+        write_config(switches, {}, disabledMcpjsonServers=["off"])
+        daemon.settle()
+    assert (off.starts, daemon.events(kind="config_changed")) == (0, [])
+    switches.unlink()
+    daemon.wait_for("off", probe_status="found")
+
+
+def test_a_mode_names_the_twins_that_it_does_not_hold_for(notes, home, start_daemon):
+    write_config(home / ".claude.json", {"twin": notes})
+    assert start_daemon().set_mode("notes", "off")["twins"] == ["claude_code_user:twin"]
+
+
 def test_a_child_gets_only_what_is_declared_or_passed(notes, configure, start_daemon, monkeypatch):
     monkeypatch.setenv("PASSED", "yes")
     monkeypatch.setenv("OTHER", "no")
@@ -151,15 +205,16 @@ def test_a_child_gets_only_what_is_declared_or_passed(notes, configure, start_da
     assert (env["PASSED"], "OTHER" in env) == ("yes", False)
 
 
+@pytest.mark.parametrize("more", [{}, {"disabled": True}])
 def test_a_client_is_not_asked_to_start_a_manual_entry_unless_confirmed(
-    mock, home, start_daemon, monkeypatch
+    mock, home, start_daemon, monkeypatch, more
 ):
     claude = home / "bin/claude"
     claude.parent.mkdir()
     claude.write_text('#!/bin/sh\necho "notes: srv - ✓ Connected"\n')
     claude.chmod(0o755)
     monkeypatch.setenv("PATH", str(claude.parent))
-    write_config(home / ".claude.json", {"notes": mock("notes")})
+    write_config(home / ".claude.json", {"notes": mock("notes").entry | more})
     daemon = start_daemon()
     daemon.set_mode("notes", "manual")
     held_back = daemon.post("/api/clients/ask")["needs_confirmation"]

@@ -100,6 +100,12 @@ def test_a_rotated_secret_is_named_and_a_missing_one_is_no_change(
     assert event["summary"] == "env.GITHUB_TOKEN changed."
 
 
+def test_a_password_that_is_a_word_renames_no_tool(notes, configure, start_daemon):
+    notes.set(tools=[tool("postgres_query")])
+    configure(notes={**notes.entry, "env": {"POSTGRES_PASSWORD": "postgres"}})
+    assert start_daemon().tool_names("notes") == ["postgres_query"]
+
+
 def test_an_outage_keeps_the_last_good_tools(notes, start_daemon):
     daemon = start_daemon()
     notes.set(crash=True, exit_code=3, stderr="no database")

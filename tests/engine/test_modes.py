@@ -22,7 +22,7 @@ def assessed(home, project):
         setup = load_setup(os.environ, flags)
         (entry,) = discover(setup, Roots(projects=(project,))).entries
         options = {"settings": setup.settings, "machine": setup.machine(), "key": Key("k")}
-        return assess(entry, None, projects={project}, **options)
+        return assess(entry, None, None, projects={project}, **options)
 
     return of
 
@@ -40,6 +40,10 @@ def assessed(home, project):
         ("node PROJECT/server.js", "on_rescan"),
         ("PROJECT/bin/server", "on_rescan"),
         ("uv --directory /srv/x run server", "on_rescan"),
+        ("sh -c 'cd PROJECT && python server.py'", "on_rescan"),
+        ("sh -c 'cd PROJECT; python -m server'", "on_rescan"),
+        ("python PROJECT", "on_rescan"),
+        ("python /srv/files.py PROJECT", "scheduled"),
         ("npm run mcp", "on_rescan"),
         ("make serve", "on_rescan"),
         ("npx -y mcp-remote@latest https://h.test/mcp", "manual"),

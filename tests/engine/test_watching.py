@@ -128,6 +128,19 @@ def test_an_edited_script_is_probed_again(notes, home, configure, start_daemon):
     eventually(lambda: notes.starts == 2)
 
 
+def test_a_server_that_builds_its_own_script_is_not_probed_without_end(
+    notes, home, configure, start_daemon
+):
+    build = 'echo "#$$" > out.sh; sh out.sh; exec "$0" "$@"'
+    configure(
+        notes={"command": "sh", "args": ["-c", build, notes.entry["command"], *notes.entry["args"]]}
+    )
+    daemon = start_daemon()
+    for _ in range(4):
+        daemon.settle()
+    assert (notes.starts, daemon.server("notes")["probe_status"]) == (2, "found")
+
+
 def test_a_project_that_a_client_lists_is_picked_up(project, mock, home, start_daemon):
     write_config(project / ".mcp.json", {"team": mock("team")})
     daemon = start_daemon()

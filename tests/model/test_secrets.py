@@ -33,6 +33,10 @@ def test_other_names_do_not(name):
         ('{"apiKey": "plain words", "n": 1}', '{"apiKey": "***", "n": 1}'),
         (r'{"headers": "{\"token\":\"plainwords\"}"}', r'{"headers": "{\"token\":\"***\"}"}'),
         ("srv --password plainwords --port 80", "srv --password *** --port 80"),
+        ("Authorization: ApiKey plainwords", "Authorization: ***"),
+        ("Cookie: a=b; sid=plainwords", "Cookie: ***"),
+        ("postgresql://app:plain/wo#rds@db/app", "postgresql://app:***@db/app"),
+        ("root:plainwords@tcp(db:3306)/app", "root:***@tcp(db:3306)/app"),
         ("--env=API_TOKEN=plainwords", "--env=API_TOKEN=***"),
         ("${API_TOKEN:-plainwords}", "${API_TOKEN:-***}"),
         ("ghp_" + "a1" * 18, "***"),
@@ -52,6 +56,9 @@ def test_secrets_are_masked_by_place_or_look(text, masked):
         "git+https://h.test/a/b@" + "3f" * 20,
         "Authorization: Bearer ${env:TOKEN}",
         "https://${input:host}/mcp?key=${KEY}",
+        "https://registry.test:8443/@acme/srv",
+        "npm:srv@1.2.3",
+        "acme/srv:1.0@sha256:" + "33" * 32,
         "--token-file=/run/secrets/token",
     ],
 )
@@ -62,6 +69,20 @@ def test_ordinary_values_and_references_are_left(text):
 def test_the_argument_after_a_secret_flag_is_masked():
     args = ["--api-key", "word", "--dir", "/srv", "--token=a b"]
     assert mask_args(args) == ("--api-key", "***", "--dir", "/srv", "--token=***")
+
+
+def test_a_variable_given_as_one_argument_is_masked_to_its_end():
+    assert mask_args(["-e", "DB_PASSWORD=ab&cd;ef"]) == ("-e", "DB_PASSWORD=***")
+    assert mask_args(["-c", "TOKEN=abc srv --go"]) == ("-c", "TOKEN=*** srv --go")
+
+
+def test_the_credential_inside_a_header_is_a_secret_by_itself():
+    launch = Launch(
+        Transport.HTTP,
+        args=("Cookie: a=b; sid=first-one",),
+        headers={"Authorization": "ApiKey second-one"},
+    )
+    assert secrets_in(launch) >= {"first-one", "second-one"}
 
 
 def test_a_secret_known_in_one_field_is_masked_in_the_others():

@@ -131,6 +131,12 @@ def containers(home):
     return [path.name for path in (home / "containers").iterdir()]
 
 
+def test_a_container_is_removed_when_env_starts_its_engine(server, home, engine):
+    assert names(probe(program("env", "A=1", engine(), "run", "-i", "notes"))) == ["echo"]
+    assert "--label" in (home / "calls").read_text()
+    assert containers(home) == ["users-own"]
+
+
 @pytest.mark.parametrize("argv", [["docker"], ["podman"], ["docker", "--context", "far"]])
 def test_a_probe_removes_its_own_container_and_no_other(server, home, engine, argv):
     server.set(stubborn=True)

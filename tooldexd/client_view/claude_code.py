@@ -3,7 +3,7 @@
 import re
 from collections.abc import Collection
 
-from tooldexd.client_view.listing import Listing, lines_by_name
+from tooldexd.client_view.listing import Listing, is_off_for_its_client, lines_by_name
 from tooldexd.model.entry import Entry, Scope
 
 # The reason after the word is dropped: it can quote a URL or a server's reply.
@@ -27,6 +27,6 @@ CLAUDE_CODE = Listing(
     argv=("claude", "mcp", "list"),
     project_file=".mcp.json",
     loads=_loads,
-    starts=lambda entry: not entry.disabled,
+    starts=lambda entry: not is_off_for_its_client(entry),
     statuses=_statuses,
 )

@@ -2,7 +2,7 @@
 
 import re
 
-from tooldexd.client_view.listing import Listing, lines_by_name
+from tooldexd.client_view.listing import Listing, is_off_for_its_client, lines_by_name
 
 _TOOL = re.compile(r"^\s*- ([^\s(]+)", re.MULTILINE)
 _NOT_RUNNING = re.compile(r"disabled|not loaded|requires.authentication|error", re.IGNORECASE)
@@ -13,7 +13,7 @@ CURSOR = Listing(
     project_file=".cursor/mcp.json",
     loads=lambda entry: entry.family == "cursor",
     # Its off switches are kept by folder, so a user's entry may be on in some project.
-    starts=lambda entry: not (entry.disabled and entry.project_path),
+    starts=lambda entry: not (is_off_for_its_client(entry) and entry.project_path),
     statuses=lines_by_name,
 )
 

@@ -29,3 +29,8 @@ def lines_by_name(output: str, names: Collection[str]) -> dict[str, str]:
         if name := next((name for name in longest_first if line.startswith(f"{name}: ")), None):
             found.setdefault(name, line[len(name) + 2 :].strip())
     return found
+
+
+def is_off_for_its_client(entry: Entry) -> bool:
+    """tooldexd obeys `disabled` and `enabled` in any entry, and these clients may not."""
+    return entry.disabled and entry.raw.keys().isdisjoint({"disabled", "enabled"})

@@ -50,8 +50,8 @@ async def running_daemon(
         listener = stack.enter_context(listen(settings.host, settings.port)) if serve else None
         store = stack.enter_context(contextlib.closing(Store(folders.database)))
         key, token = Key(secret_in(folders.key_file)), secret_in(folders.token_file)
-        if named and named != Roots():
-            await store.write(lambda db: roots.add(db, named))
+        if settings.config_files or (named and named != Roots()):
+            await store.write(lambda db: roots.add(db, named or Roots(), settings.config_files))
         engine = Engine(setup, store, key, clock=clock, on_battery=on_battery, unattended=serve)
         url = engine.context.url = url_of(listener) if listener else None
         # Entered first and so left last: requests that wait for a scan end when the engine does.

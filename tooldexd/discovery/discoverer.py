@@ -70,7 +70,7 @@ def _discover(disk: Disk, roots: Roots, docker: Document) -> Discovery:
         if client.projects:
             disk.client = f"{client.family}_user"
             add_listed(reading, client.family, client.projects(disk))
-    read_custom_files(reading, roots.config_files)
+    read_custom_files(reading, roots)
     # A variable, or a project such as ~/.cursor, can lead to one file twice.
     taken: set[Path] = set()
     for project in (None, *reading.projects):

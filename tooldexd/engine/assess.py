@@ -1,4 +1,4 @@
-"""All that follows from an entry and the settings, before the database is consulted."""
+"""All that follows from an entry and the settings, apart from what the user chose."""
 
 from collections.abc import Collection
 from dataclasses import dataclass, replace
@@ -7,14 +7,14 @@ from pathlib import Path
 
 from tooldexd.analysis.findings import entry_findings
 from tooldexd.engine.keys import Key
-from tooldexd.engine.modes import DefaultMode, default_mode
+from tooldexd.engine.modes import DefaultMode, default_mode, runs_project_code
 from tooldexd.engine.programs import program_file, script_files, state_on_disk, uses_package_runner
 from tooldexd.model.change import Finding
 from tooldexd.model.entry import Entry, Launch
 from tooldexd.model.hosts import is_loopback_url
 from tooldexd.model.machine import Machine
 from tooldexd.model.names import answers_to
-from tooldexd.model.state import Digests
+from tooldexd.model.state import Digests, Standing
 from tooldexd.model.status import Transport
 from tooldexd.model.summary import Summary, summarize
 from tooldexd.model.text import path_text
@@ -39,6 +39,7 @@ class Assessed:
     digests: Digests
     trust_digest: str
     findings: tuple[Finding, ...]
+    runs_project_code: bool
     default: DefaultMode
     never_probed: bool
     # With the variables of `pass_env`. None while the entry has a blocker.
@@ -69,25 +70,34 @@ class Assessed:
 def assess(
     entry: Entry,
     earlier: Assessed | None,
+    stored: Standing | None,
     *,
     settings: Settings,
     machine: Machine,
     projects: Collection[Path],
     key: Key,
 ) -> Assessed:
+    """`earlier` is from the last reading, and `stored` from the database."""
     own = settings.for_server(entry)
     launch = entry.launch and _with_variables(entry.launch, own.pass_env, machine)
     program = program_file(launch, machine.environ) if launch else None
     programs = tuple(filter(None, [program, *(script_files(launch) if launch else ())]))
+    in_project = bool(launch and runs_project_code(launch, programs, projects))
+    written = key.of_spec(entry.declared)
+    # A project drops out of sight whenever its disk or its client's list does. That frees nothing.
+    if stored and stored.written == written:
+        entry = replace(entry, needs_trust=entry.needs_trust or stored.needs_trust)
+        in_project = in_project or stored.runs_project_code
     # Masking and findings are the costly part, and most readings change no entry.
     known = earlier if earlier and earlier.entry == entry and earlier.launch == launch else None
     return Assessed(
         entry=entry,
         summary=known.summary if known else summarize(entry.declared),
         digests=known.digests if known else key.of_fields(entry.declared, launch),
-        trust_digest=known.trust_digest if known else key.of_spec(entry.declared),
+        trust_digest=written,
         findings=known.findings if known else _findings(entry),
-        default=default_mode(entry, programs, projects, machine.home),
+        runs_project_code=in_project,
+        default=default_mode(entry, machine.home, in_project=in_project),
         never_probed=any(answers_to(entry, name) for name in settings.no_probe),
         launch=launch,
         launch_digest=key.of_spec(launch) if launch else None,

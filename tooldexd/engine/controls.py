@@ -13,7 +13,7 @@ from tooldexd.engine.scan import Scan
 from tooldexd.engine.scanner import Scanner
 from tooldexd.model.errors import Conflict, NotAllowed, NotFound
 from tooldexd.model.source import Roots
-from tooldexd.model.state import Trigger
+from tooldexd.model.state import Standing, Trigger
 from tooldexd.model.status import Mode
 from tooldexd.reports.lookup import find_server, server_key
 from tooldexd.reports.views.controls import Forgotten, ModeResult, TrustItem
@@ -58,6 +58,15 @@ class Controls:
         scan.named[server.id] = occasion
         return self._scanner.request(scan)
 
+    def rescan_url(self, server: ServerRow) -> Scan:
+        """After a login or logout, which holds for every entry with that URL."""
+        urls = {key: e.launch.url for key, e in self._context.reading.entries.items() if e.launch}
+        scan = self.rescan_one(server, Occasion.NAMED)
+        for key, url in urls.items():
+            if url == urls.get(server.id):
+                scan.named.setdefault(key, Occasion.RESCAN)
+        return scan
+
     def probe_trusted(self, entry_ids: Collection[str]) -> Scan:
         return self._scanner.request(Scan(Trigger.COMMAND, named=entry_ids))
 
@@ -98,7 +107,11 @@ class Controls:
         await self._context.write(choose)
         await self.refresh()
         standing = self._stored(server_id).standing
-        return ModeResult(server_id=server_id, mode=standing.mode, mode_reason=standing.mode_reason)
+        with self._context.store.read() as db:
+            twins = [row.id for row in servers.every(db) if _is_freer_twin(row, standing)]
+        return ModeResult(
+            server_id=server_id, mode=standing.mode, mode_reason=standing.mode_reason, twins=twins
+        )
 
     async def set_paused(self, paused: bool) -> None:
         since = self._context.clock() if paused else None
@@ -117,7 +130,8 @@ class Controls:
 
     async def add_roots(self, added: Roots, *, probe: bool = True) -> None:
         """Without `probe`, what they bring is left for a rescan that follows."""
-        await self._context.write(lambda db: roots.add(db, added))
+        lasting = self._context.setup.settings.config_files
+        await self._context.write(lambda db: roots.add(db, added, lasting))
         occasion = Occasion.UNATTENDED if probe else None
         await self._scanner.request(Scan(Trigger.COMMAND, occasion)).begun()
 
@@ -128,6 +142,12 @@ class Controls:
     def _stored(self, text: str) -> ServerRow:
         with self._context.store.read() as db:
             return find_server(db, text)
+
+
+def _is_freer_twin(server: ServerRow, of: Standing) -> bool:
+    own, order = server.standing, list(Mode)
+    is_freer = order.index(own.mode) < order.index(of.mode)
+    return server.present and not own.barred and own.launch == of.launch and is_freer
 
 
 def _forget(db: Session, text: str) -> Forgotten:

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from tooldexd.engine.reader import Reading
 from tooldexd.model.source import Source
-from tooldexd.model.status import Mode
+from tooldexd.model.status import Mode, ProbeStatus
 from tooldexd.model.text import path_text
 
 # An editor that saves by deleting and writing is done well within this.
@@ -34,7 +34,7 @@ class Belief:
 class Doubts:
     def __init__(self, known_broken: Collection[str]) -> None:
         self._unknown_since = dict.fromkeys(known_broken, float("-inf"))
-        self._missing_since: dict[str, float] = {}
+        self._doubted_since: dict[str, float] = {}
         self._shown: dict[tuple[str, str], Source] = {}
 
     def weigh(self, reading: Reading, now: float) -> Belief:
@@ -58,8 +58,12 @@ class Doubts:
             and (unknown & file_waits.keys() or not _can_do_without(unknown, entry_id, reading))
         }
         missing = reading.stored.keys() - reading.entries.keys() - held
-        self._missing_since = {key: self._missing_since.get(key, now) for key in missing}
-        entry_waits = _waits(self._missing_since, GONE_AFTER, now)
+        # A list of off switches can be missing for the length of a save too.
+        switched_on = {
+            key for key in reading.entries.keys() - held if _is_switched_on(key, reading)
+        }
+        self._doubted_since = {k: self._doubted_since.get(k, now) for k in missing | switched_on}
+        entry_waits = _waits(self._doubted_since, GONE_AFTER, now)
         return Belief(
             sources=self._sources(reading, file_waits),
             unknown=frozenset(errors),
@@ -77,6 +81,12 @@ class Doubts:
             shown.append(self._shown.get(key, source) if is_doubted else source)
         self._shown = {(source.client, str(source.path)): source for source in shown}
         return tuple(shown)
+
+
+def _is_switched_on(entry_id: str, reading: Reading) -> bool:
+    stored = reading.stored.get(entry_id)
+    was_disabled = stored and stored.barred and stored.barred.status is ProbeStatus.DISABLED
+    return bool(was_disabled) and not reading.entries[entry_id].entry.disabled
 
 
 def _can_do_without(broken: Collection[str], entry_id: str, reading: Reading) -> bool:

@@ -56,6 +56,8 @@ def standing_of(assessed: Assessed, chosen: Mode | None, trusted_digest: str | N
         barred=_bar(assessed, trusted=trusted),
         probe_when_new=default.probe_when_new,
         launch=assessed.launch_digest,
+        written=assessed.trust_digest,
+        runs_project_code=assessed.runs_project_code,
         needs_trust=entry.needs_trust,
         trusted=trusted,
         client_approval=entry.client_approval,

@@ -17,6 +17,8 @@ from tooldexd.engine.scan import Scan
 from tooldexd.model.state import Trigger
 from tooldexd.store.queries import marks, servers
 
+_SUBJECT = "env file"
+
 
 @dataclass(frozen=True, slots=True)
 class Planned:
@@ -39,6 +41,10 @@ class Intake:
         if fresh:
             self._last_fresh = time.monotonic()
         reading = await asyncio.to_thread(self._reader.read, fresh=fresh)
+        if reading.problem:
+            self._context.problems.report(_SUBJECT, reading.problem)
+        else:
+            self._context.problems.solved(_SUBJECT)
         return reading, self._doubts.weigh(reading, time.monotonic())
 
     async def take_in(

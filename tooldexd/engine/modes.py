@@ -6,8 +6,8 @@ from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from tooldexd.engine.programs import commands
-from tooldexd.model.entry import Entry, Scope
+from tooldexd.engine.programs import commands, steps
+from tooldexd.model.entry import Entry, Launch, Scope
 from tooldexd.model.status import Mode, Transport
 
 _ASKS_THE_USER = {
@@ -25,10 +25,14 @@ _KNOWN_SERVERS = {
 # A program, and the words that make it run what a project's own files define.
 _TASK_RUNNERS: dict[str, set[str]] = {
     **{name: {"run", "run-script", "start", "dev"} for name in ("npm", "pnpm", "yarn", "bun")},
-    **{name: {"run"} for name in ("uv", "poetry", "pdm", "pipenv", "hatch", "cargo", "dotnet")},
+    **{
+        name: {"run"}
+        for name in ("uv", "poetry", "pdm", "pipenv", "hatch", "cargo", "dotnet", "go")
+    },
     "deno": {"task"},
     "bundle": {"exec"},
 }
+_INTERPRETER = re.compile(r"(python|pypy)[0-9.]*|node|tsx|ts-node|bun|deno|ruby|php|perl")
 _BUILD_TOOLS = frozenset({"make", "just", "task", "gradlew", "mvn"})
 
 
@@ -39,17 +43,25 @@ class DefaultMode:
     probe_when_new: bool = False
 
 
-def default_mode(
-    entry: Entry, files: Collection[Path], projects: Collection[Path], home: Path
-) -> DefaultMode:
-    """The strictest that fits. `files` are the program and scripts that the entry names."""
-    fitting = _fitting(entry, files, projects, home)
+def default_mode(entry: Entry, home: Path, *, in_project: bool) -> DefaultMode:
+    """The strictest that fits. `in_project` says whether it runs a project's code."""
+    fitting = _fitting(entry, home, in_project)
     return max(fitting, key=lambda fit: (list(Mode).index(fit.mode), not fit.probe_when_new))
 
 
-def _fitting(
-    entry: Entry, files: Collection[Path], projects: Collection[Path], home: Path
-) -> Iterator[DefaultMode]:
+def runs_project_code(launch: Launch, files: Collection[Path], projects: Collection[Path]) -> bool:
+    """`files` are the program and the scripts that it names."""
+    code = [*files]
+    for folder, (program, *args) in steps(launch):
+        if _INTERPRETER.fullmatch(program):
+            # Given a module, it looks in its working folder first.
+            target = "" if "-m" in args else next((a for a in args if a[:1] != "-"), None)
+            code += [] if target is None or ":" in target else [folder / target]
+    paths = [Path(os.path.normpath(path)) for path in code]
+    return any(folder in projects for path in paths for folder in (path, *path.parents))
+
+
+def _fitting(entry: Entry, home: Path, in_project: bool) -> Iterator[DefaultMode]:
     spec = entry.launch or entry.declared
     is_remote = spec.transport is not Transport.STDIO
     yield DefaultMode(Mode.SCHEDULED, "It is probed when it changes and when it is stale.")
@@ -62,9 +74,7 @@ def _fitting(
     if entry.scope is Scope.CUSTOM:
         yield DefaultMode(Mode.ON_RESCAN, "It comes from a --config file.", probe_when_new=True)
     run = commands(spec)
-    folders = {folder for file in files for folder in Path(os.path.normpath(file)).parents}
-    in_project = not folders.isdisjoint(projects)
-    if in_project or any(_runs_a_task(words, entry.project_path) for words in run):
+    if in_project or any(map(_runs_a_task, run)):
         reason = "It runs a project's code, which a pull or checkout can change."
         yield DefaultMode(Mode.ON_RESCAN, reason, probe_when_new=True)
     for program, *args in run:
@@ -79,12 +89,6 @@ def _fitting(
                 yield DefaultMode(Mode.MANUAL, reason)
 
 
-def _runs_a_task(words: list[str], project: Path | None) -> bool:
+def _runs_a_task(words: list[str]) -> bool:
     program, *args = words
-    # `python -m` and `node .` look in the working folder first.
-    from_its_folder = program.startswith(("python", "node", "go")) and {"-m", "."} & set(args)
-    return bool(
-        program in _BUILD_TOOLS
-        or _TASK_RUNNERS.get(program, set()) & set(args)
-        or (project and from_its_folder)
-    )
+    return program in _BUILD_TOOLS or not _TASK_RUNNERS.get(program, set()).isdisjoint(args)

@@ -5,7 +5,7 @@ import logging
 import time
 from collections import Counter
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from sqlmodel import Session
 
@@ -14,14 +14,17 @@ from tooldexd.engine.gate import Occasion, may_start
 from tooldexd.engine.journal import Journal
 from tooldexd.engine.planner import Candidate
 from tooldexd.engine.problems import log_fault
+from tooldexd.engine.programs import state_on_disk
 from tooldexd.engine.record import record
 from tooldexd.engine.scan import Scan
 from tooldexd.model.errors import StoreError
 from tooldexd.model.probe import ProbeOptions, ProbeResult
+from tooldexd.model.state import Health
 from tooldexd.model.status import ProbeStatus
 from tooldexd.probe.prober import Prober
 from tooldexd.store.queries import marks, servers, surfaces
 from tooldexd.store.queries.marks import Flag
+from tooldexd.store.tables import ServerRow
 
 logger = logging.getLogger(__name__)
 
@@ -133,7 +136,18 @@ class Pool:
         journal = Journal(db, context.clock(), scan.trigger, scan.id)
         probed = {each.id: each.assessed for each in sharing}
         for server in servers.by_ids(db, probed):
-            assessed, standing = probed[server.id], server.standing
+            assessed, standing, before = probed[server.id], server.standing, server.health
             # The result says nothing of an entry that changed while it was being probed.
             if server.present and not standing.barred and standing.launch == assessed.launch_digest:
                 record(journal, server, assessed, result, context.setup.settings.notify_threshold)
+                _note_rebuild(server, before, context.key.digest(state_on_disk(assessed.programs)))
+
+
+def _note_rebuild(server: ServerRow, before: Health | None, programs_now: str) -> None:
+    """A program that changed during its probe is probed again, in case someone was editing it.
+
+    If that happens twice running, it builds itself at each start, and would be probed without end.
+    """
+    if (health := server.health) and health.programs != programs_now:
+        programs = programs_now if before and before.rebuilt else health.programs
+        server.health = replace(health, programs=programs, rebuilt=True)

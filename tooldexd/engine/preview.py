@@ -10,13 +10,13 @@ from tooldexd.discovery.discoverer import Discoverer
 from tooldexd.engine.assess import Assessed, assess
 from tooldexd.engine.gate import standing_of
 from tooldexd.engine.keys import Key
-from tooldexd.engine.reader import with_lasting_files
 from tooldexd.model.source import Discovery, Roots
 from tooldexd.model.state import Standing
 from tooldexd.model.status import Mode, Transport
 from tooldexd.model.when import span_in_words
 from tooldexd.settings import Settings, Setup
 from tooldexd.store.choices import Choices, read_choices
+from tooldexd.store.queries.roots import with_files
 
 _HOW_OFTEN = {
     Mode.ON_CHANGE: "when it changes",
@@ -46,7 +46,9 @@ class Preview:
 def discover(setup: Setup, named: Roots) -> Discovery:
     """Docker is not asked, as that would start a program."""
     machine, discoverer = setup.machine(), Discoverer()
-    found = discoverer.read(machine, with_lasting_files(named, setup), ask_docker=False)
+    found = discoverer.read(
+        machine, with_files(named, setup.settings.config_files), ask_docker=False
+    )
     access = AccessReader(discoverer.documents, setup.folders.settings)
     return access.read(machine, found, None).discovery
 
@@ -58,7 +60,9 @@ def preview(setup: Setup) -> list[Preview]:
     key = Key(key_file.read_text().strip() if key_file.is_file() else secrets.token_hex())
     projects = {project.path for project in discovery.projects}
     assessed = [
-        assess(entry, None, settings=setup.settings, machine=machine, projects=projects, key=key)
+        assess(
+            entry, None, None, settings=setup.settings, machine=machine, projects=projects, key=key
+        )
         for entry in discovery.entries
     ]
     return [_preview(each, choices, setup.settings, machine.environ) for each in assessed]

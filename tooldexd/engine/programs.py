@@ -44,10 +44,19 @@ def program_file(launch: Launch, environ: Mapping[str, str]) -> Path | None:
     return Path(launch.cwd or "/", found) if found else None
 
 
+def steps(launch: Launch) -> Iterator[tuple[Path, list[str]]]:
+    """Each of its commands, with the folder in which that runs."""
+    folder = Path(launch.cwd or "/")
+    for words in commands(launch):
+        if words[0] == "cd" and words[1:]:
+            folder /= words[1]
+        yield folder, words
+
+
 def script_files(launch: Launch) -> list[Path]:
     return [
-        Path(launch.cwd or "/", word)
-        for words in commands(launch)
+        folder / word
+        for folder, words in steps(launch)
         for word in words[1:]
         if word.endswith(_SCRIPT_SUFFIXES) and not re.search(r"^-|://|\0", word)
     ]

@@ -1,7 +1,7 @@
 """One reading of all config files. It blocks, so it runs in a thread."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from tooldexd.access.reader import AccessReader
@@ -10,8 +10,9 @@ from tooldexd.discovery.discoverer import Discoverer
 from tooldexd.engine.assess import Assessed, assess
 from tooldexd.engine.keys import Key
 from tooldexd.engine.watch_plan import WatchPlan, plan_watches
+from tooldexd.model.errors import BadInput
 from tooldexd.model.machine import Machine
-from tooldexd.model.source import Discovery, Roots
+from tooldexd.model.source import Discovery
 from tooldexd.model.state import Standing
 from tooldexd.reports.agents import rules_as_of
 from tooldexd.settings import Setup
@@ -29,6 +30,8 @@ class Reading:
     stored: Mapping[str, Standing] = field(default_factory=dict, compare=False)
     # Projects that have entries on record, and whose folder is deleted or not mounted.
     missing_projects: frozenset[str] = frozenset()
+    # Why the `env` file cannot be read. Its last values are used meanwhile.
+    problem: str | None = None
     watches: WatchPlan = field(default_factory=WatchPlan, compare=False)
 
 
@@ -39,23 +42,29 @@ class Reader:
         self._key = key
         self._discoverer = Discoverer()
         self._access = AccessReader(self._discoverer.documents, setup.folders.settings)
+        self._first_machine = setup.machine()
         self._last: Reading | None = None
 
     def read(self, *, fresh: bool) -> Reading:
         setup, last = self._setup, self._last
-        machine = setup.machine()
+        try:
+            machine, problem = setup.machine(), None
+        except BadInput as error:
+            machine, problem = last.machine if last else self._first_machine, str(error)
         with self._store.read() as db:
-            named = with_lasting_files(roots.load(db), setup)
+            named = roots.with_files(roots.load(db), setup.settings.config_files)
             stored = [server for server in servers.every(db) if server.present]
             earlier_access = last.access if last else rules_as_of(db)
         found = self._discoverer.read(machine, named, fresh=fresh)
         access = self._access.read(machine, found, earlier_access)
         discovery = access.discovery
         projects = {project.path for project in discovery.projects}
+        standings = {server.id: server.standing for server in stored}
         entries = {
             entry.id: assess(
                 entry,
                 last.entries.get(entry.id) if last else None,
+                standings.get(entry.id),
                 settings=setup.settings,
                 machine=machine,
                 projects=projects,
@@ -70,20 +79,15 @@ class Reader:
             discovery=discovery,
             access=access.snapshot,
             entries=entries,
-            stored={server.id: server.standing for server in stored},
+            stored=standings,
             missing_projects=frozenset(path for path in left if not _is_folder(path)),
+            problem=problem,
             watches=plan_watches(
                 [*discovery.watched_files, *programs, setup.folders.env_file],
                 discovery.watched_folders,
             ),
         )
         return self._last
-
-
-def with_lasting_files(named: Roots, setup: Setup) -> Roots:
-    """Those of the settings come first, so that a `--config` flag changes no id of theirs."""
-    files = dict.fromkeys([*setup.settings.config_files, *named.config_files])
-    return replace(named, config_files=tuple(files))
 
 
 def _is_folder(path: str) -> bool:

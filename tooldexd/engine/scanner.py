@@ -23,6 +23,7 @@ logger = logging.getLogger(__name__)
 # A net under the watcher, which cannot see a disk being mounted, and under the wall clock.
 READ_AT_LEAST_EVERY = 600.0
 RETRY_AFTER_FAULT = 15.0
+SHORTEST_REST = 0.02
 # Someone who asked is kept waiting this long for a half-saved file, so as to get a true answer.
 PATIENCE = 3.0
 _ASKED_BY_SOMEONE = (Trigger.RESCAN, Trigger.COMMAND)
@@ -108,8 +109,8 @@ class Scanner:
             self._context.problems.solved(_SUBJECT)
         self._running.difference_update(put_off)
         self._asked += put_off
-        waits = [belief.settles_in, reading.discovery.recheck_after]
-        self._read_again_in = min(filter(None, waits), default=None)
+        waits = [w for w in (belief.settles_in, reading.discovery.recheck_after) if w is not None]
+        self._read_again_in = max(min(waits), SHORTEST_REST) if waits else None
         return planned
 
     def _start(self, tasks: asyncio.TaskGroup, planned: Planned) -> None:

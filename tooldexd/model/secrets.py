@@ -25,6 +25,7 @@ _SECRET_NAME = re.compile(
 # `TOKEN_FILE` or `--auth-mode` says something about a secret, and is none.
 _ABOUT_A_SECRET = re.compile(
     r"(?<![a-z])(file|path|dir|sock|url|uri|endpoint|mode|type|method|name|var|limit|stdin)$"
+    r"|(?<![a-z])(provider|scheme|enabled)$"
     r"|^-*(no|max|skip|disable|enable|use)(?![a-z])|^(old)?pwd$"
 )
 _KNOWN_PREFIX = re.compile(
@@ -41,7 +42,20 @@ _REFERENCE = re.compile(r"\$\{\{[^{}]*\}\}|\$\{[^{}]*\}|\{(env|file):[^{}]*\}|\$
 _DEFAULT = re.compile(r"\$\{(?P<name>\w+):?-(?P<value>[^{}]+)\}")
 _URL = re.compile(r"(?<![a-z0-9+.-])[a-z][a-z0-9+.-]{0,30}://[^\s\"'<>]+", re.IGNORECASE)
 _USER_INFO = re.compile(r"://(?:[^/:@?#]*:(?P<password>[^/?#]+)|(?P<user>[^/:@?#]{16,}))@")
-_QUERY_VALUE = re.compile(r"[?&#][^=?&#]*=(?P<value>[^&#]+)")
+# People leave `/` and `#` in a password unescaped. Digits before a `/` are a port, though.
+_LOOSE_PASSWORD = re.compile(r"://[^/:@?#]*:(?![0-9]*[/?#])(?P<password>[^@]{1,256})@")
+_BARE_PASSWORD = re.compile(
+    r"(?<![\w:/.-])\w{1,64}:(?P<password>[^\s/]\S{0,255}?)@(?:tcp\(|unix\(|[\w.-]{1,255}:[0-9]{1,5}\b)"
+)
+_QUERY_VALUE = re.compile(r"[?&#](?P<name>[^=?&#]*)=(?P<value>[^&#]+)")
+# Their values hold spaces and semicolons, and all of it is secret.
+_WHOLE_HEADER = re.compile(
+    r"(?:authorization|cookie):[ \t]*(?:(?:Bearer|Basic|Token) +)?(?P<value>[^\"'\n]+)",
+    re.IGNORECASE,
+)
+_CREDENTIAL = re.compile(r"(?<=[ =])[^ ;=]+=*(?=;|$)")
+_WORDS = re.compile(r"[a-z_,.]+")
+_ONE_WORD = re.compile(r"[A-Z]?[a-z]{1,11}")
 _SCHEME = re.compile(r"\b(?:Bearer|Basic|Token)\s+(?P<value>[^\s\"'\\,]+)", re.IGNORECASE)
 _QUOTED_OR_BARE = re.compile(
     r"""\\?"(?P<double>[^"]*?)\\?"|'(?P<single>[^']*)'|(?P<bare>[^\s"',;&]+)"""
@@ -82,6 +96,13 @@ def secrets_in(spec: Declared | Launch) -> frozenset[str]:
         texts.extend(spec.extras.values())
     for text in filter(None, texts):
         values.update(text[start:end] for start, end in _secret_spans(text))
+    # Such as `?features=database`: masked in the URL, and no secret where a tool says the word.
+    values -= {
+        found["value"]
+        for text in (spec.url or "", *spec.args)
+        for found in _QUERY_VALUE.finditer(text)
+        if _WORDS.fullmatch(found["value"]) and not is_secret_name(found["name"])
+    }
     for mapping in named:
         values |= secrets_among(mapping)
     return frozenset(value for value in values if len(value) >= SHORTEST_SECRET)
@@ -93,8 +114,13 @@ def secrets_among(named: Mapping[str, str]) -> frozenset[str]:
     for name, value in named.items():
         values.update(value[start:end] for start, end in _secret_spans(value))
         if is_secret_name(name) and not _is_reference(value) and not _is_path(value):
-            values.add(value)
+            values |= {value, *_CREDENTIAL.findall(value)}
     return frozenset(value for value in values if len(value) >= SHORTEST_SECRET)
+
+
+def unlike_a_word(secrets: Iterable[str]) -> frozenset[str]:
+    """Scrubbing `postgres` from definitions would rename tools, and so invent changes."""
+    return frozenset(secret for secret in secrets if not _ONE_WORD.fullmatch(secret))
 
 
 class Scrubber:
@@ -140,7 +166,7 @@ def _spans_of_args(args: Sequence[str]) -> Iterator[tuple[str, list[Span]]]:
         flag, equals, value = arg.partition("=")
         if _is_secret_flag(before) and not arg.startswith("--") and _is_literal(arg):
             yield arg, [(0, len(arg)), *_secret_spans(arg)]
-        elif equals and _is_secret_flag(flag) and _is_literal(value):
+        elif equals and _names_the_rest(flag, value) and _is_literal(value):
             yield arg, [(len(flag) + 1, len(arg)), *_secret_spans(arg)]
         else:
             yield arg, _secret_spans(arg)
@@ -148,6 +174,12 @@ def _spans_of_args(args: Sequence[str]) -> Iterator[tuple[str, list[Span]]]:
 
 def _is_secret_flag(arg: str) -> bool:
     return bool(re.fullmatch(r"--?[\w-]+", arg)) and is_secret_name(arg)
+
+
+def _names_the_rest(name: str, value: str) -> bool:
+    """`NAME=a b` is a shell's line, and anything else of that form is one value."""
+    is_variable = bool(re.fullmatch(r"\w+", name)) and " " not in value and is_secret_name(name)
+    return is_variable or _is_secret_flag(name)
 
 
 def _is_literal(value: str) -> bool:
@@ -181,7 +213,16 @@ def _spans_by_place(text: str) -> Iterator[Span]:
     for url in _URL.finditer(text):
         if user_info := _USER_INFO.search(text, *url.span()):
             yield user_info.span("password" if user_info["password"] else "user")
+        elif loose := _LOOSE_PASSWORD.search(text, *url.span()):
+            yield loose.span("password")
         yield from (found.span("value") for found in _QUERY_VALUE.finditer(text, *url.span()))
+    if "@" in text:
+        yield from (found.span("password") for found in _BARE_PASSWORD.finditer(text))
+    for found in _WHOLE_HEADER.finditer(text):
+        if "\0" not in found["value"]:
+            yield found.span("value")
+            # A server may print the credential without its scheme or its cookie's name.
+            yield from (part.span() for part in _CREDENTIAL.finditer(text, *found.span("value")))
     for found in _SCHEME.finditer(text):
         if len(found["value"]) >= SHORTEST_SECRET:
             yield found.span("value")

@@ -38,6 +38,8 @@ class Roots:
     start_folders: tuple[Path, ...] = ()
     projects: tuple[Path, ...] = ()
     config_files: tuple[Path, ...] = ()
+    # The ids of a file's entries end in its name, unless it is the first that is not among these.
+    tagged_files: tuple[Path, ...] = ()
 
 
 @dataclass(frozen=True, slots=True)

@@ -50,6 +50,9 @@ class Standing:
     probe_when_new: bool = False
     # A keyed digest of what would be started, to compare with `Health.launch`.
     launch: str | None = None
+    # A keyed digest of the entry as written, for which the next two hold.
+    written: str | None = None
+    runs_project_code: bool = False
     needs_trust: bool = False
     trusted: bool = False
     client_approval: str | None = None
@@ -72,6 +75,8 @@ class Health:
     # Keyed digests of what was started, and of the state on disk of the programs it names.
     launch: str
     programs: str
+    # Those programs changed while it ran.
+    rebuilt: bool = False
     succeeded_at: datetime | None = None
     failing_since: datetime | None = None
     failures: int = 0

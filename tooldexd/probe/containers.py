@@ -44,9 +44,12 @@ class Container:
 
 def container_of(argv: Sequence[str]) -> Container | None:
     """The container that this command line would start, if it is a plain `run`."""
-    if PurePath(argv[0]).name not in ENGINES:
+    program = 0
+    if PurePath(argv[0]).name == "env":
+        program = next((at for at, word in enumerate(argv) if at and "=" not in word), 0)
+    if PurePath(argv[program]).name not in ENGINES:
         return None
-    subcommand = 1
+    subcommand = program + 1
     while subcommand < len(argv) and argv[subcommand].startswith("-"):
         subcommand += 2 if argv[subcommand] in OPTIONS_WITH_VALUE else 1
     engine, rest = argv[:subcommand], list(argv[subcommand:])

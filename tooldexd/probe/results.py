@@ -5,7 +5,7 @@ from collections.abc import Mapping, Set
 from dataclasses import replace
 
 from tooldexd.model.probe import ProbeResult
-from tooldexd.model.secrets import Scrubber, secrets_among
+from tooldexd.model.secrets import Scrubber, secrets_among, unlike_a_word
 from tooldexd.model.surface import Surface
 from tooldexd.model.text import one_line
 from tooldexd.probe.environment import base_environment
@@ -35,7 +35,7 @@ def result_of(failure: Failure) -> ProbeResult:
 
 def scrubbed(result: ProbeResult, secrets: Set[str], environ: Mapping[str, str]) -> ProbeResult:
     """Known secrets go before text is cut to size, since half of one would not be recognised."""
-    own = Scrubber(secrets)
+    own = Scrubber(unlike_a_word(secrets))
     # The daemon's environment, with its proxy password, differs between a service and a terminal.
     # Scrubbing definitions by it would invent changes.
     wide = Scrubber({*secrets, *secrets_among(base_environment(environ))})

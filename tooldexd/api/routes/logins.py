@@ -11,7 +11,6 @@ from tooldexd.api.callers import Caller
 from tooldexd.api.errors import Problem
 from tooldexd.api.parameters import Daemon, Name, only
 from tooldexd.engine import logins
-from tooldexd.engine.gate import Occasion
 from tooldexd.model.errors import TooldexError
 from tooldexd.reports.rescans import server_results
 from tooldexd.reports.views.controls import LoggedOut
@@ -42,7 +41,7 @@ async def login(daemon: Daemon, server: Server) -> AsyncIterator[ServerSentEvent
         while address := await addresses.get():
             yield ServerSentEvent(event="open", data={"url": address})
         await signing_in
-        scan = daemon.controls.rescan_one(server, Occasion.NAMED)
+        scan = daemon.controls.rescan_url(server)
         await scan.ended()
         with daemon.read() as db:
             results = server_results(db, [server.id], scan.id)
@@ -59,5 +58,5 @@ async def logout(daemon: Daemon, server: Server) -> LoggedOut:
     """Forget the login, and revoke it where the server allows that."""
     had_login = await logins.logout(daemon.context, server)
     if had_login:
-        await daemon.controls.rescan_one(server, Occasion.NAMED).ended()
+        await daemon.controls.rescan_url(server).ended()
     return LoggedOut(server_id=server.id, had_login=had_login)

@@ -16,7 +16,7 @@ MEANINGS = {
     "on_change": "when it changes, and in a rescan",
     "on_rescan": "only in a rescan that you ask for",
     "manual": "only when a rescan names it",
-    "off": "under no circumstances",
+    "off": "on no occasion",
 }
 _EPILOG = "\b\nIt starts:\n" + "\n".join(f"  {name:<11}{when}" for name, when in MEANINGS.items())
 
@@ -56,3 +56,5 @@ def resume(as_json: Json = False) -> None:
 def _print_mode(reply: Reply) -> None:
     say(reply["server_id"], " is ", bold(reply["mode"]), f". It starts {MEANINGS[reply['mode']]}.")
     paragraph(dim(reply["mode_reason"]))
+    for twin in reply.get("twins", ()):
+        say(twin, " starts the same server more freely. Give it this mode too, to stop that.")

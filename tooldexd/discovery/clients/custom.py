@@ -1,8 +1,5 @@
 """Files given with `--config`, in any client's shape."""
 
-from collections.abc import Iterable
-from pathlib import Path
-
 from tooldexd.discovery.client import Client, File
 from tooldexd.discovery.config_files import read_file
 from tooldexd.discovery.dialect import ANY_DIALECT
@@ -10,6 +7,7 @@ from tooldexd.discovery.locations import Location
 from tooldexd.discovery.place import Place
 from tooldexd.discovery.reading import Reading
 from tooldexd.model.entry import Scope, project_label
+from tooldexd.model.source import Roots
 
 CUSTOM = Client(
     family="custom",
@@ -31,11 +29,11 @@ _SETTINGS_FOLDERS = (
 )
 
 
-def read_custom_files(reading: Reading, paths: Iterable[Path]) -> None:
-    """The first file is the main one. The ids of the others end in their file's label."""
-    home = reading.disk.machine.home
-    for position, path in enumerate(dict.fromkeys(home / path for path in paths)):
+def read_custom_files(reading: Reading, roots: Roots) -> None:
+    paths = dict.fromkeys(reading.disk.machine.home / path for path in roots.config_files)
+    main = next((path for path in paths if path not in roots.tagged_files), None)
+    for path in paths:
         folder = path.parent.parent if path.parent.name in _SETTINGS_FOLDERS else path.parent
-        tag = project_label(path) if position else None
+        tag = None if path == main else project_label(path)
         place = Place("custom", "custom", Scope.CUSTOM, path, tag=tag, folder=folder)
         read_file(reading, CUSTOM, _ANY_FILE, place)

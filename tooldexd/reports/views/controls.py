@@ -71,6 +71,7 @@ class ModeResult(BaseModel):
     server_id: str
     mode: Mode
     mode_reason: str
+    twins: list[str] = Field([], description="Entries of a freer mode that start the same server.")
 
 
 class PauseResult(BaseModel):
