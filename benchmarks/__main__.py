@@ -6,6 +6,7 @@ import platform
 import sqlite3
 import sys
 import time
+import traceback
 
 import psutil
 
@@ -29,17 +30,26 @@ def main():
     if unknown := [name for name in names if name not in BENCHMARKS]:
         parser.error(f"There is no benchmark {unknown[0]!r}. Choose from {', '.join(BENCHMARKS)}.")
 
-    machine, figures, skipped = _machine(), [], False
-    for name in names:
-        began = time.monotonic()
-        try:
-            figures += BENCHMARKS[name].measure()
-            print(f"{name} took {time.monotonic() - began:.0f} s", file=sys.stderr)
-        except Unavailable as reason:
-            print(f"{name} was not measured: {reason}", file=sys.stderr)
-            skipped = True
-    print("", machine, "", HEADING, *(figure.row for figure in figures), sep="\n")
-    return int(skipped)
+    machine = _machine()
+    measured = [_figures(name) for name in names]
+    rows = [figure.row for figures in measured for figure in figures]
+    print("", machine, "", HEADING, *rows, sep="\n")
+    return 0 if all(measured) else 1
+
+
+def _figures(name):
+    """Empty if it fails, which must not cost the figures of the others."""
+    began = time.monotonic()
+    try:
+        figures = BENCHMARKS[name].measure()
+    except Unavailable as reason:
+        print(f"{name} was not measured: {reason}", file=sys.stderr)
+        return []
+    except Exception:
+        print(f"{name} failed:\n{traceback.format_exc()}", file=sys.stderr)
+        return []
+    print(f"{name} took {time.monotonic() - began:.0f} s", file=sys.stderr)
+    return figures
 
 
 def _machine():
