@@ -122,6 +122,7 @@ def upgrade() -> None:
         sa.Column("summary", sa.String(), nullable=False),
         sa.Column("version", sa.Integer(), nullable=True),
         sa.Column("path", sa.String(), nullable=True),
+        sa.Column("unreviewed", sa.Boolean(), nullable=False),
         sa.ForeignKeyConstraint(["scan_id"], ["scans.id"], name="fk_events_scan_id"),
         sa.ForeignKeyConstraint(
             ["server_key"], ["servers.key"], name="fk_events_server_key", ondelete="CASCADE"
@@ -131,6 +132,7 @@ def upgrade() -> None:
     )
     op.create_index("ix_events_scan_id", "events", ["scan_id"])
     op.create_index("ix_events_server_key", "events", ["server_key"])
+    op.create_index("ix_events_unreviewed", "events", ["unreviewed"])
 
     op.create_table(
         "notices",

@@ -69,6 +69,17 @@ def test_a_period_shows_what_changed_came_went_and_was_undone(daemon):
     assert daemon.get("/api/diff")["servers"] == []
 
 
+def test_a_period_keeps_a_passing_tool_that_a_wildcard_let_run(home, mock, start_daemon):
+    docs = mock("docs")
+    write_config(home / ".claude.json", {"docs": docs})
+    write_config(home / ".claude/settings.json", {}, permissions={"allow": ["mcp__docs"]})
+    daemon = start_daemon()
+    for tools in ([tool("echo"), tool("erase")], [tool("echo")]):
+        docs.set(tools=tools)
+        daemon.rescan()
+    assert daemon.get("/api/diff")["severity"] == "security"
+
+
 def test_a_tool_has_its_own_timeline(daemon):
     versions = daemon.get("/api/history", tool="search")["versions"]
     assert [version["version"] for version in versions] == [3, 2]

@@ -127,6 +127,40 @@ def test_while_others_answer_each_failing_remote_server_alerts(mock, configure, 
     assert len(daemon.alerts()) == 2
 
 
+@pytest.mark.parametrize(("stderr", "count"), [("TypeError: x", 2), ("npm error ENOTFOUND", 1)])
+def test_package_runners_share_an_alert_only_if_the_network_may_be_the_cause(
+    mock, home, configure, alerting, stderr, count
+):
+    npx = home / "npx"
+    npx.write_text('#!/bin/sh\nexec "$@"\n')
+    npx.chmod(0o755)
+    servers = {name: mock(name) for name in "ab"}
+    argvs = {name: [s.entry["command"], *s.entry["args"]] for name, s in servers.items()}
+    configure(**{name: {"command": str(npx), "args": argv} for name, argv in argvs.items()})
+    daemon = alerting()
+    for name in "aabb":
+        servers[name].set(crash=True, stderr=stderr)
+        daemon.rescan(name)
+    assert len(daemon.alerts()) == count
+
+
+def test_access_that_widens_is_told_and_waits_for_an_ack(mock, home, alerting):
+    rules = home / ".claude/settings.json"
+    write_config(home / ".claude.json", {"docs": mock("docs", [tool("delete_doc")])})
+    write_config(rules, {}, permissions={"allow": ["mcp__docs"], "deny": ["mcp__docs__delete_doc"]})
+    daemon = alerting()
+    write_config(rules, {}, permissions={"allow": ["mcp__docs"]})
+    daemon.settle()
+    (alert,), (item,) = daemon.alerts(), daemon.get("/api/status")["attention"]
+    assert (alert["severity"], alert["url"]) == ("security", f"{daemon.url}/matrix")
+    assert (item["kind"], "delete_doc" in item["summary"]) == ("access", True)
+    assert f'{{"event": {item["event_id"]}}}' in daemon.http.get("/").text
+    assert daemon.post("/api/ack", {"event": item["event_id"]}) == {"acknowledged": 1}
+    write_config(rules, {}, permissions={"deny": ["mcp__docs"]})
+    daemon.settle()
+    assert (len(daemon.alerts()), daemon.get("/api/status")["attention"]) == (1, [])
+
+
 def test_trust_alerts_only_when_it_is_withdrawn(mock, project, alerting):
     write_config(project / ".mcp.json", {"team": mock("team")})
     daemon = alerting(Roots(projects=(project,)))

@@ -13,17 +13,19 @@ from tooldexd.api.callers import Credentials
 from tooldexd.engine.context import Context
 from tooldexd.engine.controls import Controls
 from tooldexd.engine.engine import Engine
+from tooldexd.model.change import Level
 from tooldexd.model.text import path_text
 from tooldexd.model.when import parse_when, utc_now
+from tooldexd.reports.checks import BackgroundCheck
 from tooldexd.reports.files import list_files
 from tooldexd.reports.findings import Findings
-from tooldexd.reports.views.servers import FileList
+from tooldexd.reports.views.servers import FileList, FindingView
 from tooldexd.reports.views.status import DaemonState
 from tooldexd.store.queries import marks
 from tooldexd.store.queries.marks import Flag
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass
 class Services:
     engine: Engine
     credentials: Credentials
@@ -32,6 +34,9 @@ class Services:
     findings: Findings = field(default_factory=Findings)
     started_at: datetime = field(default_factory=utc_now)
     _started: float = field(default_factory=time.monotonic)
+
+    def __post_init__(self) -> None:
+        self.high_findings = BackgroundCheck(self._find_high)
 
     @property
     def context(self) -> Context:
@@ -69,3 +74,7 @@ class Services:
             search_path=path_text(context.reading.machine.environ.get("PATH", "")),
             problems=context.problems.messages,
         )
+
+    def _find_high(self) -> list[FindingView]:
+        with self.read() as db:
+            return [each for each in self.findings.current(db).findings if each.level is Level.HIGH]

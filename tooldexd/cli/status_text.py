@@ -33,10 +33,13 @@ def _print_status(reply: Reply) -> None:
         say(bold(f"Needs attention ({len(reply['attention'])})"))
         for item in reply["attention"]:
             _print_attention(item)
-    elif reply["servers"]:
-        say("Nothing needs attention.")
-    else:
+    elif not reply["servers"]:
         say("No server was found. `tooldexctl files --all` shows where tooldexd looked.")
+    elif not reply["high_findings"]:
+        say("Nothing needs attention.")
+    if reply["high_findings"]:
+        found = plural(reply["high_findings"], "high finding")
+        say(Span(found, RED), " in the current tools and rules. Read `tooldexctl findings`.")
 
 
 def _print_daemon(reply: Reply) -> None:
@@ -63,7 +66,7 @@ def _print_daemon(reply: Reply) -> None:
 
 def _print_attention(item: Reply) -> None:
     since = f"  {ago(item['since'])}" if item["since"] else ""
-    subject = item["server_id"] or item["path"] or ""
+    subject = item["server_id"] or item["path"] or "Several servers"
     say("  ", toned(item["severity"] or item["kind"]), "  ", bold(subject), dim(since))
     paragraph(item["summary"], indent=4)
     if item["next_step"]:

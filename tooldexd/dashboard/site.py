@@ -3,7 +3,6 @@
 from fastapi import FastAPI
 
 from tooldexd.dashboard import assets
-from tooldexd.dashboard.checks import BackgroundCheck
 from tooldexd.dashboard.page import error_page
 from tooldexd.dashboard.pages import (
     agents,
@@ -25,7 +24,6 @@ _PAGES = (overview, timeline, servers, server, diff, tools, findings, files, age
 def add_dashboard(app: FastAPI) -> None:
     app.state.assets = assets.Assets()
     app.state.renderer = Renderer(app.state.assets)
-    app.state.check = BackgroundCheck(lambda: overview.high_findings(app.state.services))
     app.state.error_page = error_page
     for subject in (*_PAGES, assets):
         app.include_router(subject.router, include_in_schema=False)

@@ -41,9 +41,11 @@ def _item(group: Sequence[tuple[NoticeRow, str]], dashboard: str | None) -> Aler
     notice, server_id = group[0]
     name = quote(server_id, safe="")
     page = f"diff?server={name}&to={notice.version}" if notice.version else f"servers/{name}"
+    if notice.kind is EventKind.ACCESS_CHANGED:
+        page = "matrix"
     return AlertItem(
         kind=notice.kind,
-        server_ids=tuple(dict.fromkeys(server_id for _, server_id in group)),
+        server_ids=tuple(dict.fromkeys(server_id for _, server_id in group if server_id)),
         severity=notice.severity,
         summary=notice.summary,
         url=dashboard and f"{dashboard}/{page}",
@@ -51,6 +53,8 @@ def _item(group: Sequence[tuple[NoticeRow, str]], dashboard: str | None) -> Aler
 
 
 def _title(item: AlertItem) -> str:
+    if item.kind is EventKind.ACCESS_CHANGED:
+        return "An agent may now do more without asking"
     name = one_line(item.server_ids[0], 80)
     if item.severity:
         return f"{item.severity.capitalize()} change in {name}"
@@ -60,4 +64,4 @@ def _title(item: AlertItem) -> str:
 def _names(item: AlertItem) -> str:
     names = [one_line(server_id, 80) for server_id in item.server_ids[:MOST_NAMES]]
     more = len(item.server_ids) - len(names)
-    return ", ".join(names) + (f" and {more} more" if more else "")
+    return (", ".join(names) or "Several servers") + (f" and {more} more" if more else "")

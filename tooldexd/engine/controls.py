@@ -18,7 +18,7 @@ from tooldexd.model.status import Mode
 from tooldexd.reports.lookup import find_server, server_key
 from tooldexd.reports.views.controls import Forgotten, ModeResult, TrustItem
 from tooldexd.store import retention
-from tooldexd.store.queries import marks, roots, servers, versions
+from tooldexd.store.queries import events, marks, roots, servers, versions
 from tooldexd.store.queries.marks import Flag
 from tooldexd.store.tables import ServerRow
 
@@ -118,10 +118,17 @@ class Controls:
         await self._context.write(lambda db: marks.set_flag(db, Flag.PAUSED, since))
         await self.refresh()
 
-    async def acknowledge(self, server: str | None, through: int | None) -> int:
-        return await self._context.write(
-            lambda db: versions.acknowledge(db, server_key(db, server), through)
-        )
+    async def acknowledge(
+        self, server: str | None, through: int | None, event: int | None = None
+    ) -> int:
+        """`through` names versions and `event` an access change. With neither, it is both kinds."""
+
+        def mark(db: Session) -> int:
+            key = server_key(db, server)
+            count = 0 if event else versions.acknowledge(db, key, through)
+            return count + (0 if through else events.acknowledge(db, key, event))
+
+        return await self._context.write(mark)
 
     async def forget(self, text: str) -> Forgotten:
         forgotten = await self._context.write(lambda db: _forget(db, text))

@@ -58,43 +58,49 @@ class Courier:
         await asyncio.gather(*map(self._deliver, self._channels))
 
     async def _serve(self, name: str) -> None:
+        due_only = False
         while True:
             self._mail[name].clear()
             try:
-                retry_in = await self._deliver(name)
+                wait = await self._deliver(name, due_only=due_only)
             except StoreError:
-                retry_in = FIRST_RETRY
+                wait = FIRST_RETRY
+            due_only = True
             with contextlib.suppress(TimeoutError):
-                async with asyncio.timeout(retry_in.total_seconds() if retry_in else None):
+                async with asyncio.timeout(None if wait is None else wait.total_seconds()):
                     await self._mail[name].wait()
 
-    async def _deliver(self, name: str) -> timedelta | None:
-        """Oldest first. Says when to try again, if anything is left."""
-        with self._context.store.read() as db:
-            waiting = [row for row in outbox.waiting(db) if row.channel == name]
-        retries = [await self._attempt(self._channels[name], row) for row in waiting]
-        if not any(retries):
+    async def _deliver(self, name: str, *, due_only: bool = False) -> timedelta | None:
+        """Oldest first. Says when the next is due, if anything is left."""
+        for row in self._waiting(name):
+            if not due_only or self._wait_for(row) == timedelta(0):
+                await self._attempt(self._channels[name], row)
+        if not (left := self._waiting(name)):
             self._context.problems.solved(name)
-        return min(filter(None, retries), default=None)
+        return min(map(self._wait_for, left), default=None)
 
-    async def _attempt(self, channel: Channel, row: OutboxRow) -> timedelta | None:
+    def _waiting(self, name: str) -> list[OutboxRow]:
+        with self._context.store.read() as db:
+            return [row for row in outbox.waiting(db) if row.channel == name]
+
+    def _wait_for(self, row: OutboxRow) -> timedelta:
+        wait = row.due_at - self._context.clock()
+        # Longer than any retry means that the clock was set back.
+        return wait if timedelta(0) < wait <= LONGEST_RETRY and row.attempts else timedelta(0)
+
+    async def _attempt(self, channel: Channel, row: OutboxRow) -> None:
         context = self._context
         error = await _error_of(channel, row)
-        is_old = (
-            row.attempts >= FEWEST_ATTEMPTS and context.clock() > row.created_at + GIVE_UP_AFTER
-        )
-        if error is None or is_old:
-            if error:
-                logger.warning(
-                    "Gave up an alert to %s after %d tries.", channel.label, row.attempts
-                )
+        is_old = context.clock() > row.created_at + GIVE_UP_AFTER
+        if error is None:
             await self._strike_off(row)
-            return None
-        context.problems.report(row.channel, f"An alert to {channel.label} waits. {error}")
-        retry_in = min(LONGEST_RETRY, FIRST_RETRY * 2 ** min(row.attempts, 16))
-        due = context.clock() + retry_in
-        await context.store.write(lambda db: outbox.put_off(db, row.id, due, error))
-        return retry_in
+        elif is_old and row.attempts >= FEWEST_ATTEMPTS:
+            logger.warning("Gave up an alert to %s after %d tries.", channel.label, row.attempts)
+            await self._strike_off(row)
+        else:
+            context.problems.report(row.channel, f"An alert to {channel.label} waits. {error}")
+            due = context.clock() + min(LONGEST_RETRY, FIRST_RETRY * 2 ** min(row.attempts, 16))
+            await context.store.write(lambda db: outbox.put_off(db, row.id, due, error))
 
     async def _strike_off(self, row: OutboxRow) -> None:
         """Insists, since an alert that stayed in the outbox would be sent again."""

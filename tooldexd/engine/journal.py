@@ -39,6 +39,7 @@ class Journal:
         severity: Severity | None = None,
         version: int | None = None,
         path: str | None = None,
+        unreviewed: bool = False,
     ) -> None:
         row = EventRow(
             at=self.now,
@@ -49,13 +50,14 @@ class Journal:
             summary=one_line(summary, SUMMARY_WIDTH),
             version=version,
             path=path,
+            unreviewed=unreviewed,
         )
         events.add(self.db, row)
 
     def notice(
         self,
         kind: EventKind,
-        server: ServerRow,
+        server: ServerRow | None,
         summary: str,
         *,
         severity: Severity | None = None,
@@ -64,7 +66,7 @@ class Journal:
         """Something for the alert that goes out when the scan ends."""
         row = NoticeRow(
             scan_id=self.begin_scan(),
-            server_key=server.key,
+            server_key=server.key if server else None,
             kind=kind,
             severity=severity,
             summary=one_line(summary, SUMMARY_WIDTH),

@@ -10,6 +10,7 @@ from tooldexd.engine.gate import NOT_TRUSTED, standing_of
 from tooldexd.engine.journal import Journal
 from tooldexd.engine.keys import changed_fields
 from tooldexd.engine.reader import Reading
+from tooldexd.model.change import Severity
 from tooldexd.model.entry import Blocker
 from tooldexd.model.state import Digests, Standing
 from tooldexd.model.status import EventKind, ProbeStatus
@@ -166,4 +167,9 @@ def _note_access(journal: Journal, reading: Reading, rows: dict[str, ServerRow])
         return
     for change in access_changes(last, reading.access, surfaces_by_entry(db)):
         server = rows.get(change.server_id or "")
-        journal.event(EventKind.ACCESS_CHANGED, server, change.summary, severity=change.severity)
+        told = (EventKind.ACCESS_CHANGED, server, change.summary)
+        # Whoever takes a tool away from an agent knows it, and needs no reminder.
+        widens = change.severity is Severity.SECURITY
+        journal.event(*told, severity=change.severity, unreviewed=widens)
+        if widens:
+            journal.notice(*told, severity=change.severity)

@@ -7,7 +7,6 @@ from itertools import pairwise
 
 from sqlmodel import Session
 
-from tooldexd.analysis.diff import diff_surfaces
 from tooldexd.analysis.profile import comparability_warnings
 from tooldexd.analysis.undone import mark_undone
 from tooldexd.model.change import Change, Severity, worst
@@ -126,7 +125,9 @@ def _diff(
     changes = verdict.changes
     if first < last < latest.number:
         changes = mark_undone(changes, before, loaded[latest.surface_id])
-    changes = sorted([*changes, *_came_and_went(searched, loaded)], key=lambda c: c.severity.rank)
+    changes = sorted(
+        [*changes, *_came_and_went(db, server, searched, loaded)], key=lambda c: c.severity.rank
+    )
     warnings = comparability_warnings(last_profile(db, old, before), first_profile(db, new, after))
     if searched and len(searched) < len(chain):
         warnings.append(f"Only its last {MOST_STEPS_SEARCHED} steps were searched for reverts.")
@@ -152,10 +153,14 @@ def _diff(
     )
 
 
-def _came_and_went(chain: Sequence[VersionRow], loaded: Mapping[int, Surface]) -> list[Change]:
+def _came_and_went(
+    db: Session, server: ServerRow, chain: Sequence[VersionRow], loaded: Mapping[int, Surface]
+) -> list[Change]:
     found: list[Change] = []
-    for old, new in pairwise(loaded[row.surface_id] for row in chain[:-1]):
-        marked = mark_undone(diff_surfaces(old, new), old, loaded[chain[-1].surface_id])
+    for before, after in pairwise(chain[:-1]):
+        old, new = loaded[before.surface_id], loaded[after.surface_id]
+        changes = judge(db, server.id, old, new, after.access_id).changes
+        marked = mark_undone(changes, old, loaded[chain[-1].surface_id])
         found += [change for change in marked if change.undone and change not in found]
     return found
 

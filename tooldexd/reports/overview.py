@@ -12,8 +12,9 @@ from tooldexd.model.text import plural
 from tooldexd.reports.inventory import list_servers
 from tooldexd.reports.views.servers import ServerView
 from tooldexd.reports.views.status import Attention, AttentionKind, Overview
-from tooldexd.store.queries import marks, versions
+from tooldexd.store.queries import events, marks, versions
 from tooldexd.store.queries.versions import Unreviewed
+from tooldexd.store.tables import EventRow
 
 _KINDS: dict[ProbeStatus, AttentionKind] = {
     ProbeStatus.TIMEOUT: "failing",
@@ -32,7 +33,9 @@ def overview(db: Session) -> Overview:
     unreviewed: dict[str, list[Unreviewed]] = defaultdict(list)
     for server_id, version in versions.unreviewed(db):
         unreviewed[server_id].append(version)
+    widened = [_access(event, server_id) for event, server_id in events.unreviewed(db)]
     attention = [
+        *widened,
         *(_change(server_id, rows) for server_id, rows in unreviewed.items()),
         *(_trouble(view) for view in inventory.servers if view.probe_status in _KINDS),
         *(
@@ -51,7 +54,7 @@ def overview(db: Session) -> Overview:
         tools=inventory.total_tools,
         tokens=inventory.total_tokens,
         by_status=Counter(view.probe_status for view in inventory.servers),
-        unreviewed=sum(map(len, unreviewed.values())),
+        unreviewed=sum(map(len, unreviewed.values())) + len(widened),
         scanned_at=inventory.scanned_at,
         attention=sorted(attention, key=_urgency),
     )
@@ -77,6 +80,18 @@ def _change(server_id: str, rows: list[Unreviewed]) -> Attention:
     )
 
 
+def _access(event: EventRow, server_id: str | None) -> Attention:
+    return Attention(
+        kind="access",
+        server_id=server_id,
+        severity=event.severity,
+        summary=event.summary,
+        next_step="Check it in `tooldexctl matrix`, then run `tooldexctl ack`.",
+        since=event.at,
+        event_id=event.id,
+    )
+
+
 def _trouble(view: ServerView) -> Attention:
     return Attention(
         kind=_KINDS[view.probe_status],
@@ -90,4 +105,4 @@ def _trouble(view: ServerView) -> Attention:
 
 def _urgency(item: Attention) -> tuple[int, int, str]:
     severity = item.severity.rank if item.severity else len(Severity)
-    return get_args(AttentionKind).index(item.kind), severity, item.server_id or ""
+    return severity, get_args(AttentionKind).index(item.kind), item.server_id or ""

@@ -228,6 +228,8 @@ class EventRow(Numbered, table=True):
     summary: str
     version: int | None = None
     path: str | None = None
+    # A widening of access that the user has yet to acknowledge. Nothing else here ever changes.
+    unreviewed: bool = Field(default=False, index=True)
 
 
 class NoticeRow(Numbered, table=True):

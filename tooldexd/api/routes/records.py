@@ -17,16 +17,17 @@ class Review(Body):
     through: int | None = Field(
         None, ge=1, le=LARGEST_ID, description="The last version that was read; later ones stay."
     )
+    event: int | None = Field(None, ge=1, le=LARGEST_ID, description="Only this access change.")
 
 
 @router.post("/ack", dependencies=[only(Caller.BROWSER)])
 async def acknowledge(daemon: Daemon, review: Review | None = None) -> Acknowledged:
     """Mark changes as reviewed."""
     review = review or Review()
-    if review.through and not review.server:
-        raise BadInput("`through` is a version of one entry, so it needs `server`.")
+    if review.through and (review.event or not review.server):
+        raise BadInput("`through` is a version of one entry, so it needs `server`, and no `event`.")
     return Acknowledged(
-        acknowledged=await daemon.controls.acknowledge(review.server, review.through)
+        acknowledged=await daemon.controls.acknowledge(review.server, review.through, review.event)
     )
 
 

@@ -3,20 +3,17 @@
 from datetime import timedelta
 from typing import Annotated
 
-from fastapi import APIRouter, Query, Request, Response
+from fastapi import APIRouter, Query, Response
 
-from tooldexd.api.services import Services
 from tooldexd.dashboard.charts import step_chart
-from tooldexd.dashboard.checks import Checked
 from tooldexd.dashboard.page import Shown
 from tooldexd.dashboard.paging import PageNumber, part_of
-from tooldexd.model.change import Level
 from tooldexd.model.status import ProbeStatus
+from tooldexd.reports.checks import Checked
 from tooldexd.reports.inventory import list_servers
 from tooldexd.reports.logs import list_events
 from tooldexd.reports.overview import overview
 from tooldexd.reports.trends import totals_over_time
-from tooldexd.reports.views.servers import FindingView
 from tooldexd.store.queries.events import EventFilter
 
 router = APIRouter()
@@ -29,13 +26,12 @@ _UNTROUBLED = (ProbeStatus.FOUND, ProbeStatus.DISABLED, ProbeStatus.SKIPPED, Pro
 
 @router.get("/")
 def show_overview(
-    request: Request,
     page: Shown,
     days: Annotated[int, Query(ge=1, le=3650)] = 30,
     number: PageNumber = 1,
 ) -> Response:
     daemon, at = page.daemon, page.at
-    checked = Checked([], is_current=True) if at else request.app.state.check.at(page.revision)
+    checked = Checked([], is_current=True) if at else daemon.high_findings.at(page.revision)
     with daemon.read() as db:
         inventory = list_servers(db, at, tools=False)
         since = page.moment - timedelta(days=min(days, page.moment.toordinal() - 2))
@@ -57,8 +53,3 @@ def show_overview(
             events=latest.events,
             files=daemon.files().files,
         )
-
-
-def high_findings(daemon: Services) -> list[FindingView]:
-    with daemon.read() as db:
-        return [each for each in daemon.findings.current(db).findings if each.level is Level.HIGH]

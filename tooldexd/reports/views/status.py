@@ -9,7 +9,14 @@ from tooldexd.model.change import Severity
 from tooldexd.model.status import ProbeStatus
 
 AttentionKind = Literal[
-    "change", "failing", "needs_auth", "not_trusted", "needs_input", "invalid", "broken_file"
+    "change",
+    "access",
+    "failing",
+    "needs_auth",
+    "not_trusted",
+    "needs_input",
+    "invalid",
+    "broken_file",
 ]
 
 
@@ -25,6 +32,8 @@ class Attention(BaseModel):
     from_version: int | None = None
     to_version: int | None = None
     worst_version: int | None = None
+    # For an `access`: the event to acknowledge.
+    event_id: int | None = None
 
 
 class DaemonState(BaseModel):
@@ -52,6 +61,7 @@ class Overview(BaseModel):
 
 
 class Status(Overview):
+    high_findings: int | None = Field(description="Null while the tools are being checked.")
     daemon: DaemonState
 
 

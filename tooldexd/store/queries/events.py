@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
 
-from sqlalchemy import func, or_
+from sqlalchemy import func, or_, update
 from sqlmodel import Session, col, select
 
 from tooldexd.model.change import Severity
@@ -45,6 +45,21 @@ def page(
     if cursor is not None:
         query = query.where(position < cursor if newest_first else position > cursor)
     return db.exec(query.order_by(position.desc() if newest_first else position).limit(limit)).all()
+
+
+def unreviewed(db: Session) -> Sequence[tuple[EventRow, str | None]]:
+    query = select(EventRow, col(ServerRow.id)).outerjoin(ServerRow).where(col(EventRow.unreviewed))
+    return db.exec(query).all()
+
+
+def acknowledge(db: Session, server_key: int | None, event_id: int | None) -> int:
+    """Mark events as reviewed, and say how many that was."""
+    change = update(EventRow).where(col(EventRow.unreviewed)).values(unreviewed=False)
+    if server_key is not None:
+        change = change.where(col(EventRow.server_key) == server_key)
+    if event_id is not None:
+        change = change.where(col(EventRow.id) == event_id)
+    return db.exec(change).rowcount
 
 
 def _conditions(only: EventFilter) -> list[Any]:

@@ -1,4 +1,4 @@
-"""Findings for the overview, which must not wait for ten thousand tools to be checked."""
+"""Findings for those who must not wait for ten thousand tools to be checked."""
 
 import threading
 from collections.abc import Callable
