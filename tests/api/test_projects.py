@@ -1,3 +1,7 @@
+import json
+
+import pytest
+
 from tests.support.daemons import write_config
 
 OFF = {"command": "none", "disabled": True}
@@ -37,3 +41,21 @@ def test_one_more_config_file_changes_no_id(home, start_daemon):
         daemon.post("/api/projects/start", {"config_files": [str(file)]})
     assert daemon.server("custom:same")["source_path"] == str(home / "z.json")
     assert daemon.kinds() == ["server_added", "server_added"]
+
+
+@pytest.mark.parametrize(
+    ("route", "body", "place"),
+    [
+        ("projects", {"path": "/caf\udce9"}, "path"),
+        ("projects/start", {"config_files": ["/caf\udce9"]}, "config_files.0"),
+        ("trust/preview", {"start_folder": "/caf\udce9"}, "start_folder"),
+    ],
+)
+def test_a_path_that_is_not_utf8_is_named_with_the_next_step(start_daemon, route, body, place):
+    reply = start_daemon().http.post(
+        f"/api/{route}", content=json.dumps(body), headers={"Content-Type": "application/json"}
+    )
+    error = reply.json()["detail"]["error"]
+    assert reply.status_code == 422
+    assert error.startswith(f"`{place}` is not valid UTF-8: /caf<U+DCE9>.")
+    assert "rename" in error

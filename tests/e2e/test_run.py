@@ -35,6 +35,16 @@ def test_version_and_help():
     assert "--no-serve" in command("tooldexd", "run", "-h").stdout
 
 
+def test_requests_with_a_body_leave_no_warning_in_the_log(home, team, run_daemon):
+    daemon = run_daemon()
+    daemon.post("/api/projects", {"path": str(home / "webapp")})
+    daemon.post("/api/projects/start", {})
+    daemon.trust("team")
+    daemon.set_mode("team", "manual")
+    daemon.post("/api/ack", {})
+    assert "Warning" not in daemon.output
+
+
 @pytest.mark.parametrize("stop", [signal.SIGTERM, signal.SIGINT])
 def test_it_prints_a_banner_and_stops_cleanly(home, mock, run_daemon, state, stop):
     notes = mock("notes")

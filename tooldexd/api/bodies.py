@@ -10,4 +10,5 @@ Text = Annotated[str, Field(min_length=1, max_length=8192)]
 
 class Body(BaseModel):
     # A misspelt `server` must not turn a request about one entry into one about all.
-    model_config = ConfigDict(extra="forbid")
+    # FastAPI hides a false warning of pydantic's only while it adds a route, so build by then.
+    model_config = ConfigDict(extra="forbid", defer_build=False)

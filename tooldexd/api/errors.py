@@ -18,6 +18,7 @@ from tooldexd.model.errors import (
     StoreError,
     TooldexError,
 )
+from tooldexd.model.text import visible
 
 _STATUSES = {BadInput: 400, NotAllowed: 403, NotFound: 404, Conflict: 409, StoreError: 503}
 
@@ -82,8 +83,14 @@ def handle_errors(app: FastAPI) -> None:
 
     @app.exception_handler(RequestValidationError)
     async def malformed(request: Request, error: RequestValidationError) -> Response:
-        lines = [
-            f"`{'.'.join(map(str, each['loc'][1:])) or each['loc'][0]}`: {each['msg']}."
-            for each in error.errors()
-        ]
-        return error_reply(request, 422, " ".join(lines))
+        return error_reply(request, 422, " ".join(map(_sentence, error.errors())))
+
+
+def _sentence(fault: Mapping[str, Any]) -> str:
+    place = ".".join(map(str, fault["loc"][1:])) or fault["loc"][0]
+    if fault["type"] == "string_unicode":
+        return (
+            f"`{place}` is not valid UTF-8: {visible(str(fault['input'])[:500])}. "
+            "If it names a file or folder, rename that."
+        )
+    return f"`{place}`: {fault['msg']}."
