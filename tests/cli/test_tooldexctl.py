@@ -150,14 +150,35 @@ def test_text_that_the_locale_cannot_hold_is_escaped(daemon, notes):
     assert "Finds \\u7b14\\u8bb0." in done.stdout
 
 
-@pytest.mark.parametrize(("ending", "code"), [("ctrl-c", 130), ("daemon stops", 3)])
-def test_following_prints_each_event_as_it_happens(daemon, notes, ending, code):
+@pytest.fixture
+def following(daemon):
+    """`events --follow`, once it has printed the baseline."""
     argv = [BIN / "tooldexctl", "events", "--follow", "--json", "--server", "notes", "-n", "1"]
     with subprocess.Popen(argv, stdout=subprocess.PIPE, stderr=subprocess.PIPE) as process:
-        assert json.loads(process.stdout.readline())["kind"] == "baseline"
-        notes.set(tools=[tool("search", "Finds notes by title."), tool("create"), tool("list")])
-        daemon.rescan()
-        assert json.loads(process.stdout.readline()) == daemon.events(kind="surface_changed")[0]
-        process.send_signal(signal.SIGINT) if ending == "ctrl-c" else daemon.stop()
-        assert b"Traceback" not in process.stderr.read()
-    assert process.returncode == code
+        try:
+            assert json.loads(process.stdout.readline())["kind"] == "baseline"
+            yield process
+        finally:
+            process.kill()
+
+
+def test_following_prints_each_event_as_it_happens(following, daemon, notes):
+    notes.set(tools=[tool("search", "Finds notes by title."), tool("create"), tool("list")])
+    daemon.rescan()
+    assert json.loads(following.stdout.readline()) == daemon.events(kind="surface_changed")[0]
+    following.send_signal(signal.SIGINT)
+    assert b"Traceback" not in following.stderr.read()
+    assert following.wait() == 130
+
+
+def test_following_resumes_after_a_restart_and_misses_nothing(following, daemon, notes):
+    seen = daemon.events()[-1]["id"]
+    daemon.stop()
+    assert b"Waiting" in following.stderr.readline()
+    following.send_signal(signal.SIGSTOP)
+    daemon.start()
+    notes.set(tools=[tool("search", "Finds notes by title."), tool("create"), tool("list")])
+    daemon.rescan()
+    (missed,) = daemon.events(after=seen)
+    following.send_signal(signal.SIGCONT)
+    assert json.loads(following.stdout.readline()) == missed

@@ -1,15 +1,28 @@
 """`events` and `scans`."""
 
+import contextlib
 import json
 import sys
+import time
 from collections.abc import Mapping, Sequence
 from datetime import datetime
 from typing import Annotated, Any
 
 import typer
 
-from tooldexd.cli.client import Client, connect
-from tooldexd.cli.output import Part, Reply, answer, bold, dim, heading, print_json, say, toned
+from tooldexd.cli.client import Client, NoDaemon, connect
+from tooldexd.cli.output import (
+    Part,
+    Reply,
+    answer,
+    bold,
+    dim,
+    heading,
+    note,
+    print_json,
+    say,
+    toned,
+)
 from tooldexd.cli.paging import fetch, how_many, note_more
 from tooldexd.cli.parameters import Json, Limit, ServerFilter, Since, new_app
 from tooldexd.cli.tables import table
@@ -17,13 +30,18 @@ from tooldexd.cli.wording import flowing, local_time, milliseconds
 from tooldexd.model.change import Severity
 from tooldexd.model.status import EventKind
 
+RECONNECT_EVERY = 0.5
+
 app = new_app()
 
 
 @app.command()
 def events(
     follow: Annotated[
-        bool, typer.Option("--follow", "-f", help="Wait for more. With --json, one to a line.")
+        bool,
+        typer.Option(
+            "--follow", "-f", help="Wait for more, across restarts. With --json, one to a line."
+        ),
     ] = False,
     server: ServerFilter = None,
     kind: Annotated[
@@ -37,13 +55,13 @@ def events(
     """The latest of all that happened, oldest first."""
     client, only = connect(), {"server": server, "kind": kind, "severity": severity}
     # Taken before the listing, so that nothing falls between that and the stream.
-    latest = client.get("/api/events", order="newest", limit=1)["events"] if follow else []
+    newest = _newest_id(client) if follow else 0
     count = how_many(limit, as_json and not follow)
     reply = fetch(client, "/api/events", "events", count, order="newest", since=since, **only)
     reply["events"].reverse()
     if follow:
         _print_live(reply["events"], as_json)
-        seen = max((event["id"] for event in (*latest, *reply["events"])), default=0)
+        seen = max([newest, *(event["id"] for event in reply["events"])])
         _follow(client, seen, only, as_json)
     elif as_json:
         print_json(reply)
@@ -71,13 +89,33 @@ def scans(
 
 
 def _follow(client: Client, seen: int, only: Mapping[str, Any], as_json: bool) -> None:
-    """The stream has no filters, so it only says when to ask."""
-    for _, latest in client.stream("GET", "/api/events/stream", after=seen):
-        if latest["id"] > seen:
-            fresh = fetch(client, "/api/events", "events", 0, after=seen, **only)["events"]
-            _print_live(fresh, as_json)
-            seen = max(event["id"] for event in (latest, *fresh))
-    raise client.silence()
+    """Until interrupted. The stream has no filters, so it only says when to ask."""
+    while True:
+        with contextlib.suppress(NoDaemon):
+            for _, latest in client.stream("GET", "/api/events/stream", after=seen):
+                if latest["id"] > seen:
+                    fresh = fetch(client, "/api/events", "events", 0, after=seen, **only)["events"]
+                    _print_live(fresh, as_json)
+                    seen = max(event["id"] for event in (latest, *fresh))
+        note("The daemon stopped answering. Waiting for it; Ctrl-C gives up.")
+        client, newest = _reconnect()
+        # A restored backup has a shorter log, and gives out the same ids again.
+        seen = min(seen, newest)
+        note("The daemon is back.")
+
+
+def _reconnect() -> tuple[Client, int]:
+    """The daemon is looked up anew, since it may come back on another port."""
+    while True:
+        time.sleep(RECONNECT_EVERY)
+        with contextlib.suppress(NoDaemon):
+            client = connect()
+            return client, _newest_id(client)
+
+
+def _newest_id(client: Client) -> int:
+    newest = client.get("/api/events", order="newest", limit=1)["events"]
+    return max((event["id"] for event in newest), default=0)
 
 
 def _print_live(listed: Sequence[Reply], as_json: bool) -> None:
