@@ -8,6 +8,7 @@ from tests.support.daemons import command, write_config
 from tests.support.mocks import tool
 from tests.support.waiting import eventually
 from tooldexd.model.source import Roots
+from tooldexd.store.queries import surfaces
 
 
 def test_a_server_has_the_fields_of_the_interface(home, mock, start_daemon):
@@ -139,3 +140,33 @@ def test_errors_have_one_shape_and_name_the_fault(start_daemon, path, status, sa
     reply = start_daemon().anonymous.get(path)
     assert reply.status_code == status
     assert said in reply.json()["detail"]["error"]
+
+
+def test_one_servers_findings_need_only_the_surfaces_that_bear_on_them(
+    home, mock, start_daemon, monkeypatch
+):
+    tools = {"a": ["search", "x__y"], "a__x": ["y"], "b": ["search"], "far": ["delete_all"]}
+    write_config(home / ".claude.json", {n: mock(n, list(map(tool, tools[n]))) for n in tools})
+    rules = {"allow": ["mcp__far"], "deny": ["mcp__b__gone", "mcp__*__gone"]}
+    write_config(home / ".claude/settings.json", {}, permissions=rules)
+    daemon = start_daemon()
+    everything = daemon.get("/api/findings")["findings"]
+    assert {(each["server_id"], each["rule"]) for each in everything} >= {
+        ("claude_code_user:a", "tool-name-collision"),
+        ("claude_code_user:b", "rule-matches-nothing"),
+        ("claude_code_user:far", "destructive-tool-auto-allowed"),
+    }
+    for server_id in daemon.servers():
+        own = [each for each in everything if each["server_id"] == server_id]
+        assert daemon.get("/api/findings", server=server_id)["findings"] == own
+
+    loaded, load_many = [], surfaces.load_many
+
+    def noting(db, ids):
+        found = load_many(db, ids)
+        loaded.extend(surface.tool_names for surface in found.values())
+        return found
+
+    monkeypatch.setattr(surfaces, "load_many", noting)
+    daemon.get("/api/findings", server="far")
+    assert loaded == [{"delete_all"}]

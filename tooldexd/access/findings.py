@@ -2,7 +2,8 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator, Mapping
+from functools import cache
 
 from tooldexd.access.dead_rules import dead_rules
 from tooldexd.access.decide import Surfaces, Verdict, verdicts
@@ -65,6 +66,29 @@ def agent_findings(snapshot: AccessSnapshot, surfaces: Surfaces) -> list[AgentFi
         )
         for finding in sorted(shared, key=lambda finding: list(Level).index(finding.level))
     ]
+
+
+def bearing_on(
+    snapshot: AccessSnapshot, server_id: str, tool_names: Mapping[str, Collection[str]]
+) -> set[str]:
+    """The entries whose surfaces decide the findings about one: itself, and any it may clash with.
+
+    A rule that also covers some other server is never reported under this one, listed or not.
+    """
+
+    @cache
+    def spellings(server: LoadedServer) -> set[str]:
+        names = {*tool_names.get(server.id, ()), *(tool.name for tool in server.declared_tools)}
+        return {cleaned(prefix + name) for name in names for prefix in ("", server.prefix)}
+
+    return {server_id} | {
+        other.id
+        for agent in snapshot.agents
+        for server in agent.servers
+        if server.id == server_id
+        for other in agent.servers
+        if not spellings(server).isdisjoint(spellings(other))
+    }
 
 
 def _destructive_tools(offered: Offered) -> Iterator[Finding]:

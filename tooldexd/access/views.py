@@ -10,7 +10,7 @@ from tooldexd.access.agent_views import (
 )
 from tooldexd.access.conflicts import Conflicts, conflicts_view
 from tooldexd.access.delegation import Orchestration, orchestration_view
-from tooldexd.access.findings import AgentFinding, agent_findings
+from tooldexd.access.findings import AgentFinding, agent_findings, bearing_on
 from tooldexd.access.matrix import Cell, DecidedBy, Matrix, matrix_view
 from tooldexd.access.values import Access
 
@@ -28,6 +28,7 @@ __all__ = [
     "agent_findings",
     "agent_view",
     "agents_view",
+    "bearing_on",
     "conflicts_view",
     "match_agents",
     "matrix_view",

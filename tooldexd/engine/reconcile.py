@@ -15,8 +15,7 @@ from tooldexd.model.entry import Blocker
 from tooldexd.model.state import Digests, Standing
 from tooldexd.model.status import EventKind, ProbeStatus
 from tooldexd.model.text import path_text
-from tooldexd.reports.agents import rules_as_of
-from tooldexd.reports.inventory import surfaces_by_entry
+from tooldexd.reports.agents import rules_as_of, surfaces_by_entry
 from tooldexd.store.queries import access, marks, servers
 from tooldexd.store.tables import RevisionRow, ServerRow
 

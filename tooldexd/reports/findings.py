@@ -7,8 +7,8 @@ from sqlmodel import Session
 from tooldexd.access.views import agent_findings
 from tooldexd.analysis.findings import surface_findings
 from tooldexd.model.change import Finding, Level
-from tooldexd.reports.agents import access_state
-from tooldexd.reports.lookup import server_key
+from tooldexd.reports.agents import access_state, access_state_around
+from tooldexd.reports.lookup import find_server
 from tooldexd.reports.views.servers import FindingList, FindingView
 from tooldexd.store.queries import servers, surfaces
 from tooldexd.store.tables import SurfaceRow
@@ -22,8 +22,8 @@ class Findings:
 
     def current(self, db: Session, server: str | None = None) -> FindingList:
         """The highest level first."""
-        key = server_key(db, server)
-        current = servers.snapshots(db, keys=None if key is None else [key])
+        row = find_server(db, server) if server else None
+        current = servers.snapshots(db, keys=None if row is None else [row.key])
         findings = [finding for found in current for finding in found.server.standing.findings]
         findings += [
             replace(finding, server_id=found.server.id)
@@ -31,15 +31,16 @@ class Findings:
             if found.surface
             for finding in self._of_surface(db, found.surface)
         ]
-        if key is None:
+        if row is None:
             in_use = {found.surface.digest for found in current if found.surface}
             self._by_digest = {d: f for d, f in self._by_digest.copy().items() if d in in_use}
-        state, ids = access_state(db), {found.server.id for found in current}
+        state = access_state(db) if row is None else access_state_around(db, row.id)
+        ids = {found.server.id for found in current}
         views = [FindingView(**asdict(finding)) for finding in findings]
         views += [
             FindingView(**dict(finding))
             for finding in agent_findings(state.snapshot, state.surfaces)
-            if key is None or finding.server_id in ids
+            if row is None or finding.server_id in ids
         ]
         views.sort(key=lambda view: tuple(Level).index(view.level))
         return FindingList(findings=views, total=len(views))

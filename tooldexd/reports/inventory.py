@@ -75,15 +75,6 @@ def search_tools(
     )
 
 
-def surfaces_by_entry(db: Session, at: datetime | None = None) -> dict[str, Surface]:
-    """What each entry showed at that moment. One that was never listed is left out."""
-    ids = {
-        found.server.id: found.surface.id for found in servers.snapshots(db, at) if found.surface
-    }
-    loaded = surfaces.load_many(db, ids.values())
-    return {entry: loaded[surface_id] for entry, surface_id in ids.items()}
-
-
 def _views(
     db: Session, found: Sequence[Snapshot], at: datetime | None, *, tools: bool, stderr: bool
 ) -> list[ServerView]:

@@ -96,6 +96,19 @@ def current_tool_names(db: Session, server_ids: Collection[str]) -> frozenset[st
     return frozenset(db.exec(query))
 
 
+def tool_names(db: Session, surface_ids: Collection[int]) -> dict[int, set[str]]:
+    """By surface, without parsing a definition."""
+    query = (
+        select(SurfaceToolRow.surface_id, DefinitionRow.name)
+        .join(DefinitionRow)
+        .where(col(SurfaceToolRow.surface_id).in_(surface_ids))
+    )
+    names: dict[int, set[str]] = {surface_id: set() for surface_id in surface_ids}
+    for surface_id, name in db.exec(query):
+        names[surface_id].add(name)
+    return names
+
+
 def search(
     db: Session,
     words: Collection[str],
