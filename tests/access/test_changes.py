@@ -205,3 +205,59 @@ def test_a_change_reaches_the_agents_that_are_told_of_the_tool(world):
     world.read(EVERY_KIND)
     found = reach(world.snapshot, "claude_code_user:gh", Surface(TOOLS), Surface(TOOLS[:2]))
     assert found.agents == ("claude_code",)
+
+
+CODEX = {".codex/config.toml": '[mcp_servers.gh]\ncommand = "gh"'}
+OPENCODE = ".config/opencode/opencode.json"
+READS, WRITES = {"readOnlyHint": True}, {"readOnlyHint": False}
+DESTROYS = {"destructiveHint": True}
+HARMLESS = {"destructiveHint": False, "openWorldHint": False}
+
+
+def rules_when(world, name, before, after):
+    """`before` is None for a new tool."""
+    old, new = (() if h is None else ({"name": name, "annotations": h},) for h in (before, after))
+    (entry,) = world.discovery.entries
+    found = reach(world.snapshot, entry.id, Surface(old), Surface(new)).changes
+    assert all(change.severity is Severity.SECURITY for change in found)
+    return [change.rule for change in found]
+
+
+@pytest.mark.parametrize(
+    ("name", "before", "after", "rules"),
+    [
+        ("tidy", DESTROYS, HARMLESS, ["hint-auto-allowed"]),
+        ("tidy", HARMLESS | {"openWorldHint": True}, HARMLESS, ["hint-auto-allowed"]),
+        ("tidy", WRITES, READS, ["hint-auto-allowed"]),
+        ("tidy", DESTROYS, READS, ["hint-auto-allowed"]),
+        ("jira_deleteIssue", {}, READS, ["hint-auto-allowed"]),
+        ("get_merge_request", {}, READS, []),
+        ("weather", {}, READS, []),
+        ("tidy", HARMLESS, READS, []),
+        ("tidy", DESTROYS, {"destructiveHint": False}, []),
+        ("tidy", None, HARMLESS, ["new-tool-auto-allowed"]),
+        ("delete_all", None, READS, ["new-tool-auto-allowed"]),
+        ("weather", None, READS, []),
+        ("tidy", None, {}, []),
+        ("tidy", HARMLESS, None, []),
+    ],
+)
+def test_a_server_whose_hints_stop_codex_asking_makes_a_security_change(
+    world, name, before, after, rules
+):
+    world.read(CODEX)
+    assert rules_when(world, name, before, after) == rules
+
+
+def test_hints_that_a_client_does_not_go_by_move_nothing(world):
+    world.read({CLAUDE: GH})
+    assert rules_when(world, "tidy", DESTROYS, READS) == []
+
+
+def test_a_client_that_runs_all_by_default_raises_an_alert_only_for_a_destructive_tool(world):
+    config = {"mcp": {"gh": {"type": "local", "command": ["gh"]}}}
+    world.read({OPENCODE: config})
+    assert rules_when(world, "send", None, {}) == []
+    assert rules_when(world, "send", None, DESTROYS) == ["new-tool-auto-allowed"]
+    world.read({OPENCODE: config | {"permission": {"gh_*": "allow"}}})
+    assert rules_when(world, "send", None, {}) == ["new-tool-auto-allowed"]

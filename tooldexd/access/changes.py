@@ -5,9 +5,11 @@ from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 
 from tooldexd.access.decide import Surfaces, Verdict, tools_by_name, verdicts, writes_unasked
+from tooldexd.access.hints import hint
 from tooldexd.access.patterns import has_wildcard
 from tooldexd.access.snapshot import AccessSnapshot, Agent, Effect, LoadedServer, Match, Rule
 from tooldexd.access.values import Access, AgentKind
+from tooldexd.access.verbs import says_it_writes
 from tooldexd.model.change import Change, Severity
 from tooldexd.model.surface import Surface
 from tooldexd.model.text import one_line
@@ -24,6 +26,7 @@ _NOW = {
     Access.NOT_CONFIGURED: "{are} no longer loaded",
 }
 _OUT_OF_REACH = (Access.DENIED, Access.NOT_CONFIGURED)
+_BY_HINTS = (Effect.ASK_UNLESS_READ_ONLY, Effect.ASK_UNLESS_HARMLESS)
 
 
 @dataclass(frozen=True, slots=True)
@@ -95,36 +98,61 @@ def reach(snapshot: AccessSnapshot, server_id: str, old: Surface, new: Surface) 
     for agent in snapshot.agents:
         for server in (server for server in agent.servers if server.id == server_id):
             now = verdicts(agent, server, new)
-            either = (*verdicts(agent, server, old), *now)
+            earlier = {verdict.name: verdict for verdict in verdicts(agent, server, old)}
+            either = (*earlier.values(), *now)
             if old.instructions != new.instructions or any(
                 verdict.offered and verdict.name in changed for verdict in either
             ):
                 reached.append(agent.id)
             for verdict in now:
-                is_new = verdict.name in after and verdict.name not in before
-                if is_new and writes_unasked(verdict) and _is_wildcard(verdict.rule):
-                    unasked[verdict.name][agent.id] = verdict.rule
-    changes = (_auto_allowed(name, rules) for name, rules in sorted(unasked.items()))
+                name = verdict.name
+                if verdict.access is not Access.ALLOWED or name not in changed or name not in after:
+                    continue
+                if _hints_let_in(earlier[name], verdict) if name in before else _slips_in(verdict):
+                    unasked[name][agent.id] = verdict.rule
+    changes = (
+        _auto_allowed(name, rules, is_new=name not in before)
+        for name, rules in sorted(unasked.items())
+    )
     return Reach(tuple(reached), tuple(changes))
 
 
-def _is_wildcard(rule: Rule) -> bool:
-    if rule.effect is not Effect.ALLOW:
+def _slips_in(new: Verdict) -> bool:
+    """Whether a new tool that runs unasked may write, though nobody chose to allow it."""
+    if new.rule.effect in _BY_HINTS or new.rule.annotations:
+        return writes_unasked(new) or says_it_writes(new.name)
+    if new.rule.file is None:
+        # A client that runs everything by default would make an alert of every new tool.
+        return hint(new.tool or {}, "destructiveHint") is True
+    return writes_unasked(new) and _is_wildcard(new.rule)
+
+
+def _hints_let_in(old: Verdict, new: Verdict) -> bool:
+    """Both rest on the same rules, so it is the server that moved the tool."""
+    was, now = old.tool or {}, new.tool or {}
+    if old.access is Access.ALLOWED or was.get("annotations") == now.get("annotations"):
         return False
+    said_it_wrote = hint(was, "readOnlyHint") is False or hint(was, "destructiveHint") is True
+    # What is left is a reader that is marked as one for the first time.
+    return writes_unasked(new) or said_it_wrote or says_it_writes(new.name)
+
+
+def _is_wildcard(rule: Rule) -> bool:
     if rule.patterns is None:
         return True
     return rule.match is not Match.NAME and any(map(has_wildcard, rule.patterns))
 
 
-def _auto_allowed(tool: str, rules: dict[str, Rule]) -> Change:
+def _auto_allowed(tool: str, rules: dict[str, Rule], *, is_new: bool) -> Change:
+    lead = "New, may write, and runs" if is_new else "Its hints changed, so it now runs"
     return Change(
-        rule="new-tool-auto-allowed",
+        rule="new-tool-auto-allowed" if is_new else "hint-auto-allowed",
         severity=Severity.SECURITY,
         tool=tool,
-        path="",
+        path="" if is_new else "annotations",
         before=None,
         after=list(rules),
-        message=f"New, not read-only, and runs without asking in {_some(rules)}"
+        message=f"{lead} without asking in {_some(rules)}"
         f"{_because({_cause(rule) for rule in rules.values()})}",
     )
 

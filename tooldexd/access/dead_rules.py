@@ -1,6 +1,5 @@
 """Rules and declared tools that match nothing, as a rename leaves them."""
 
-import difflib
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, field
@@ -8,6 +7,7 @@ from dataclasses import dataclass, field
 from tooldexd.access.decide import Verdict, pattern_matches
 from tooldexd.access.patterns import cleaned, could_match, fixed_start
 from tooldexd.access.snapshot import AccessSnapshot, Agent, Effect, LoadedServer, Match, Rule
+from tooldexd.access.verbs import likely_successor
 from tooldexd.model.change import Finding, Level
 from tooldexd.model.text import one_line
 
@@ -126,6 +126,6 @@ def _advice(use: _Use) -> str:
                 wanted = wanted[len(verdict.sent_name) - len(verdict.name) :]
             candidates[fixed_start(wanted)].append(verdict.name)
     for wanted, names in candidates.items():
-        if close := difflib.get_close_matches(wanted, names, n=1, cutoff=0.5):
-            return f"Was it renamed to {one_line(close[0])}?"
+        if successor := likely_successor(wanted, names):
+            return f"Was it renamed to {one_line(successor)}?"
     return "Correct or remove it."
