@@ -215,3 +215,13 @@ def test_a_conflicted_agent_is_left_out_of_the_graph(world):
 def test_a_dense_graph_lists_only_its_shortest_loops(world):
     view = graph(world, " ".join(f"a{m}>a{n}" for m in range(20) for n in range(20)))
     assert (view.truncated, view.circular_count, view.total_issues) == (True, 190, 500)
+
+
+def test_an_unknown_server_gives_an_agent_no_tools(world):
+    uses = "[{ref: gh, tools: [get]}, {ref: nope, tools: [{name: ghost, access: allowed}]}]"
+    world.read({ROOT: f"servers: {{gh: {{command: x}}}}\nagents: {{a: {{servers: {uses}}}}}"})
+    assert (world.loaded("manifest:a"), world.agent("manifest:a").total_tools) == (
+        ["manifest:gh"],
+        1,
+    )
+    assert world.source(ROOT).warnings == ("line 2: agent `a` names the unknown server `nope`.",)

@@ -43,10 +43,12 @@ def declared_agent(
         servers=tuple(
             LoadedServer(
                 id=full_id(ref),
-                name=server_names.get(ref, ref),
+                name=server_names[ref],
                 declared_tools=tuple(declared.values()),
             )
             for ref, declared in tools.items()
+            # An unknown server gives no tools. Its rules stay, to be found matching nothing.
+            if ref in server_names
         ),
         unloaded=tuple(full_id(name) for name in server_names if name not in tools),
         rules=tuple(rules),
