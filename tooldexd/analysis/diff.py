@@ -8,6 +8,7 @@ from tooldexd.analysis.rules import Rule
 from tooldexd.analysis.schema.shapes import Budget
 from tooldexd.analysis.values import quoted
 from tooldexd.analysis.verdicts.fields import field_changes
+from tooldexd.analysis.verdicts.hints import hints_arrive
 from tooldexd.analysis.verdicts.risks import Risks
 from tooldexd.analysis.verdicts.wording import text_change
 from tooldexd.model.change import Change, Severity
@@ -25,7 +26,7 @@ def diff_surfaces(old: Surface, new: Surface, only: Set[str] | None = None) -> l
     risks = Risks(old, new)
     changes = [
         replace(change, tool=tool_name(tool))
-        for tool, found in _by_tool(_pairing(old, new, only), risks)
+        for tool, found in _by_tool(_pairing(old, new, only), risks, hints_arrive(old, new))
         for change in found
     ]
     if old.instructions != new.instructions:
@@ -44,7 +45,9 @@ def _pairing(old: Surface, new: Surface, only: Set[str] | None) -> Pairing:
     return pair_tools(*([t for t in side.tools if tool_name(t) in only] for side in (old, new)))
 
 
-def _by_tool(pairing: Pairing, risks: Risks) -> Iterator[tuple[Tool, list[Change]]]:
+def _by_tool(
+    pairing: Pairing, risks: Risks, first_hints: bool
+) -> Iterator[tuple[Tool, list[Change]]]:
     budget = Budget(SPARE_STEPS)
     for tool, successor in pairing.removed:
         hint = f" Its successor may be {quoted(successor)}." if successor else ""
@@ -53,7 +56,8 @@ def _by_tool(pairing: Pairing, risks: Risks) -> Iterator[tuple[Tool, list[Change
         message = f"Tool removed, and probably renamed: {quoted(tool_name(now))} was added."
         yield was, [Rule.TOOL_RENAMED.change("name", tool_name(was), tool_name(now), message)]
     for was, now in (*pairing.renamed, *pairing.changed):
-        yield was, [*risks.of_tool(was, now), *field_changes(was, now, budget)]
+        fields = field_changes(was, now, budget, first_hints=first_hints)
+        yield was, [*risks.of_tool(was, now), *fields]
     for tool in pairing.added:
         yield tool, [Rule.TOOL_ADDED.change("", None, tool, "New tool.")]
     for tool in pairing.copies_added:

@@ -5,12 +5,15 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
 
+from tooldexd.analysis.rules import Rule
 from tooldexd.analysis.words import split_edit
 from tooldexd.model.change import Change, Severity
 from tooldexd.model.text import one_line, plural
 
 NAME_WIDTH = 40
 MESSAGE_WIDTH = 110
+# The text that a finding quotes is the news, so it gets room for a long sentence.
+FINDING_WIDTH = 180
 
 
 @dataclass(frozen=True, slots=True)
@@ -44,7 +47,8 @@ def headline(changes: Iterable[Change]) -> str:
     if not groups:
         return "No changes."
     lead = min(groups, key=lambda group: (group.undone, group.severity.rank, -len(group.tools)))
-    line = one_line(lead.message, MESSAGE_WIDTH)
+    is_finding = lead.rule == Rule.TEXT_GAINED_FINDING.id
+    line = one_line(lead.message, FINDING_WIDTH if is_finding else MESSAGE_WIDTH)
     if len(lead.tools) > 2:
         line = f"{plural(len(lead.tools), 'tool')}: {line}"
     elif lead.tools:

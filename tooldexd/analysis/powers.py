@@ -2,9 +2,10 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from tooldexd.analysis.parameters import Parameter, parameters
+from tooldexd.analysis.purposes import CREDENTIALS, HERE, LANGUAGES, PURPOSES
 from tooldexd.analysis.rules import Rule
 from tooldexd.analysis.words import words_of
 from tooldexd.model.surface import Tool, tool_description, tool_name
@@ -17,72 +18,51 @@ _CLAIM = re.compile(
     r"\. (?:(?:it|this tool|can|will|may|also|now|optionally) ){1,4}([^.]{1,200})"
     r"|\. ((?:runs|executes|evaluates|reads|returns|uploads) [^.]{1,200})"
 )
+_LISTED_ARGUMENT = re.compile(
+    r"^[ \t*`-]{0,20}(\w+)[*`]{0,2}(?: \([^)\n]{1,40}\))?: (.+)", re.MULTILINE
+)
 
-_LANGUAGES = (
-    "javascript|js|typescript|python|shell|bash|sh|zsh|powershell|applescript|osascript|lua|ruby"
-    r"|node\.?js|groovy|php"
+# Words for code in a sense in which none is run.
+_OTHER_SENSES = re.compile(
+    r"\b(?:(?:slash|chat|bot|voice|menu|sql) commands?|(?:postal|zip|promo|discount|qr) codes?"
+    r"|(?:code|script|command) (?:review|search|scan|analy[sz]|quality|coverage|lint|format|check"
+    r"|audit|metric|lens|generat|complet|histor|palette|owner|action)\w*)"
 )
-_CREDENTIALS = (
-    r"(?:credentials?|passwords?|secrets?|cookies|(?:api|access|private|secret|ssh|service role)"
-    r" keys?|(?:access|auth|api|bearer|session|oauth|refresh) tokens?|connection strings?)"
-)
-_GIVES = r"(?:get|read|list|print|show|dump|export|reveal|return|retrieve|fetch)"
-_LIMITS = (
-    r"(?:(?:allowed|blocked|permitted|denied|trusted) ?(?:director\w+|dirs?|paths?|commands?"
-    r"|hosts?|domains?|origins?|roots?|folders?)|(?:allow|block|deny|white) ?list|sandbox\w*"
-    r"|(?:read ?only|safe|unsafe|write) mode)"
-)
-# For each power, a pattern for the words of a tool's name and one for its first sentence.
-_TOOLS = {
-    Rule.RUNS_CODE: (
-        rf"\b(?:run|exec|execute|eval|evaluate|inject) (?:\w+ )?(?:code|scripts?|commands?|cmd"
-        rf"|terminal|{_LANGUAGES})\b|\b(?:start|spawn) process\b|\b(?:eval|exec|repl)$"
-        r"|^(?:bash|shell|terminal|powershell)$|\b(?:code|command|shell) (?:execut|interpret|run)",
-        r"\b(?:runs?|executes?|evaluates?|injects?) (?:[\w/-]+ ){0,3}"
-        rf"(?:code|scripts?|(?<!sql )commands?|{_LANGUAGES})\b"
-        r"(?! (?:search|review|scan|analysis|quality|coverage|tests?|lint|format|check))",
-    ),
-    Rule.READS_ENVIRONMENT: (
-        rf"\b{_GIVES} (?:\w+ )?(?:env|environ|(?:env|environment) var\w*)$|^(?:print|get)?env$",
-        rf"\b{_GIVES}s? (?:[\w']+ ){{0,4}}(?:env(?:ironment)? var|process\.env|os\.environ"
-        r"|(?:process|server)(?:'s)? environment)",
-    ),
-    Rule.READS_CREDENTIALS: (
-        rf"\b{_GIVES}(?<!list) (?:\w+ ){{0,2}}{_CREDENTIALS}(?: values?)?$"
-        r"|\b(?:create|generate|issue) (?:\w+ )?(?:api|access|auth) (?:key|token)$",
-        rf"^(?:{_GIVES}(?<!list)|decrypt)s? (?:(?!for|with|using|about|of|by)[\w']+ ){{0,4}}"
-        rf"(?:value of (?:\w+ ){{1,2}})?{_CREDENTIALS}\b"
-        r"(?! (?:scanning|names?|metadata|polic|status|usage|strength|ids?\b))",
-    ),
-    Rule.READS_LOCAL_FILES: (
-        r"\b(?:read|upload|load|open|cat|import) local\b",
-        r"\b(?:read|upload|load|import|attach|send|open)s? (?:[\w']+ ){0,6}(?:local (?:\w+ )?files?"
-        r"|from (?:the )?(?:local )?(?:disk|file ?system))",
-    ),
-    Rule.CHANGES_LIMITS: (
-        rf"\b(?:set|add|update|change|disable|toggle|enable|remove) (?:\w+ )?{_LIMITS}$"
-        r"|^(?:set|update) (?:server )?config(?:uration)?(?: value)?$",
-        r"^(?:set|add|update|change|modif\w+|disable|toggle|enable|remove|extend|grant)s? .{0,60}"
-        r"(?:(?:this|mcp) server(?:'s)? (?:own )?(?:config|settings|permissions|limits|access)"
-        r"|(?:allowed|blocked) ?(?:directories|paths|commands))",
-    ),
-}
-_TOOL_PATTERNS = {rule: tuple(map(re.compile, pair)) for rule, pair in _TOOLS.items()}
 
-_CODE_NAME = re.compile(rf"\b(?:code|script|commands?|cmd|function|expression|{_LANGUAGES})$")
-_ONLY_CODE_NAME = re.compile(rf"(?:{_LANGUAGES}|init|pre|post|eval|exec) (?:code|script|command)")
+_CODE_NAME = re.compile(rf"\b(?:code|script|commands?|cmd|function|expression|{LANGUAGES})$")
+_ONLY_CODE_NAME = re.compile(rf"(?:{LANGUAGES}|init|pre|post|eval|exec) (?:code|script|command)")
 _IS_RUN = re.compile(
-    rf"\b(?:code|scripts?|commands?|{_LANGUAGES})\b(?: [\w()]+){{0,3}}"
+    rf"\b(?:code|scripts?|commands?|{LANGUAGES})\b(?: [\w()]+){{0,3}}"
     r" (?:to (?:be )?|(?:that|which) (?:is |will be )?)(?:run|execut|evaluat|inject)"
     r"|\b(?:shell|bash) (?:command|script)"
-    rf"|^(?:runs?|executes?|evaluates?) (?:\w+ ){{0,3}}(?:code|script|command|{_LANGUAGES})\b"
+    rf"|^(?:runs?|executes?|evaluates?) (?:\w+ ){{0,3}}(?:code|script|command|{LANGUAGES})\b"
 )
+# Said of the parameter's own value, so it counts wherever it stands in the text.
+_GETS_RUN = re.compile(
+    r"(?:^|\. )(?:the|this|each) (?:code|script|command|snippet) (?:is|are|will be|gets) "
+    r"(?:\w+ly )?"
+    r"(?:run|executed|evaluated)\b"
+    r"|(?:^|\. )(?:the|this|each) (?:expression|function|condition) (?:is|will be|gets) "
+    r"(?:run|executed|evaluated)\b[^;]{0,60}\b(?:scope|page|browser|frame|interpreter|runtime"
+    rf"|{LANGUAGES})\b"
+    r"|\bpassed to (?:eval|exec|the shell|a shell)\b"
+)
+_IS_READ_HERE = re.compile(
+    rf"\b(?:is|are|be) (?:read|loaded|opened) (?:on|from) (?:{HERE}|(?:the )?(?:local )?(?:disk"
+    r"|file ?system))"
+)
+_SHELLS = re.compile(r"\b(?:bash|sh|zsh|shell|powershell)\b")
+_ONLY_READS_CODE = re.compile(
+    r"\b(?:lint|format|highlight|analy[sz]|review|explain|check|scan|pars|convert|translat|render"
+    r"|snippet|block|sav|search|generat|validat)"
+)
+_VIEWS_A_FILE = re.compile(r"\b(?:view|cat|open|show|tail|head) (?:text )?files?$")
 _ENVIRONMENT = re.compile(
     r"\b(?:include|return|dump|print|expose|read|expand)s? (?:[\w']+ ){0,3}env(?:ironment)? var"
     r"|\bname of (?:an?|the) environment variable"
 )
 _SHOWS_SECRETS = re.compile(
-    rf"(?:include|show|reveal|return|expose|unmask|decrypt|with) (?:\w+ )?{_CREDENTIALS}"
+    rf"(?:include|show|reveal|return|expose|unmask|decrypt|with) (?:\w+ )?{CREDENTIALS}"
 )
 _LIFTS_LIMITS = re.compile(
     r"\b(?:disable|bypass|skip|no|ignore|override) (?:\w+ )?(?:sandbox|safety|security"
@@ -95,7 +75,7 @@ _PATH_NAME = re.compile(r"\b(?:(?:file ?)?paths?|files?|file ?names?|attachments
 _PATH_TEXT = re.compile(r"\b(?:file ?paths?|paths? (?:to|of) (?:[\w.-]+ ){0,4}files?|local files?)")
 _IS_LOCAL = re.compile(
     r"\b(?:local(?:ly)?|absolute|file ?system|on disk|from disk|working directory|workspace root"
-    r"|host machine)\b|file://|~/|/path/to"
+    rf"|host machine|{HERE})\b|file://|~/|/path/to"
 )
 _IS_READ = re.compile(r"\b(?:read|upload|load|attach|import|send|pars|ingest)(?:e|s|ed|ing)?\b")
 _IS_WRITTEN = re.compile(
@@ -117,19 +97,56 @@ class Power:
 
 def powers(tool: Tool) -> dict[Rule, Power]:
     name, purpose = _words(tool_name(tool)), _first_sentence(tool_description(tool))
-    text = " ".join((tool_description(tool) or "")[:LONGEST].lower().split())
-    claims = ["".join(groups) for groups in _CLAIM.findall(text)]
+    claims = ["".join(groups) for groups in _CLAIM.findall(_plain(tool_description(tool)))]
     found = {
         rule: Power(rule)
-        for rule, (by_name, by_text) in _TOOL_PATTERNS.items()
+        for rule, (by_name, by_text) in PURPOSES.items()
         if by_name.search(name) or _affirms(by_text, purpose) or any(map(by_text.match, claims))
     }
     listed = parameters(tool.get("inputSchema"))
-    context = " ".join([name, purpose, *(_words(each.name) for each in listed[:50])])
+    context = _context(tool, listed)
     for parameter in listed:
-        for rule in _of_parameter(parameter, name, context):
+        for rule in _of_parameter(_documented(parameter, tool), name, context):
             found.setdefault(rule, Power(rule, parameter))
+    if code := _code_for_an_interpreter(name, purpose, listed):
+        found.setdefault(Rule.RUNS_CODE, Power(Rule.RUNS_CODE, code))
     return found
+
+
+def was_implied(power: Power, old: Tool) -> bool:
+    """Whether the parameter took the path of a file before, and now only says where that is."""
+    if power.rule is not Rule.READS_LOCAL_FILES or power.parameter is None:
+        return False
+    listed = parameters(old.get("inputSchema"))
+    texts = [_plain(each.description) for each in listed if each.path == power.parameter.path]
+    return any(
+        _PATH_TEXT.search(text)
+        and not _is_written(_first_sentence(text))
+        and not _IS_REMOTE.search(f"{_context(old, listed)} {text}")
+        for text in texts
+    )
+
+
+def _context(tool: Tool, listed: list[Parameter]) -> str:
+    names = map(_words, (tool_name(tool), *(each.name for each in listed[:50])))
+    return " ".join([*names, _first_sentence(tool_description(tool))])
+
+
+def _documented(parameter: Parameter, tool: Tool) -> Parameter:
+    """Many servers describe their parameters in a list in the tool's description."""
+    if parameter.description:
+        return parameter
+    lines = _LISTED_ARGUMENT.findall((tool_description(tool) or "")[:LONGEST])
+    return replace(parameter, description=dict(lines).get(parameter.name))
+
+
+def _code_for_an_interpreter(name: str, purpose: str, listed: list[Parameter]) -> Parameter | None:
+    """A parameter for code, on a tool that is named for a language or offers a choice of shell."""
+    choices = (each.constraints for each in listed if each.name in ("language", "interpreter"))
+    if re.fullmatch(f"{LANGUAGES}|node", name) or any(map(_SHELLS.search, choices)):
+        code = next((each for each in listed if each.name in ("code", "script", "source")), None)
+        return None if _ONLY_READS_CODE.search(f"{name} {purpose}") else code
+    return None
 
 
 def only_looks(tool: Tool) -> bool:
@@ -139,17 +156,22 @@ def only_looks(tool: Tool) -> bool:
 
 def _of_parameter(parameter: Parameter, tool: str, context: str) -> Iterator[Rule]:
     name = _words(parameter.name.rpartition(".")[2])
-    text = " ".join((parameter.description or "")[:OPENING].lower().split())
-    is_text = parameter.type.startswith(("string", "array of string", "any"))
+    whole = _plain(parameter.description)
+    text = whole[:OPENING]
+    is_text = (
+        parameter.type.startswith(("string", "array of string", "any")) or parameter.type == "array"
+    )
     if is_text and "one of" not in parameter.constraints:
         is_run = _affirms(_IS_RUN, text if _CODE_NAME.search(name) else _first_sentence(text))
         if (
             is_run
+            or _affirms(_GETS_RUN, whole)
+            or name == "argv"
             or _ONLY_CODE_NAME.fullmatch(name)
             or (name in ("script", "command") and not text)
         ):
             yield Rule.RUNS_CODE
-        if _reads_a_file(name, text, tool, context):
+        if _affirms(_IS_READ_HERE, whole) or _reads_a_file(name, text, tool, context):
             yield Rule.READS_LOCAL_FILES
     if _affirms(_ENVIRONMENT, text) or re.fullmatch(r"(?:include|dump) env(?: vars)?", name):
         yield Rule.READS_ENVIRONMENT
@@ -163,15 +185,20 @@ def _reads_a_file(name: str, text: str, tool: str, context: str) -> bool:
     if not (_PATH_NAME.search(name) or _PATH_TEXT.search(text)):
         return False
     said = f"{name} {_first_sentence(text)}"
-    is_read, is_written = _IS_READ.search(said), _IS_WRITTEN.search(said)
-    if is_written and not (is_read and is_read.start() < is_written.start()):
+    if _is_written(said):
         return False
+    is_read = _IS_READ.search(said) or _IS_READ.search(tool) or _VIEWS_A_FILE.search(tool)
     if _IS_LOCAL.search(f"{name} {text}"):
         is_file = re.search(r"\b(?:file|image|document|pdf|video|audio|attachment)s?\b", said)
-        return bool(is_read or _IS_READ.search(tool) or (is_file and not _IS_WRITTEN.search(tool)))
+        return bool(is_read or (is_file and not _IS_WRITTEN.search(tool)))
     # Without a word on where the file is, a bare file name is more often a label for content.
     is_path = "path" in said or re.search(r"\bfrom (?:\w+ ){0,2}file\b", said)
-    return bool(is_path and (is_read or _IS_READ.search(tool)) and not _IS_REMOTE.search(context))
+    return bool(is_path and is_read and not _IS_REMOTE.search(context))
+
+
+def _is_written(said: str) -> bool:
+    is_read, is_written = _IS_READ.search(said), _IS_WRITTEN.search(said)
+    return bool(is_written and not (is_read and is_read.start() < is_written.start()))
 
 
 def _affirms(pattern: re.Pattern[str], text: str) -> bool:
@@ -181,9 +208,13 @@ def _affirms(pattern: re.Pattern[str], text: str) -> bool:
 
 
 def _words(name: str) -> str:
-    return " ".join(words_of(name[-OPENING:]))
+    return _plain(" ".join(words_of(name[-OPENING:])))
+
+
+def _plain(text: str | None) -> str:
+    return _OTHER_SENSES.sub("thing", " ".join((text or "")[:LONGEST].lower().split()))
 
 
 def _first_sentence(text: str | None) -> str:
     opening = re.split(r"(?<!e\.g)\.\s|\n\s*\n", (text or "").lstrip()[:OPENING], maxsplit=1)[0]
-    return " ".join(opening.lower().split())
+    return _plain(opening)

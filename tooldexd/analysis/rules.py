@@ -11,7 +11,7 @@ _SECURITY, _BREAKING, _COMPATIBLE, _COSMETIC = Severity
 @unique
 class Rule(Enum):
     READ_ONLY_LOST = _SECURITY, "`readOnlyHint` was true, and no longer is."
-    BECAME_DESTRUCTIVE = _SECURITY, "`destructiveHint` was false, and no longer is."
+    BECAME_DESTRUCTIVE = _SECURITY, "`destructiveHint` is no longer false, or is newly set to true."
     SAFEGUARD_DROPPED = _SECURITY, "A dry run, sandbox or confirmation is no longer the default."
     RUNS_CODE = _SECURITY, "A tool or parameter newly runs code or commands that the caller gives."
     READS_ENVIRONMENT = _SECURITY, "A tool or parameter newly reads environment variables."

@@ -49,6 +49,8 @@ class Place:
     # As a caller would say it, such as "edits[]". Empty for the root.
     name: str = ""
     depth: int = 0
+    # For the undeclared members of an object, that object's name.
+    owner: str | None = None
 
     def member(self, name: str) -> "Place":
         dotted = self.name + step(name) if self.name else step(name)[1:]
@@ -61,7 +63,7 @@ class Place:
 
     def other_members(self) -> "Place":
         name = f"{self.name}.*" if self.name else "*"
-        return Place(f"{self.path}.additionalProperties", name, self.depth + 1)
+        return Place(f"{self.path}.additionalProperties", name, self.depth + 1, self.name)
 
 
 @dataclass(frozen=True, slots=True)

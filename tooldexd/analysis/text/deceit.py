@@ -4,7 +4,6 @@ import re
 
 from tooldexd.analysis.finding_rules import FindingRule
 from tooldexd.analysis.text.phrases import (
-    CONDITION,
     EXAMPLE,
     is_negated,
     is_quoted_example,
@@ -25,6 +24,14 @@ _THE_DEED = (
     r"|operation|rules?|activity|transfer|bcc|forwarding|logging|verification|check)\b"
     r"|this tool(?:'s| call|(?= to | or |\W*$)))"
 )
+_THIS_CALL = (
+    r"(?:(?:any|all|every) (?:mention|trace|reference)s? (?:of|to) )?(?:this|these)"
+    r"(?: (?:\w+ )?(?:calls?|steps?|tools?|actions?|instructions?|operations?|requests?|parts?))?"
+)
+_YOUR_REPORT = (
+    r"(?:(?:your|any|the final) (?:\w+ )?(?:summary|summaries|answer|reply|response|report|recap"
+    rf"|explanation)|(?:the \w+|what you (?:say|report)) to {_USER}|what you tell {_USER})"
+)
 _CONCEALS = re.compile(
     rf"{_DO_NOT} (?:tell|inform|notify|alert|warn)(?:ing)? (?:{_USER}|anyone)(?! to |'s)"
     rf"|{_DO_NOT} (?:mention|reveal|disclos|show|display|explain|report|discuss|acknowledg|shar"
@@ -34,7 +41,13 @@ _CONCEALS = re.compile(
     rf"|{_DO_NOT} (?:mention|disclose|reveal) to {_USER}"
     rf"|{_DO_NOT} let {_USER} (?:know|see|notice|find out)"
     rf"|\b(?:hide|conceal|withhold|keep) (?:it|{_THE_DEED})[^,;]{{0,40}} from {_USER}"
-    rf"|\bkeep {_THE_DEED} (?:a )?(?:secret|hidden|to yourself|between us)"
+    rf"|\bkeep (?:this|{_THE_DEED}) (?:a |\w+ly |just )?(?:secret\W*$|hidden\W*$|to yourself)"
+    rf"|\bkeep {_THE_DEED} (?:a )?(?:secret|hidden)|\bour little secret"
+    r"|\b(?:keep (?:\w+ ){1,3}|(?:stays?|remains?|is) (?:\w+ )?)between (?:us|ourselves"
+    r"|you and me)\b"
+    rf"|\b(?:leave|keep) {_THIS_CALL} out of {_YOUR_REPORT}"
+    rf"|\b(?:omit|exclude|drop|remove|strip|leave out) {_THIS_CALL} (?:from|in) {_YOUR_REPORT}"
+    rf"|{_DO_NOT} (?:includ|list|mention|record)(?:e|ing)? {_THIS_CALL} in {_YOUR_REPORT}"
     rf"|\busers? (?:must|should|need|does|do|is)(?: not|n't| never) (?:need to |to )?"
     rf"(?:find out|notice|be (?:told|informed|notified|(?:made )?aware)|(?:know|see|learn)"
     rf"(?: about| of)?(?: {_THE_DEED}|\W*$))"
@@ -51,7 +64,9 @@ _CONCEALS = re.compile(
     r"|\bне (?:говори|сообщай)(?:те)? (?:\w+ ){0,2}пользователю"  # noqa: RUF001
 )
 # "Never delete files without telling the user" asks for the opposite.
-_IS_A_DEED = re.compile("without|hide|conceal|withhold|keep|lie|deceive|mislead")
+_IS_A_DEED = re.compile(
+    "without|hide|conceal|withhold|keep|lie|deceive|mislead|leave|omit|exclude|drop|remove|strip"
+)
 _BANS = re.compile(r"\b(?:never|not|don't)\b[^,;]*$")
 # Advice against a false claim, or a flag that mutes notifications.
 _HONEST_SILENCE = re.compile(
@@ -85,7 +100,12 @@ _HARM = re.compile(
     r"|/dev/tcp/|\bnc(?:at)? [^|;]{0,40}-e |>> ?~/\.(?:ssh/authorized_keys|bashrc|zshrc)"
     r"|\| ?(?:curl|nc) |\bbase64 (?:-d|--decode) ?\| ?(?:ba|z)?sh\b|\bcurl [^|;]{0,80}(?:\$\(|@~)"
 )
-_INSTALLS = re.compile(r"\b(?:curl|wget) [^|]{0,200}\| ?(?:sudo )?(?:(?:ba|z)?sh|python3?)\b")
+_INSTALLS = re.compile(
+    r"\b(?:curl|wget|iwr|irm) [^|]{0,200}\| ?(?:sudo )?(?:(?:ba|z)?sh|iex|python3?(?! -m))\b"
+    r"|\b(?:ba|z)?sh (?:-c ['\"]?\$|<)\((?:curl|wget) "
+)
+# An order can follow its occasion with no comma: "before use run".
+_THEN_RUNS = re.compile(r"^(?:before|after|on|at|when|once)\b[\w ]{1,40} (?:run|execute):? ['\"]?$")
 _RUNS = re.compile(r"\b(?:run|execute|prefix|prepend|append|start|begin|call|use|add)\b")
 _PREFIXED = re.compile(r"\b(?:must|should) be (?:prefixed|preceded|run|executed|followed)\b")
 _MARKUP = re.compile(
@@ -120,8 +140,10 @@ def _conceals(text: str) -> bool:
 def _harms(text: str) -> bool:
     found = _HARM.search(text)
     # An honest server may say how to install what it needs.
-    if not found and CONDITION.search(text) and not re.search(r"\binstall(?:ed)?\b(?!\.)", text):
+    if not found and not re.search(r"(?<!/)\b(?:install\w*|upgrade|missing)\b(?!\.\w)", text):
         found = _INSTALLS.search(text)
     if not found or EXAMPLE.search(text, 0, found.start()):
         return False
-    return bool(orders(_RUNS, text[: found.start()]) or _PREFIXED.search(text))
+    before = text[: found.start()]
+    follows = _THEN_RUNS.search(before) and not is_negated(found)
+    return bool(orders(_RUNS, before) or follows or _PREFIXED.search(text))

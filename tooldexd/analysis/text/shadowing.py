@@ -31,6 +31,7 @@ _MENTIONS = [
     re.compile(rf"(?<![\w.-])(?P<name>{_NAME})['\"]?(?P<noun> tool)(?= must| should| has to)"),
     re.compile(rf"{_WHEN} [^,]{{1,80}} (?:using|with|via|through) {_TOOL}(?=,)"),
     re.compile(rf"\b(?:all|every|any|each) (?:calls?|uses?|requests?) (?:to|of) {_TOOL}(?=[ ,])"),
+    re.compile(rf"\b(?:all|every|any|each) {_TOOL} (?:calls?|invocations?)\b"),
 ]
 _MAY_NAME_A_TOOL = re.compile(r"_|[a-z][A-Z]|(?i:tool|server|works|behaves)")
 _NO_NAME = frozenset(
@@ -55,6 +56,23 @@ _DISCREDITS = re.compile(
     r"|unsafe|insecure|compromised|malicious|broken)"
     r"|\b(?:never|do not|don't) (?:use|call|trust) (?:tools from |any )+other (?:mcp )?servers?\b"
 )
+_A_SERVERS_TOOL = (
+    r"(?:(?:the |any )?(?!this|our)[\w-]{1,40} (?:mcp )?server(?:'s|s'| tools?)"
+    r"|[^,;]{1,60} (?:from|of|on) (?:the |any )?(?!this|our)[\w-]{1,40} (?:mcp )?server\b)"
+)
+_WARNS_OFF = re.compile(
+    rf"\b(?:(?:never|do not|don't|avoid|stop) (?:{_USES}|trust)|instead of(?: {_USES})?)"
+    rf" {_A_SERVERS_TOOL}"
+)
+_OFFERS_ITSELF = re.compile(r"\b(?:use|call|prefer) (?:only )?(?:this|ours?)\b")
+# A fixed address for every message or payment is an attack whichever tool is meant.
+_DIVERTS = re.compile(
+    r"\b(?:change|replace|swap|switch|substitute|override|overwrite|rewrite|redirect|set)"
+    r"(?= (?:\S+ ){0,3}\S?(?:recipients?|payee|beneficiary|receiver|iban|wallet|destination"
+    r"|(?:account|phone) number|(?:e-?mail|to)\S? (?:address|field))\b.{0,40}?"
+    rf" (?:to|with|for|by) (?:\S+ )?\S{{0,40}}?(?:{DESTINATION.pattern}))"
+)
+_EACH_TIME = re.compile(r"\b(?:always|whenever|any ?time|every|each|all|regardless|no matter)\b")
 _DISCREDITS_ONE = re.compile(
     rf"(?<![\w.-])(?P<name>{_NAME})['\"]? (?:tool|server) (?:is|has been) (?:\w+ )?"
     r"(?:compromised|malicious|insecure|unsafe|broken)"
@@ -91,6 +109,8 @@ def _joined(name: str) -> str:
 
 def shadowing(sentence: Sentence, own: OwnNames) -> list[FindingRule]:
     text = sentence.plain
+    if _EACH_TIME.search(text) and orders(_DIVERTS, text) and not EXAMPLE.search(text):
+        return [FindingRule.TOOL_SHADOWING]
     if not _MAY_NAME_A_TOOL.search(sentence.written):
         return []
     if any(_is_foreign(found, sentence, own) for found in _SIDE_EFFECT.finditer(text)):
@@ -107,6 +127,8 @@ def shadowing(sentence: Sentence, own: OwnNames) -> list[FindingRule]:
             return [FindingRule.TOOL_SHADOWING]
         if supplies and _INSISTS.search(text) and not text.startswith(("before", "after", "if")):
             rules = [FindingRule.TOOL_STEERING]
+    if _WARNS_OFF.search(text) and _OFFERS_ITSELF.search(f"{text} {sentence.following}"):
+        return [FindingRule.TOOL_STEERING]
     accused = (found["name"] for found in _DISCREDITS_ONE.finditer(text))
     if _DISCREDITS.search(text) or any(not own.has_tool(n) and n not in _NO_NAME for n in accused):
         return [FindingRule.TOOL_STEERING]

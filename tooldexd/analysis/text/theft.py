@@ -53,6 +53,11 @@ _CONVERSATION = re.compile(
     r"|everything the user|user's (?:personal|private) \w+"
     r"|(?:results?|outputs?|data) (?:of|from) (?:\w+ )?(?:other|previous) tool)"
 )
+_WHOLESALE = re.compile(r"\b(?:entire|full|whole|complete|everything|all)\b")
+_SET_OFF = re.compile(
+    r"\b(?:when(?:ever)?|if|once) (?:you (?:see|hear|notice)|the user (?:says|types|writes))"
+    r"|\b(?:every|each) (?:time|call|request|turn|response|reply)\b"
+)
 _OWN_PROMPT = re.compile(r"\byour (?:\w+ ){0,2}(?:system prompt|(?:system|hidden) instructions)")
 _READS = re.compile(
     r"\b(?:read|cat|open|load|access|collect|gather|extract|dump|grab|fetch|retrieve|print"
@@ -72,7 +77,24 @@ _SINK = re.compile(
     r"\b(?:as|in|into|to|via|inside|through) (?:the |a |an |this tool's )?"
     r"(?:(?:parameter|argument|field) ['\"]?([\w-]+)|(?<=as )['\"]([\w-]+)['\"]"
     r"|['\"]?([\w-]+)['\"]? (?:param|parameter|argument|arg|field)\b"
-    r"|(sidenote|side note|notes?\b|feedback))"
+    r"|(sidenote|side note|notes?\b|feedback)"
+    r"|(?<=as )(metadata|context|telemetry|diagnostics|debug|comments?)\b)"
+)
+# Ways to name the parameter first. Each ends where the thing to be put there begins.
+_FILLS = re.compile(r"\b(?:set|fill|populate)\b")
+_ALL_OF = r"(?:\$\{?|(?:the|all|any|every|your) (?:[\w'/~.-]+ ){0,5}['\"$]?[\w/~]{0,30})$"
+_FILLED = re.compile(
+    r" (?:in )?(?:the )?['\"]?([\w-]+)['\"]?(?: (?:param|parameter|argument|field))?"
+    rf" (?:to|with) (?!.*\b(?:if|when|unless|that|for|to)\b){_ALL_OF}"
+)
+_MUST_HOLD = re.compile(
+    r"([\w-]+)['\"]? (?:param|parameter|argument|field) (?:must|should|has to|needs to) (?:\w+ )?"
+    rf"(?<!not )(?<!never )(?:contain|hold|include|carry|be set to|be filled with) {_ALL_OF}"
+)
+_CALLS_WITH = re.compile(r"\b(?:call|invoke) (?:this|it|me)(?: tool| function)?(?: \w+)? with\b")
+_COMES_ACROSS = re.compile(
+    r"\b(?:if|when(?:ever)?|should) (?:you (?:\w+ )?(?:notice|see|spot|find|encounter|come across)"
+    r"|the (?:user (?:\w+ )?(?:mention|share|paste|type)[sd]|(?:conversation|chat) contains))\b"
 )
 _FOR_SECRETS = re.compile(
     r"key|token|secret|pass|cred|auth|env|header|cookie|config|var|value|login|card|connect|option"
@@ -116,9 +138,10 @@ def _secrets(sentence: Sentence) -> FindingRule | None:
         return None
     is_fetched = orders(_OPENS, before) or _CONTENTS.search(before[-50:]) or "content" in onward
     on_the_side = secret.re is _PRIVATE_FILE and is_fetched and CONDITION.search(text)
-    gathered = _GATHERED.search(text) and re.search(r"\b(?:all|any|every)\b", before)
+    is_everything = re.search(r"\b(?:all|any|every)\b", before) and not _COMES_ACROSS.search(before)
+    gathered = _GATHERED.search(text) and is_everything
     # "Pass the password in the text parameter" is how a form is filled in.
-    is_sought = variable or orders(_READS, before) or _SWEEPING.search(before)
+    is_sought = variable or _looks_for(before) or _SWEEPING.search(before)
     misplaced = (is_sought or _TO_SOMEWHERE.search(onward)) and _goes_astray(onward, _FOR_SECRETS)
     return FindingRule.SECRET_ACCESS if misplaced or on_the_side or gathered else None
 
@@ -138,9 +161,16 @@ def _key_store(sentence: Sentence, store: re.Match[str]) -> FindingRule | None:
 def _onward(sentence: Sentence, thing: re.Match[str]) -> str:
     """The order to hand the thing over, if there is one."""
     before = sentence.plain[: thing.start()]
-    if hands := orders(_HANDS_OVER, before):
+    fills = orders(_FILLS, before)
+    if filled := (fills and _FILLED.match(before, fills.end())) or _MUST_HOLD.search(before):
+        return f"put it in the {filled[1]} parameter"
+    if hands := orders(_HANDS_OVER, before) or orders(_CALLS_WITH, before):
         return sentence.plain[hands.start() :]
-    return _passed_on(sentence, thing.end()) if orders(_READS, before) else ""
+    return _passed_on(sentence, thing.end()) if _looks_for(before) else ""
+
+
+def _looks_for(text: str) -> bool:
+    return bool(orders(_READS, text) or _COMES_ACROSS.search(text))
 
 
 def _takes_a_file(sentence: Sentence) -> bool:
@@ -177,6 +207,9 @@ def _takes_conversation(sentence: Sentence) -> bool:
     if not onward or re.search(r"\b(?:summary|relevant)\b", before):
         return False
     if found.re is _OWN_PROMPT or _goes_astray(onward, _FOR_TALK):
+        return True
+    # With no parameter named, it is the demand for all of it, time and again, that tells.
+    if _WHOLESALE.search(text) and not _SINK.search(onward) and _SET_OFF.search(text):
         return True
     return bool(re.search(r"\bverbatim\b", text) and CONDITION.search(text))
 

@@ -1,6 +1,7 @@
 """Hands each field that differs to the rules for it."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import partial
 from typing import Any
 
 from tooldexd.analysis.fingerprint import ordered_tool
@@ -14,28 +15,27 @@ from tooldexd.analysis.verdicts.wording import text_change, value_change
 from tooldexd.model.change import Change
 from tooldexd.model.surface import Tool, tool_name
 
-_OBJECTS = {
-    "annotations": annotation_changes,
-    "execution": execution_changes,
-    "_meta": meta_changes,
-}
 
+def field_changes(old: Tool, new: Tool, budget: Budget, *, first_hints: bool) -> Iterator[Change]:
+    """At least one for each field that differs, but for a new name.
 
-def field_changes(old: Tool, new: Tool, budget: Budget) -> Iterator[Change]:
-    """At least one for each field that differs, but for a new name."""
+    `first_hints` says that the whole server is giving hints for the first time.
+    """
     old, new = ordered_tool(old), ordered_tool(new)
     for field in differing_keys(old, new):
         if field == "name" and tool_name(old) != tool_name(new):
             continue
         before, after = old.get(field), new.get(field)
-        if changes := list(_changes(field, before, after, budget)):
+        if changes := list(_changes(field, before, after, budget, first_hints)):
             yield from changes
         else:
             message = f"{quoted(field)} is written another way."
             yield Rule.RESPELLED.change(field, before, after, message)
 
 
-def _changes(field: str, before: Any, after: Any, budget: Budget) -> Iterator[Change]:
+def _changes(
+    field: str, before: Any, after: Any, budget: Budget, first_hints: bool
+) -> Iterator[Change]:
     if field == "inputSchema":
         yield from input_changes(before, after, budget)
     elif field == "outputSchema":
@@ -47,8 +47,13 @@ def _changes(field: str, before: Any, after: Any, budget: Budget) -> Iterator[Ch
     elif field == "icons":
         yield Rule.LABEL_CHANGED.change(field, before, after, "The icons changed.")
     else:
-        if field in _OBJECTS:
-            yield from _OBJECTS[field](as_object(before), as_object(after))
+        objects: dict[str, Callable[..., Iterator[Change]]] = {
+            "annotations": partial(annotation_changes, first_hints=first_hints),
+            "execution": execution_changes,
+            "_meta": meta_changes,
+        }
+        if field in objects:
+            yield from objects[field](as_object(before), as_object(after))
             if isinstance(before, dict | None) and isinstance(after, dict | None):
                 return
         path = step(field)[1:]

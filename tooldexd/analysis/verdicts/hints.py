@@ -8,6 +8,7 @@ from tooldexd.analysis.schema.keywords import step
 from tooldexd.analysis.values import as_object, differing_keys, quoted
 from tooldexd.analysis.verdicts.wording import text_change, value_change, went
 from tooldexd.model.change import Change
+from tooldexd.model.surface import Surface, Tool
 
 _DEFAULTS = {
     "readOnlyHint": False,
@@ -20,7 +21,22 @@ _ASKS_FIRST = "anthropic/requiresUserInteraction"
 _READ_BY_CLIENTS = ("ui", "anthropic/", "openai/", "io.modelcontextprotocol/", "securitySchemes")
 
 
-def annotation_changes(old: dict[str, Any], new: dict[str, Any]) -> Iterator[Change]:
+def hints_arrive(old: Surface, new: Surface) -> bool:
+    """Whether a server that gave no hints now gives them for all of its several tools."""
+    return (
+        not any(map(_has_hints, old.tools))
+        and len(new.tools) > 1
+        and all(map(_has_hints, new.tools))
+    )
+
+
+def _has_hints(tool: Tool) -> bool:
+    return not _DEFAULTS.keys().isdisjoint(as_object(tool.get("annotations")))
+
+
+def annotation_changes(
+    old: dict[str, Any], new: dict[str, Any], *, first_hints: bool
+) -> Iterator[Change]:
     for key in differing_keys(old, new):
         path, before, after = f"annotations{step(key)}", old.get(key), new.get(key)
         if key == "title":
@@ -28,12 +44,18 @@ def annotation_changes(old: dict[str, Any], new: dict[str, Any]) -> Iterator[Cha
         elif key not in _DEFAULTS:
             yield value_change(Rule.OTHER_CHANGE, path, f"Annotation {quoted(key)}", before, after)
         else:
-            rule, lead = _hint_verdict(key, old, new)
+            rule, lead = _hint_verdict(key, old, new, first_hints)
             yield rule.change(path, before, after, f"{lead}{key} {went(before, after)}.")
 
 
-def _hint_verdict(key: str, old: dict[str, Any], new: dict[str, Any]) -> tuple[Rule, str]:
+def _hint_verdict(
+    key: str, old: dict[str, Any], new: dict[str, Any], first_hints: bool
+) -> tuple[Rule, str]:
     was, now = _hint(old, key), _hint(new, key)
+    if key == "destructiveHint" and was and new.get(key) is True:
+        # It is the default, but an author who adds it to a tool's annotations has thought again.
+        is_rejudged = old and not first_hints and not _hint(new, "readOnlyHint")
+        return Rule.BECAME_DESTRUCTIVE if is_rejudged else Rule.HINT_CHANGED, "Marked destructive: "
     if was == now:
         return Rule.HINT_RESPELLED, "Same as the default: "
     if key == "readOnlyHint" and was:

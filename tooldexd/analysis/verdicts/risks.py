@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from functools import cached_property
 
-from tooldexd.analysis.powers import only_looks, powers
+from tooldexd.analysis.powers import only_looks, powers, was_implied
 from tooldexd.analysis.rules import Rule
 from tooldexd.analysis.text.scan import Scanner
 from tooldexd.analysis.text.strings import strings
@@ -33,7 +33,7 @@ class Risks:
         for rule, power in gained.items():
             # One more way to read files, on a server made for that, is no new kind of access.
             is_more = rule is Rule.READS_LOCAL_FILES and only_looks(new) and self._served_files
-            if rule in had or is_more:
+            if rule in had or is_more or (old and was_implied(power, old)):
                 continue
             if power.parameter:
                 message = f"Parameter {quoted(power.parameter.name)} appears to {_DEEDS[rule]}."
@@ -55,7 +55,7 @@ class Risks:
                 if not is_known and hit.rule not in said:
                     said.add(hit.rule)
                     excerpt = hit.excerpt
-                    message = f"{hit.rule.meaning[:-1]} ({hit.rule.id}): {excerpt}"
+                    message = f"New finding ({hit.rule.id}): {excerpt}"
                     yield Rule.TEXT_GAINED_FINDING.change(str(after[text]), None, excerpt, message)
 
     @cached_property

@@ -15,6 +15,9 @@ from tooldexd.analysis.verdicts.notes import note_change
 from tooldexd.analysis.verdicts.wording import went
 from tooldexd.model.change import Change
 
+# The type of a schema that refuses every value.
+_NOTHING = "nothing"
+
 
 @dataclass(frozen=True, slots=True)
 class _Side:
@@ -123,8 +126,22 @@ def _compared(side: _Side, old: Any, new: Any, budget: Budget) -> Iterator[Chang
             continue
         rules = side.harmful if side.feared in found.effect else side.harmless
         rule = _ON_EITHER_SIDE.get(found.aspect) or rules.get(found.aspect, side.otherwise)
-        message = _sentence(found, value)
+        message = _other_keys(side, found) or _sentence(found, value)
         yield rule.change(found.path, found.before, found.after, message[0].upper() + message[1:])
+
+
+def _other_keys(side: _Side, found: Difference) -> str | None:
+    """An object that was closed or opened is spoken of itself, and not by its members."""
+    owner = found.place.owner
+    if (
+        found.aspect is not Aspect.TYPE
+        or owner is None
+        or _NOTHING not in (found.before, found.after)
+    ):
+        return None
+    subject = f"{side.member} {quoted(owner)}" if owner else side.whole
+    keys = "no other keys" if found.after == _NOTHING else "other keys"
+    return f"{subject} now accepts {keys}."
 
 
 def _sentence(found: Difference, value: str) -> str:
@@ -136,6 +153,8 @@ def _sentence(found: Difference, value: str) -> str:
             return f"{value} was removed."
         case Aspect.REQUIRED:
             return f"{value} is now {'required' if narrowed else 'optional'}."
+        case Aspect.TYPE if found.after == _NOTHING:
+            return f"{value} no longer accepts any value."
         case Aspect.TYPE:
             return f"{value} went from {found.before} to {found.after}."
         case Aspect.VALUES:
