@@ -11,7 +11,7 @@ from tooldexd.engine.modes import DefaultMode, default_mode, runs_project_code
 from tooldexd.engine.programs import program_file, script_files, state_on_disk, uses_package_runner
 from tooldexd.model.change import Finding
 from tooldexd.model.entry import Entry, Launch
-from tooldexd.model.hosts import is_loopback_url
+from tooldexd.model.hosts import is_local_url
 from tooldexd.model.machine import Machine
 from tooldexd.model.names import answers_to
 from tooldexd.model.state import Digests, Standing
@@ -63,7 +63,7 @@ class Assessed:
     @property
     def needs(self) -> Needs:
         if self.launch and self.launch.url:
-            return Needs.LOOPBACK if is_loopback_url(self.launch.url) else Needs.NETWORK
+            return Needs.LOOPBACK if is_local_url(self.launch.url) else Needs.NETWORK
         return Needs.NETWORK if uses_package_runner(self.entry.declared) else Needs.NOTHING
 
 

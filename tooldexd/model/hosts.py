@@ -5,14 +5,20 @@ from urllib.parse import urlsplit
 
 
 def is_loopback(host: str) -> bool:
+    """Whatever the resolver says, so the guards can rest on it."""
     try:
         return host.lower() == "localhost" or ipaddress.ip_address(host).is_loopback
     except ValueError:
         return False
 
 
-def is_loopback_url(url: str) -> bool:
+def is_local(host: str) -> bool:
+    """Also a name below `localhost`, which most resolvers keep on this machine and some do not."""
+    return is_loopback(host) or host.lower().endswith(".localhost")
+
+
+def is_local_url(url: str) -> bool:
     try:
-        return is_loopback(urlsplit(url).hostname or "")
+        return is_local(urlsplit(url).hostname or "")
     except ValueError:
         return False

@@ -10,9 +10,9 @@ from http import HTTPStatus
 import httpx2
 from mcp.client.oauth import OAuthError, OAuthUnavailableError
 
+from tooldexd.model.hosts import is_local
 from tooldexd.model.status import ProbeStatus
 from tooldexd.probe.failure import Failure, Retry
-from tooldexd.probe.network import is_loopback
 
 # How an endpoint of one transport meets the first request of the other.
 WRONG_TRANSPORT = frozenset({400, 404, 405, 406, 415})
@@ -79,7 +79,7 @@ def network_failed(error: httpx2.RequestError | ssl.SSLError, url: httpx2.URL) -
         return Failure(ProbeStatus.PROTOCOL_ERROR, error_text, CHECK_URL)
     if not isinstance(error, httpx2.ConnectError | httpx2.ProxyError):
         return Failure(status, f"The connection to {where} broke.", "Look at the server's own log.")
-    if is_loopback(url.host):
+    if is_local(url.host):
         return Failure(status, f"Nothing answers at {where}.", "Start the server.")
     deed = "resolved" if any(isinstance(cause, socket.gaierror) for cause in causes) else "reached"
     hint = "Check the entry's URL, the network, and any VPN or proxy."

@@ -1,7 +1,6 @@
 """HTTP clients that take their proxy and certificates from a given environment."""
 
 import functools
-import ipaddress
 import ssl
 from collections.abc import Mapping
 from typing import Any
@@ -12,6 +11,7 @@ import httpcore2  # noqa: F401
 import httpx2
 
 from tooldexd import __version__
+from tooldexd.model.hosts import is_local
 from tooldexd.model.status import ProbeStatus
 from tooldexd.probe.environment import CA_FILE_VARIABLES, CA_FOLDER_VARIABLE
 from tooldexd.probe.failure import Failure
@@ -68,16 +68,9 @@ def proxy_for(url: httpx2.URL, environ: Mapping[str, str]) -> str | None:
 
     proxy = setting(url.scheme) or setting("all")
     exempt = proxy_bypass_environment(url.netloc.decode(), {"no": setting("no") or ""})
-    if not proxy or exempt or is_loopback(url.host):
+    if not proxy or exempt or is_local(url.host):
         return None
     return proxy if "://" in proxy else f"http://{proxy}"
-
-
-def is_loopback(host: str) -> bool:
-    try:
-        return ipaddress.ip_address(host).is_loopback
-    except ValueError:
-        return host == "localhost" or host.endswith(".localhost")
 
 
 @functools.lru_cache(maxsize=1)
