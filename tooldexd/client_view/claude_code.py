@@ -4,17 +4,10 @@ import re
 from collections.abc import Collection
 
 from tooldexd.client_view.listing import Listing, is_off_for_its_client, lines_by_name
-from tooldexd.model.entry import Entry, Scope
+from tooldexd.discovery.clients.claude_state import loads
 
 # The reason after the word is dropped: it can quote a URL or a server's reply.
 _WORD = re.compile(r" - [^\w\s]{1,2} ([A-Z][A-Za-z ]*[a-z])")
-
-
-def _loads(entry: Entry) -> bool:
-    if entry.family == "mcp_json":
-        return entry.source_path.name == ".mcp.json"
-    # The project files that bear its name are not ones that it reads.
-    return entry.family == "claude_code" and entry.scope is not Scope.PROJECT
 
 
 def _statuses(output: str, names: Collection[str]) -> dict[str, str]:
@@ -26,7 +19,7 @@ CLAUDE_CODE = Listing(
     title="Claude Code",
     argv=("claude", "mcp", "list"),
     project_file=".mcp.json",
-    loads=_loads,
+    loads=loads,
     starts=lambda entry: not is_off_for_its_client(entry),
     statuses=_statuses,
 )

@@ -4,13 +4,8 @@ import json
 from collections.abc import Collection
 
 from tooldexd.client_view.listing import Listing
-from tooldexd.model.entry import Entry
+from tooldexd.discovery.clients.codex import loads
 from tooldexd.model.status import Transport
-
-
-def _loads(entry: Entry) -> bool:
-    # A profile's file counts only under `--profile`.
-    return entry.family == "codex" and not entry.source_path.name.endswith(".config.toml")
 
 
 def _statuses(output: str, names: Collection[str]) -> dict[str, str]:
@@ -36,7 +31,7 @@ CODEX = Listing(
     title="Codex",
     argv=("codex", "mcp", "list", "--json"),
     project_file=".codex/config.toml",
-    loads=_loads,
+    loads=loads,
     # It starts no program, but asks each URL how to sign in.
     starts=lambda entry: not entry.disabled and entry.declared.transport is not Transport.STDIO,
     statuses=_statuses,

@@ -6,9 +6,7 @@ from collections.abc import Collection, Sequence
 from pathlib import Path
 
 from tooldexd.client_view.listing import Listing
-from tooldexd.model.entry import Entry, Scope
-
-_STRONGEST_FIRST = (Scope.MANAGED, Scope.LOCAL, Scope.PROJECT, Scope.USER, Scope.PLUGIN)
+from tooldexd.model.entry import STRONGEST_FIRST, Entry
 
 
 def entries_by_folder(loaded: Sequence[Entry], home: Path) -> dict[Path, dict[str, Entry]]:
@@ -39,7 +37,7 @@ def reason_to_stay_out(
 
 
 def _weakness(entry: Entry) -> tuple[int, bool]:
-    return _STRONGEST_FIRST.index(entry.scope), entry.family == "mcp_json"
+    return STRONGEST_FIRST.index(entry.scope), entry.family == "mcp_json"
 
 
 def _awaits_approval(entry: Entry) -> bool:

@@ -1,7 +1,7 @@
 """Which folders are projects."""
 
 import os
-from collections.abc import Iterable
+from collections.abc import Callable, Container, Iterable
 from pathlib import Path
 from urllib.parse import unquote
 
@@ -44,13 +44,19 @@ def is_never_a_project(disk: Disk, folder: Path) -> bool:
 
 
 def from_git_root(disk: Disk, folder: Path) -> list[Path]:
+    return git_chain(folder, (disk.machine.home, disk.folder(disk.machine.home)), disk.exists)
+
+
+def git_chain(
+    folder: Path, homes: Container[Path | None], exists: Callable[[Path], bool]
+) -> list[Path]:
     """The folders from the repository's root down to this one. Outside git, only this one."""
     chain = []
     for each in (folder, *folder.parents):
-        if is_never_a_project(disk, each):
+        if each == each.parent or each in homes:
             break
         chain.append(each)
-        if disk.exists(each / ".git"):
+        if exists(each / ".git"):
             return chain[::-1]
     return [folder]
 

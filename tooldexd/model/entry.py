@@ -22,6 +22,10 @@ class Scope(StrEnum):
     CUSTOM = "custom"
 
 
+# Of entries with one name, the one that most clients take.
+STRONGEST_FIRST = (Scope.MANAGED, Scope.LOCAL, Scope.PROJECT, Scope.USER, Scope.PLUGIN)
+
+
 @dataclass(frozen=True, slots=True, repr=False)
 class Declared:
     """An entry as written, before variables are expanded. It can hold literal secrets.

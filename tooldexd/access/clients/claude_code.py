@@ -6,12 +6,12 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from tooldexd.access.clients.claude_servers import loaded_servers, takes
+from tooldexd.access.clients.claude_servers import loaded_servers
 from tooldexd.access.clients.claude_settings import Layer, Settings, read_settings
 from tooldexd.access.clients.client import ASKS, Client, Context, Setup, Subagents, words, written
 from tooldexd.access.patterns import cleaned, could_match, fixed_start, has_wildcard
 from tooldexd.access.snapshot import Agent, Effect, Match, Rule
-from tooldexd.discovery.clients.claude_state import FOLDER, SYSTEM
+from tooldexd.discovery.clients.claude_state import FOLDER, SYSTEM, loads
 from tooldexd.discovery.formats.values import dig, text_at
 from tooldexd.discovery.locations import PROJECT
 
@@ -134,6 +134,6 @@ CLAUDE_CODE = Client(
         _narrow,
         deep=True,
     ),
-    takes=takes,
+    takes=loads,
     walks_up=True,
 )

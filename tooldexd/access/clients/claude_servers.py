@@ -3,16 +3,11 @@
 from typing import Any
 
 from tooldexd.access.clients.claude_settings import Settings
-from tooldexd.access.clients.client import Context, is_shared, strongest, words
+from tooldexd.access.clients.client import Context, strongest, words
 from tooldexd.access.patterns import glob_matches
-from tooldexd.discovery.clients.claude_state import MANAGED_SERVERS
+from tooldexd.discovery.clients.claude_state import MANAGED_SERVERS, is_shared
 from tooldexd.discovery.formats.values import list_at, table_at, text_at
 from tooldexd.model.entry import Entry, Scope
-
-
-def takes(entry: Entry) -> bool:
-    """A project's only file is .mcp.json, whatever other files bear the client's name."""
-    return is_shared(entry) or (entry.family == "claude_code" and entry.scope is not Scope.PROJECT)
 
 
 def loaded_servers(context: Context, settings: Settings) -> list[Entry]:

@@ -8,7 +8,6 @@ from tooldexd.access.clients.client import Context
 from tooldexd.discovery.clients import claude_state as state
 from tooldexd.discovery.formats.values import table_at
 
-_DROP_INS = state.SYSTEM / "managed-settings.d"
 # The rest can hold credentials.
 _KEEP = tuple(
     (key,)
@@ -47,13 +46,13 @@ class Settings:
 
 def read_settings(context: Context) -> Settings:
     trail, project = context.trail, context.project
-    drop_ins = trail.files.below(context.path(_DROP_INS), ".json")
+    drop_ins = trail.files.below(context.path(state.MANAGED_DROP_INS), ".json")
     paths = [*reversed(drop_ins), context.path(state.MANAGED_SETTINGS)]
     layers = [Layer(path, trail.table(path, _KEEP), managed=True) for path in paths]
     records = table_at(trail.table(context.path(state.STATE), state.STATE_KEYS), "projects")
     record = {}
     if project:
-        root = project if str(project) in records else context.from_repository_root()[0]
+        root = project if str(project) in records else context.from_git_root()[0]
         record = table_at(records, str(root))
         paths = [root / ".claude/settings.local.json", project / ".claude/settings.json"]
         layers += (Layer(path, trail.table(path, _KEEP), in_project=True) for path in paths)

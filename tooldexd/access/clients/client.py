@@ -8,9 +8,11 @@ from typing import Any, TypeVar
 
 from tooldexd.access.rule_files import Trail
 from tooldexd.access.snapshot import Agent, Effect, Match, Rule
+from tooldexd.discovery.clients.claude_state import is_shared
 from tooldexd.discovery.formats.values import dig
 from tooldexd.discovery.locations import Location
-from tooldexd.model.entry import Entry, Scope
+from tooldexd.discovery.projects import git_chain
+from tooldexd.model.entry import STRONGEST_FIRST, Entry, Scope
 from tooldexd.model.machine import Machine
 from tooldexd.model.secrets import MASK, mask_text
 
@@ -18,7 +20,6 @@ T = TypeVar("T")
 # Settings files, each with what it holds.
 Layers = list[tuple[Path, dict[str, Any]]]
 
-_STRONGEST_FIRST = (Scope.MANAGED, Scope.LOCAL, Scope.PROJECT, Scope.USER, Scope.PLUGIN)
 # Where layers are merged, the entry of the narrowest one already holds what the others say.
 MERGED = (Scope.PROJECT, Scope.USER, Scope.MANAGED, Scope.PLUGIN)
 
@@ -52,21 +53,15 @@ class Context:
             and (self.project or location.scope is not Scope.PROJECT)
         ]
 
-    def from_repository_root(self) -> list[Path]:
+    def from_git_root(self) -> list[Path]:
         """The folders down to the project. Outside git, only the project."""
         if (project := self.project) is None:
             return []
-        return self.trail.files.once(("repository", project), lambda: self._chain_to(project))
-
-    def _chain_to(self, project: Path) -> list[Path]:
-        chain = []
-        for folder in (project, *project.parents):
-            if folder == self.machine.home:
-                break
-            chain.append(folder)
-            if self.trail.files.exists(folder / ".git"):
-                return chain[::-1]
-        return [project]
+        files, home = self.trail.files, self.machine.home
+        return files.once(
+            ("repository", project),
+            lambda: git_chain(project, (home, files.real(home)), files.exists),
+        )
 
 
 @dataclass(frozen=True, slots=True)
@@ -109,18 +104,13 @@ class Client:
     signs: tuple[Location, ...] = ()
 
 
-def is_shared(entry: Entry) -> bool:
-    """Whether it is from a .mcp.json, which several clients read."""
-    return entry.family == "mcp_json" and entry.source_path.name == ".mcp.json"
-
-
 def with_shared(family: str) -> Callable[[Entry], bool]:
     return lambda entry: entry.family == family or bool(is_shared(entry) and entry.project_path)
 
 
 def strongest(
     entries: Iterable[Entry],
-    order: Sequence[Scope] = _STRONGEST_FIRST,
+    order: Sequence[Scope] = STRONGEST_FIRST,
     key: Callable[[str], str] = str,
 ) -> list[Entry]:
     """Of each name, the entry of the strongest scope, and of the nearest folder."""

@@ -15,13 +15,10 @@ from tooldexd.access.clients.client import (
     written,
 )
 from tooldexd.access.snapshot import Effect, Rule
+from tooldexd.discovery.clients.codex import CONFIG, MANAGED_CONFIG, SYSTEM_CONFIG, loads
 from tooldexd.discovery.formats.values import table_at, text_at
-from tooldexd.discovery.locations import HOME, Location
 from tooldexd.model.entry import Entry, Scope
 
-_CONFIG = (HOME / ".codex").moved_by("CODEX_HOME") / "config.toml"
-_SYSTEM = Location("/etc/codex/config.toml")
-_MANAGED = Location("/etc/codex/managed_config.toml")
 _LISTS = ("enabled_tools", "disabled_tools", "default_tools_approval_mode", "tools")
 _KEEP = (
     ("approval_policy",),
@@ -40,16 +37,16 @@ _AUTO = Rule(effect=_MODES["auto"], text="no approval mode is set, so the annota
 
 
 def _read(context: Context) -> Setup:
-    user = context.path(_CONFIG)
+    user = context.path(CONFIG)
     trust = table_at(context.trail.table(user, _KEEP), "projects")
-    folders = context.from_repository_root()
+    folders = context.from_git_root()
     if not any(text_at(trust, str(folder), "trust_level") == "trusted" for folder in folders):
         folders = []
     paths = [
-        context.path(_MANAGED),
+        context.path(MANAGED_CONFIG),
         *(folder / ".codex/config.toml" for folder in reversed(folders)),
         user,
-        context.path(_SYSTEM),
+        context.path(SYSTEM_CONFIG),
     ]
     layers = [(path, context.trail.table(path, _KEEP)) for path in paths]
     visible = (entry for entry in context.entries if entry.project_path in (None, *folders))
@@ -119,7 +116,6 @@ CODEX = Client(
     _read,
     prefix=lambda server: f"mcp__{re.sub(r'[^A-Za-z0-9_]', '_', server)}__",
     cleans_names=True,
-    # A profile applies only when a flag chooses it.
-    takes=lambda entry: entry.family == "codex" and not entry.source_path.match("*.config.toml"),
+    takes=loads,
     walks_up=True,
 )

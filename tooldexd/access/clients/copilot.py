@@ -8,7 +8,6 @@ from tooldexd.access.clients.client import (
     Client,
     Context,
     Setup,
-    is_shared,
     strongest,
     switched_on,
     with_shared,
@@ -17,15 +16,15 @@ from tooldexd.access.clients.client import (
 )
 from tooldexd.access.clients.plain import Lists
 from tooldexd.access.snapshot import Effect, Match
-from tooldexd.discovery.clients.editors import EDITORS
+from tooldexd.discovery.clients import copilot_cli, vscode
+from tooldexd.discovery.clients.claude_state import is_shared
 from tooldexd.discovery.formats.values import table_at
-from tooldexd.discovery.locations import HOME
+from tooldexd.discovery.locations import Location
 
-_EDITIONS = {"": EDITORS["vscode"], **{tag: EDITORS[tag] for tag in ("insiders", "vscodium")}}
+_EDITIONS = {tag or "": folder for tag, folder in vscode.EDITIONS.items()}
 _ACCESS = "chat.mcp.access"
 _APPROVE_ALL = "chat.tools.global.autoApprove"
 _ELIGIBLE = "chat.tools.eligibleForAutoApproval"
-_CLI_FOLDER = (HOME / ".copilot").moved_by("COPILOT_HOME")
 _CLI_LISTS = Lists(loads_only="tools", match=Match.GLOB)
 
 
@@ -45,11 +44,11 @@ def _read_editor(context: Context) -> Setup:
 
 
 def _read_cli(context: Context) -> Setup:
-    def saved(file: str, key: str) -> list[str]:
-        return words(context.trail.table(context.path(_CLI_FOLDER / file), ((key,),)), key)
+    def saved(file: Location, key: str) -> list[str]:
+        return words(context.trail.table(context.path(file), ((key,),)), key)
 
-    project, trusted = context.project, saved("config.json", "trustedFolders")
-    off = saved("settings.json", "disabledMcpServers")
+    project, trusted = context.project, saved(copilot_cli.STATE, "trustedFolders")
+    off = saved(copilot_cli.SETTINGS, "disabledMcpServers")
     entries = [entry for entry in context.entries if entry.name not in off]
     if project and not any(str(folder) in trusted for folder in (project, *project.parents)):
         entries = [entry for entry in entries if not entry.project_path]
@@ -74,5 +73,5 @@ COPILOT_CLI = Client(
     _read_cli,
     keeps_apart=True,
     takes=with_shared("copilot_cli"),
-    signs=(_CLI_FOLDER,),
+    signs=(copilot_cli.FOLDER,),
 )

@@ -17,13 +17,13 @@ from tooldexd.access.clients.client import (
 )
 from tooldexd.access.patterns import glob_matches
 from tooldexd.access.snapshot import Effect, Match, Rule
+from tooldexd.discovery.clients.cursor import RECORDS, off_switches
 from tooldexd.discovery.formats.values import text_at
 from tooldexd.discovery.locations import HOME, PROJECT, Location, Move
 from tooldexd.model.entry import Entry
 
 _IN_THE_APP = Rule(effect=Effect.UNKNOWN, text="Cursor's run mode is set in the app, not in a file")
 _ALLOW_LISTS = (HOME / ".cursor/permissions.json", PROJECT / ".cursor/permissions.json")
-_RECORDS = (HOME / ".cursor").moved_by("CURSOR_DATA_DIR") / "projects"
 _CLI_CONFIG = (
     Location("~/.cursor", moves=(Move("CURSOR_CONFIG_DIR"), Move("XDG_CONFIG_HOME", "cursor")))
     / "cli-config.json"
@@ -59,8 +59,7 @@ def _read_cli(context: Context) -> Setup:
 def _servers(context: Context) -> tuple[list[Entry], list[Rule]]:
     loaded = switched_on(strongest(context.entries))
     if context.project:
-        slug = "-".join(re.findall(r"[A-Za-z0-9]+", str(context.project)))[:255]
-        off = words(context.trail.value(context.path(_RECORDS) / slug / "mcp-disabled.json"))
+        off = words(context.trail.value(off_switches(context.path(RECORDS), context.project)))
         loaded = [entry for entry in loaded if entry.name not in off]
     return loaded, [rule for entry in loaded for rule in only(entry, "enabledTools")]
 

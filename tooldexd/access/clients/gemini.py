@@ -18,20 +18,16 @@ from tooldexd.access.clients.client import (
     words,
     written,
 )
-from tooldexd.access.clients.gemini_policies import FOLDER, SYSTEM, policy_rules, prefix
+from tooldexd.access.clients.gemini_policies import policy_rules, prefix
 from tooldexd.access.patterns import could_match
 from tooldexd.access.snapshot import Agent, Effect, Match, Rule
+from tooldexd.discovery.clients.gemini import FILES, FOLDER, TRUST
 from tooldexd.discovery.formats.values import dig
 from tooldexd.discovery.locations import PROJECT
 from tooldexd.model.entry import Entry, Scope
 
 # Strongest first.
-_SETTINGS = (
-    (SYSTEM / "settings.json").moved_by("GEMINI_CLI_SYSTEM_SETTINGS_PATH"),
-    PROJECT / ".gemini/settings.json",
-    FOLDER / "settings.json",
-    (SYSTEM / "system-defaults.json").moved_by("GEMINI_CLI_SYSTEM_DEFAULTS_PATH"),
-)
+_SETTINGS = tuple(file.where for file in reversed(FILES))
 _KEEP = (
     *(("mcp", key) for key in ("allowed", "excluded")),
     *(("tools", key) for key in ("allowed", "exclude")),
@@ -39,7 +35,6 @@ _KEEP = (
     ("security", "folderTrust"),
 )
 _DEFAULTS = "gemini_system"
-_TRUST = (FOLDER / "trustedFolders.json").moved_by("GEMINI_CLI_TRUSTED_FOLDERS_PATH")
 
 
 def _read(context: Context) -> Setup:
@@ -72,7 +67,7 @@ def _is_on(entry: Entry, layers: Layers) -> bool:
 
 def _is_distrusted(context: Context, layers: Layers) -> bool:
     """A folder that is neither set up for the client nor ruled on is no agent of its own."""
-    rules = context.trail.table(context.path(_TRUST))
+    rules = context.trail.table(context.path(TRUST))
     if (project := context.project) is None:
         return False
     outside = [(path, data) for path, data in layers if path.parent.parent != project]

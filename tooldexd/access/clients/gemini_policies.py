@@ -7,12 +7,10 @@ from typing import Any
 from tooldexd.access.clients.client import Context, Layers, setting, words, written
 from tooldexd.access.patterns import cleaned, could_match
 from tooldexd.access.snapshot import Effect, Match, Rule
+from tooldexd.discovery.clients.gemini import FOLDER, SYSTEM
 from tooldexd.discovery.formats.values import dig, list_at, table_at, text_at
-from tooldexd.discovery.locations import HOME, Location
 from tooldexd.model.entry import Entry, Scope
 
-FOLDER = HOME.moved_by("GEMINI_CLI_HOME") / ".gemini"
-SYSTEM = Location("/etc/gemini-cli", "/Library/Application Support/GeminiCli")
 _ADMIN_POLICIES, _USER_POLICIES = SYSTEM / "policies", FOLDER / "policies"
 
 _BUILT_IN, _EXTENSION, _USER, _ADMIN = range(4)

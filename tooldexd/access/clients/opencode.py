@@ -12,16 +12,17 @@ from tooldexd.access.clients.client import (
 )
 from tooldexd.access.patterns import cleaned, could_match
 from tooldexd.access.snapshot import Effect, Match, Rule
+from tooldexd.discovery.clients.opencode import FOLDER, NAMED_CONFIG
 from tooldexd.discovery.formats.values import table_at, text_at
-from tooldexd.discovery.locations import PROJECT, XDG_CONFIG, Location
+from tooldexd.discovery.locations import PROJECT
 
 _RUNS = Rule(effect=Effect.ALLOW, text="no rule matches, so the client runs it")
 _EFFECTS = {"allow": Effect.ALLOW, "ask": Effect.ASK, "deny": Effect.HIDE}
 _NAMES = ("opencode.json", "opencode.jsonc")
 # Weakest first.
 _FILES = (
-    *(XDG_CONFIG / "opencode" / name for name in ("config.json", *_NAMES)),
-    Location("").moved_by("OPENCODE_CONFIG"),
+    *(FOLDER / name for name in ("config.json", *_NAMES)),
+    NAMED_CONFIG,
     *(folder / name for folder in (PROJECT, PROJECT / ".opencode") for name in _NAMES),
 )
 _KEPT = ("tools", "permission")

@@ -21,6 +21,7 @@ SYSTEM = Location("/etc/claude-code", "/Library/Application Support/ClaudeCode")
 MANAGED_SERVERS = SYSTEM / "managed-mcp.json"
 USER_SETTINGS = FOLDER / "settings.json"
 MANAGED_SETTINGS = SYSTEM / "managed-settings.json"
+MANAGED_DROP_INS = SYSTEM / "managed-settings.d"
 PROJECT_SETTINGS = (PROJECT / ".claude/settings.json", PROJECT / ".claude/settings.local.json")
 
 _APPROVAL_KEYS = ("enabledMcpjsonServers", "disabledMcpjsonServers", "enableAllProjectMcpServers")
@@ -33,6 +34,16 @@ PROJECT_KEYS: tuple[KeyPath, ...] = tuple(
 STATE_KEYS = (("mcpServers",), *PROJECT_KEYS)
 
 
+def is_shared(entry: Entry) -> bool:
+    """Whether it is from a .mcp.json, which several clients read."""
+    return entry.family == "mcp_json" and entry.source_path.name == ".mcp.json"
+
+
+def loads(entry: Entry) -> bool:
+    """A project's only file is .mcp.json, whatever other files bear the client's name."""
+    return is_shared(entry) or (entry.family == "claude_code" and entry.scope is not Scope.PROJECT)
+
+
 def read_state(disk: Disk) -> Document:
     return disk.read(disk.path(STATE), keep=STATE_KEYS)
 
@@ -43,7 +54,7 @@ def settings_for(disk: Disk, project: Path | None) -> list[Any]:
         disk.path(USER_SETTINGS),
         *(disk.path(location, project) for location in PROJECT_SETTINGS if project),
         disk.path(MANAGED_SETTINGS),
-        *disk.children(disk.path(SYSTEM / "managed-settings.d"), "*.json"),
+        *disk.children(disk.path(MANAGED_DROP_INS), "*.json"),
     ]
     return [disk.data(path, *((key,) for key in _SETTINGS_KEYS)) for path in paths]
 

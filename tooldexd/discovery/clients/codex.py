@@ -17,15 +17,22 @@ from tooldexd.model.entry import Entry, Scope
 from tooldexd.model.status import Transport
 
 _FOLDER = (HOME / ".codex").moved_by("CODEX_HOME")
-_CONFIG = _FOLDER / "config.toml"
+CONFIG = _FOLDER / "config.toml"
 _PLUGINS = _FOLDER / "plugins/cache"
 _SYSTEM = Location("/etc/codex")
+SYSTEM_CONFIG = _SYSTEM / "config.toml"
+MANAGED_CONFIG = _SYSTEM / "managed_config.toml"
 _REQUIREMENTS = _SYSTEM / "requirements.toml"
 _TRUST = ("projects", "*", "trust_level")
 
 
+def loads(entry: Entry) -> bool:
+    """A profile's file counts only under `--profile`."""
+    return entry.family == "codex" and not entry.source_path.name.endswith(".config.toml")
+
+
 def _projects(disk: Disk) -> Iterator[Listed]:
-    path = disk.path(_CONFIG)
+    path = disk.path(CONFIG)
     return ((written, path) for written in table_at(disk.data(path, _TRUST), "projects"))
 
 
@@ -34,7 +41,7 @@ def _review(reading: Reading, entry: Entry) -> Entry:
     if "bearer_token" in entry.raw:
         entry = warned(entry, "Codex refuses its whole config, since the entry has `bearer_token`.")
     if entry.project_path:
-        projects = table_at(disk.aside(disk.path(_CONFIG), _TRUST), "projects")
+        projects = table_at(disk.aside(disk.path(CONFIG), _TRUST), "projects")
         folders = from_git_root(disk, entry.project_path)
         levels = [text_at(projects, str(folder), "trust_level") for folder in folders]
         entry = with_folder_trust(entry, "Codex", "trusted" in levels)
@@ -51,7 +58,7 @@ def _review(reading: Reading, entry: Entry) -> Entry:
 
 
 def _plugins(reading: Reading, client: Client) -> None:
-    disk, config = reading.disk, reading.disk.path(_CONFIG)
+    disk, config = reading.disk, reading.disk.path(CONFIG)
     client = replace(client, keys=(("mcpServers",),))
     for key, plugin in table_at(disk.data(config, ("plugins", "*", "enabled")), "plugins").items():
         name, _, marketplace = key.partition("@")
@@ -98,17 +105,17 @@ CODEX = Client(
     keys=(("mcp_servers",),),
     merges=True,
     files=(
-        File(_SYSTEM / "config.toml", client="codex_system", beside=(), rare=True),
-        File(_CONFIG, beside=()),
+        File(SYSTEM_CONFIG, client="codex_system", beside=(), rare=True),
+        File(CONFIG, beside=()),
         File(_FOLDER, each="*.config.toml", beside=()),
         File(PROJECT / ".codex/config.toml", beside=()),
-        File(_SYSTEM / "managed_config.toml", beside=(), overrides=True, rare=True),
+        File(MANAGED_CONFIG, beside=(), overrides=True, rare=True),
     ),
     projects=_projects,
     review=_review,
     more=_plugins,
     also_reads=(
-        (_CONFIG, "projects, their trust, and which plugins are on"),
+        (CONFIG, "projects, their trust, and which plugins are on"),
         (_PLUGINS, "plugins, as `codex_plugin`"),
         (_REQUIREMENTS, "the servers that are allowed"),
     ),

@@ -10,26 +10,26 @@ from tooldexd.discovery.switches import switched_off, warned, with_folder_trust
 from tooldexd.model.entry import Entry
 from tooldexd.model.status import Transport
 
-_FOLDER = (HOME / ".copilot").moved_by("COPILOT_HOME")
-_SETTINGS = _FOLDER / "settings.json"
-_STATE = _FOLDER / "config.json"
+FOLDER = (HOME / ".copilot").moved_by("COPILOT_HOME")
+SETTINGS = FOLDER / "settings.json"
+STATE = FOLDER / "config.json"
 _TRUSTED = ("trustedFolders",)
 
 
 def _projects(disk: Disk) -> Iterator[Listed]:
-    path = disk.path(_STATE)
+    path = disk.path(STATE)
     return ((str(folder), path) for folder in list_at(disk.data(path, _TRUSTED), *_TRUSTED))
 
 
 def _review(reading: Reading, entry: Entry) -> Entry:
     disk = reading.disk
     if project := entry.project_path:
-        folders = list_at(disk.aside(disk.path(_STATE), _TRUSTED), *_TRUSTED)
+        folders = list_at(disk.aside(disk.path(STATE), _TRUSTED), *_TRUSTED)
         trusted = any(str(folder) in folders for folder in (project, *project.parents))
         entry = with_folder_trust(entry, "Copilot CLI", trusted)
         if disk.exists(project / ".mcp.json"):
             entry = warned(entry, "Copilot CLI ignores this file, as the project has a .mcp.json.")
-    off = list_at(disk.data(disk.path(_SETTINGS), ("disabledMcpServers",)), "disabledMcpServers")
+    off = list_at(disk.data(disk.path(SETTINGS), ("disabledMcpServers",)), "disabledMcpServers")
     return switched_off(entry) if entry.name in off else entry
 
 
@@ -43,9 +43,9 @@ COPILOT_CLI = Client(
         untyped_url=Transport.HTTP,
         timeouts={"timeout": MILLISECONDS},
     ),
-    files=(File(_FOLDER / "mcp-config.json"), File(PROJECT / ".github/mcp.json", any_key=True)),
+    files=(File(FOLDER / "mcp-config.json"), File(PROJECT / ".github/mcp.json", any_key=True)),
     projects=_projects,
     review=_review,
-    also_reads=((_SETTINGS, "off switches"), (_STATE, "projects and their trust")),
+    also_reads=((SETTINGS, "off switches"), (STATE, "projects and their trust")),
     checked=Checked.FILES,
 )

@@ -1,5 +1,6 @@
 import re
 from collections.abc import Iterator
+from pathlib import Path
 
 from tooldexd.discovery.client import Client, File, Listed
 from tooldexd.discovery.clients.editors import EDITORS, workspaces
@@ -11,12 +12,18 @@ from tooldexd.discovery.reading import Reading
 from tooldexd.discovery.switches import switched_off
 from tooldexd.model.entry import Entry
 
-_RECORDS = (HOME / ".cursor").moved_by("CURSOR_DATA_DIR") / "projects"
+RECORDS = (HOME / ".cursor").moved_by("CURSOR_DATA_DIR") / "projects"
 _WORKSPACES = EDITORS["cursor"] / "workspaceStorage"
 
 
+def off_switches(records: Path, folder: Path) -> Path:
+    slug = "-".join(re.findall(r"[A-Za-z0-9]+", str(folder)))
+    # A longer name cannot exist, and asking for it would be an error.
+    return records / slug[:255] / "mcp-disabled.json"
+
+
 def _projects(disk: Disk) -> Iterator[Listed]:
-    for folder in disk.children(disk.path(_RECORDS)):
+    for folder in disk.children(disk.path(RECORDS)):
         record = folder / ".workspace-trusted"
         yield text_at(disk.data(record, ("workspacePath",)), "workspacePath"), record
     yield from workspaces(_WORKSPACES)(disk)
@@ -25,9 +32,7 @@ def _projects(disk: Disk) -> Iterator[Listed]:
 def _review(reading: Reading, entry: Entry) -> Entry:
     """The switches are kept by project. A user's entry goes by those of the home folder."""
     disk = reading.disk
-    slug = re.sub(r"[^A-Za-z0-9]+", "-", str(entry.project_path or disk.machine.home)).strip("-")
-    # A longer name cannot exist, and asking for it would be an error.
-    off = disk.data(disk.path(_RECORDS) / slug[:255] / "mcp-disabled.json")
+    off = disk.data(off_switches(disk.path(RECORDS), entry.project_path or disk.machine.home))
     return switched_off(entry) if entry.name in list_at(off) else entry
 
 
@@ -44,5 +49,5 @@ CURSOR = Client(
     files=(File(HOME / ".cursor/mcp.json"), File(PROJECT / ".cursor/mcp.json")),
     projects=_projects,
     review=_review,
-    also_reads=((_RECORDS, "projects and off switches"), (_WORKSPACES, "projects")),
+    also_reads=((RECORDS, "projects and off switches"), (_WORKSPACES, "projects")),
 )

@@ -22,25 +22,25 @@ from tooldexd.discovery.switches import switched_off, with_folder_trust
 from tooldexd.model.entry import Entry, Scope
 from tooldexd.model.text import path_text
 
-_FOLDER = HOME.moved_by("GEMINI_CLI_HOME") / ".gemini"
-_SYSTEM = Location("/etc/gemini-cli", "/Library/Application Support/GeminiCli")
-_PROJECTS = _FOLDER / "projects.json"
-_SWITCHES = _FOLDER / "mcp-server-enablement.json"
-_TRUST = (_FOLDER / "trustedFolders.json").moved_by("GEMINI_CLI_TRUSTED_FOLDERS_PATH")
-_EXTENSIONS = _FOLDER / "extensions"
+FOLDER = HOME.moved_by("GEMINI_CLI_HOME") / ".gemini"
+SYSTEM = Location("/etc/gemini-cli", "/Library/Application Support/GeminiCli")
+_PROJECTS = FOLDER / "projects.json"
+_SWITCHES = FOLDER / "mcp-server-enablement.json"
+TRUST = (FOLDER / "trustedFolders.json").moved_by("GEMINI_CLI_TRUSTED_FOLDERS_PATH")
+_EXTENSIONS = FOLDER / "extensions"
 _FILTERS = (("mcp", "allowed"), ("mcp", "excluded"))
 # Weakest first.
-_FILES = (
+FILES = (
     File(
-        (_SYSTEM / "system-defaults.json").moved_by("GEMINI_CLI_SYSTEM_DEFAULTS_PATH"),
+        (SYSTEM / "system-defaults.json").moved_by("GEMINI_CLI_SYSTEM_DEFAULTS_PATH"),
         client="gemini_system",
         beside=_FILTERS,
         rare=True,
     ),
-    File(_FOLDER / "settings.json", beside=_FILTERS),
+    File(FOLDER / "settings.json", beside=_FILTERS),
     File(PROJECT / ".gemini/settings.json", beside=_FILTERS),
     File(
-        (_SYSTEM / "settings.json").moved_by("GEMINI_CLI_SYSTEM_SETTINGS_PATH"),
+        (SYSTEM / "settings.json").moved_by("GEMINI_CLI_SYSTEM_SETTINGS_PATH"),
         beside=_FILTERS,
         rare=True,
     ),
@@ -57,7 +57,7 @@ def _review(reading: Reading, entry: Entry) -> Entry:
     if project:
         entry = with_folder_trust(entry, "Gemini CLI", _is_trusted(disk, project))
     filters: dict[str, Any] = {}
-    for file in _FILES:
+    for file in FILES:
         if project or file.where.scope is not Scope.PROJECT:
             settings = disk.data(disk.path(file.where, project), ("mcpServers",), *_FILTERS)
             filters |= table_at(settings, "mcp")
@@ -71,7 +71,7 @@ def _review(reading: Reading, entry: Entry) -> Entry:
 
 def _is_trusted(disk: Disk, project: Path) -> bool:
     """The longest rule that covers the folder decides."""
-    rules = table_at(disk.aside(disk.path(_TRUST)))
+    rules = table_at(disk.aside(disk.path(TRUST)))
     for written in sorted(rules, key=len, reverse=True):
         if path := local_path(written):
             covered = disk.folder(path.parent if rules[written] == "TRUST_PARENT" else path)
@@ -127,7 +127,7 @@ GEMINI = Client(
         timeouts={"timeout": MILLISECONDS},
         habits=(Habit.DEFAULT_IF_EMPTY,),
     ),
-    files=_FILES,
+    files=FILES,
     refuses=STRICT_JSON - {Quirk.COMMENTS},
     projects=_projects,
     review=_review,
@@ -136,7 +136,7 @@ GEMINI = Client(
         (_EXTENSIONS, "extensions, as `gemini_extension`"),
         (_SWITCHES, "off switches"),
         (_PROJECTS, "projects"),
-        (_TRUST, "their trust"),
+        (TRUST, "their trust"),
     ),
     checked=Checked.CLIENT,
 )

@@ -8,7 +8,8 @@ from tooldexd.discovery.locations import PROJECT, XDG_CONFIG, XDG_DATA, Location
 from tooldexd.discovery.reading import Reading
 from tooldexd.model.entry import Entry
 
-_FOLDER = XDG_CONFIG / "opencode"
+FOLDER = XDG_CONFIG / "opencode"
+NAMED_CONFIG = Location("").moved_by("OPENCODE_CONFIG")
 _DATABASE = XDG_DATA / "opencode/opencode.db"
 
 
@@ -35,9 +36,9 @@ OPENCODE = Client(
     keys=(("mcp",),),
     merges=True,
     files=(
-        File(_FOLDER / "opencode.json", beside=()),
-        File(_FOLDER / "opencode.jsonc", tag="jsonc", beside=(), rare=True),
-        File(Location("").moved_by("OPENCODE_CONFIG"), tag="custom", beside=()),
+        File(FOLDER / "opencode.json", beside=()),
+        File(FOLDER / "opencode.jsonc", tag="jsonc", beside=(), rare=True),
+        File(NAMED_CONFIG, tag="custom", beside=()),
         File(PROJECT / "opencode.json", beside=()),
         File(PROJECT / "opencode.jsonc", tag="jsonc", beside=(), rare=True),
         File(PROJECT / ".opencode/opencode.json", tag="folder", beside=(), rare=True),

@@ -17,19 +17,19 @@ from tooldexd.discovery.reading import Reading
 from tooldexd.discovery.switches import switched_off
 from tooldexd.model.entry import Entry
 
-_EDITIONS = {
+EDITIONS = {
     None: EDITORS["vscode"],
     "insiders": EDITORS["insiders"],
     "vscodium": EDITORS["vscodium"],
 }
-_WORKSPACES = tuple(folder / "workspaceStorage" for folder in _EDITIONS.values())
+_WORKSPACES = tuple(folder / "workspaceStorage" for folder in EDITIONS.values())
 _IN_SETTINGS = (("mcp", "servers"), ("mcp.servers",))
 # The database also holds secrets, so nothing but this key is selected.
 _SWITCHES = "SELECT value FROM ItemTable WHERE key = 'mcp.enablement'"
 
 
 def _user_files() -> Iterator[File]:
-    for tag, folder in _EDITIONS.items():
+    for tag, folder in EDITIONS.items():
         prefix = f"{tag}-" if tag else ""
         yield File(folder / "mcp.json", tag=tag, rare=bool(tag))
         yield File(folder / "profiles", each="*/mcp.json", tag=f"{prefix}profile")
