@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import fields
 
 from tooldexd.cli.client import Client
-from tooldexd.cli.install_prompt import wanted
+from tooldexd.cli.prompts.install import wanted
 from tooldexd.engine.preview import discover, preview
 from tooldexd.folders import Folders, default_folders, locate_folders
 from tooldexd.model.errors import BadInput, TooldexError

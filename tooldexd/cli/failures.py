@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from enum import IntEnum
 
 from tooldexd.cli.client import NoDaemon, Refused
-from tooldexd.cli.output import note
+from tooldexd.cli.terminal.output import note
 from tooldexd.model.errors import StoreError, TooldexError
 
 

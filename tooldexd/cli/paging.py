@@ -3,7 +3,7 @@
 from typing import Any
 
 from tooldexd.cli.client import Client
-from tooldexd.cli.output import Reply, dim, note
+from tooldexd.cli.terminal.output import Reply, dim, note
 
 LARGEST_PAGE = 1000
 # How much of a log a person is shown unasked. A script gets all of it.

@@ -25,15 +25,15 @@ def _shortcut(args: list[str]) -> Callable[[], None] | None:
     as_json = args[-1:] == ["--json"]
     match args[:-1] if as_json else args:
         case ["status"]:
-            from tooldexd.cli.status_text import report_status
+            from tooldexd.cli.quick.status import report_status
 
             return partial(report_status, as_json)
         case ["rescan"]:
-            from tooldexd.cli.rescans import rescan_all
+            from tooldexd.cli.quick.rescan import rescan_all
 
             return partial(rescan_all, as_json)
         case ["rescan", server] if server and not server.startswith("-"):
-            from tooldexd.cli.rescans import rescan_one
+            from tooldexd.cli.quick.rescan import rescan_one
 
             return partial(rescan_one, server, as_json)
     return None

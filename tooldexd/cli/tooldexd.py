@@ -8,7 +8,7 @@ from typing import Annotated
 import typer
 
 from tooldexd.cli.client import NoDaemon
-from tooldexd.cli.failures import told
+from tooldexd.cli.failures import ExitCode, told
 from tooldexd.cli.parameters import absolute, new_program
 from tooldexd.cli.run.request import RunRequest
 from tooldexd.model.errors import BadInput, StoreError, StoreRefused, TooldexError
@@ -101,11 +101,11 @@ def demo(
 
 def _exit_code(error: TooldexError, *, service: bool, stay_down: bool) -> int:
     if isinstance(error, NoDaemon):
-        return 3
+        return ExitCode.NO_DAEMON
     # A full disk or a lock may pass, so the service manager is to try again.
     if service and isinstance(error, StoreError) and not isinstance(error, StoreRefused):
         return 1
-    return 0 if stay_down else 2
+    return 0 if stay_down else ExitCode.WRONG_USE
 
 
 def main() -> None:

@@ -6,8 +6,8 @@ import typer
 
 from tooldexd.cli.client import connect, segment
 from tooldexd.cli.completion import agent_names
-from tooldexd.cli.finding_text import print_findings
-from tooldexd.cli.output import (
+from tooldexd.cli.parameters import At, Json, filled, new_app
+from tooldexd.cli.terminal.output import (
     RED,
     YELLOW,
     Part,
@@ -22,9 +22,9 @@ from tooldexd.cli.output import (
     say,
     toned,
 )
-from tooldexd.cli.parameters import At, Json, filled, new_app
-from tooldexd.cli.tables import table
-from tooldexd.cli.wording import deciding_rule, tokens
+from tooldexd.cli.terminal.tables import table
+from tooldexd.cli.text.findings import print_findings
+from tooldexd.cli.text.wording import deciding_rule, tokens
 from tooldexd.model.text import plural
 
 app = new_app()

@@ -7,9 +7,9 @@ import typer
 
 from tooldexd.cli.client import Refused, connect, segment, server_route
 from tooldexd.cli.failures import BadNews
-from tooldexd.cli.output import Reply, answer, note, say
 from tooldexd.cli.parameters import AnyServer, Json, Server, new_app
-from tooldexd.cli.probe_text import print_probe
+from tooldexd.cli.terminal.output import Reply, answer, note, say
+from tooldexd.cli.text.probes import print_probe
 
 app = new_app()
 

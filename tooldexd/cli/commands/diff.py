@@ -7,11 +7,11 @@ import typer
 
 from tooldexd.cli.client import Client, NoDaemon, connect, server_route
 from tooldexd.cli.completion import server_names
-from tooldexd.cli.diff_text import print_diff, print_period
 from tooldexd.cli.failures import ExitCode
-from tooldexd.cli.output import Reply, answer, say
 from tooldexd.cli.parameters import Json, Since, filled, new_app, refuse
-from tooldexd.cli.profile_files import is_file, read_profile
+from tooldexd.cli.profiles.files import is_file, read_profile
+from tooldexd.cli.terminal.output import Reply, answer, say
+from tooldexd.cli.text.diffs import print_diff, print_period
 from tooldexd.model.change import Severity
 from tooldexd.model.errors import BadInput
 from tooldexd.model.text import path_text

@@ -5,9 +5,19 @@ from dataclasses import asdict
 import typer
 
 from tooldexd.cli.failures import ExitCode
-from tooldexd.cli.output import GREEN, RED, YELLOW, Span, bold, dim, paragraph, print_json, say
 from tooldexd.cli.parameters import Json, new_app
-from tooldexd.cli.wording import flowing
+from tooldexd.cli.terminal.output import (
+    GREEN,
+    RED,
+    YELLOW,
+    Span,
+    bold,
+    dim,
+    paragraph,
+    print_json,
+    say,
+)
+from tooldexd.cli.text.wording import flowing
 from tooldexd.model.text import plural
 
 _STYLES = {"ok": GREEN, "note": YELLOW, "problem": RED}

@@ -11,7 +11,9 @@ from typing import Annotated, Any
 import typer
 
 from tooldexd.cli.client import Client, NoDaemon, connect
-from tooldexd.cli.output import (
+from tooldexd.cli.paging import fetch, how_many, note_more
+from tooldexd.cli.parameters import Json, Limit, ServerFilter, Since, new_app
+from tooldexd.cli.terminal.output import (
     Part,
     Reply,
     answer,
@@ -23,10 +25,8 @@ from tooldexd.cli.output import (
     say,
     toned,
 )
-from tooldexd.cli.paging import fetch, how_many, note_more
-from tooldexd.cli.parameters import Json, Limit, ServerFilter, Since, new_app
-from tooldexd.cli.tables import table
-from tooldexd.cli.wording import flowing, local_time, milliseconds
+from tooldexd.cli.terminal.tables import table
+from tooldexd.cli.text.wording import flowing, local_time, milliseconds
 from tooldexd.model.change import Severity
 from tooldexd.model.status import EventKind
 

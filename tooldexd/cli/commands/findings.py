@@ -9,10 +9,10 @@ import typer
 from tooldexd.cli.client import connect
 from tooldexd.cli.completion import server_names
 from tooldexd.cli.failures import ExitCode
-from tooldexd.cli.finding_text import print_findings
-from tooldexd.cli.output import Reply, answer, say
 from tooldexd.cli.parameters import Json, filled, new_app
-from tooldexd.cli.profile_files import is_file, read_profile
+from tooldexd.cli.profiles.files import is_file, read_profile
+from tooldexd.cli.terminal.output import Reply, answer, say
+from tooldexd.cli.text.findings import print_findings
 from tooldexd.model.change import Level
 from tooldexd.model.text import plural
 

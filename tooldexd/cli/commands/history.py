@@ -5,12 +5,12 @@ from typing import Annotated
 import typer
 
 from tooldexd.cli.client import connect
-from tooldexd.cli.diff_text import print_changes
-from tooldexd.cli.output import Part, Reply, answer, bold, dim, print_json, say, toned
 from tooldexd.cli.paging import fetch, how_many, note_more
 from tooldexd.cli.parameters import AnyServer, Json, Limit, Since, filled, new_app, refuse
-from tooldexd.cli.tables import table
-from tooldexd.cli.wording import flowing, local_time
+from tooldexd.cli.terminal.output import Part, Reply, answer, bold, dim, print_json, say, toned
+from tooldexd.cli.terminal.tables import table
+from tooldexd.cli.text.diffs import print_changes
+from tooldexd.cli.text.wording import flowing, local_time
 from tooldexd.model.text import plural
 
 app = new_app()

@@ -6,7 +6,9 @@ from typing import Annotated
 import typer
 
 from tooldexd.cli.client import connect, server_route
-from tooldexd.cli.output import (
+from tooldexd.cli.paging import fetch, note_more
+from tooldexd.cli.parameters import At, Json, Limit, Server, ServerFilter, new_app
+from tooldexd.cli.terminal.output import (
     RED,
     YELLOW,
     Part,
@@ -20,11 +22,9 @@ from tooldexd.cli.output import (
     say,
     toned,
 )
-from tooldexd.cli.paging import fetch, note_more
-from tooldexd.cli.parameters import At, Json, Limit, Server, ServerFilter, new_app
-from tooldexd.cli.server_text import print_server, print_tools
-from tooldexd.cli.tables import table
-from tooldexd.cli.wording import flowing, local_time, tokens
+from tooldexd.cli.terminal.tables import table
+from tooldexd.cli.text.servers import print_server, print_tools
+from tooldexd.cli.text.wording import flowing, local_time, tokens
 from tooldexd.model.text import plural
 
 app = new_app()

@@ -10,10 +10,10 @@ import typer
 
 from tooldexd.cli.client import connect
 from tooldexd.cli.completion import agent_names
-from tooldexd.cli.output import Part, Reply, answer, dim, inert, say, terminal_width, toned
 from tooldexd.cli.parameters import At, Json, ServerFilter, new_app, refuse
-from tooldexd.cli.tables import GAP, table
-from tooldexd.cli.wording import deciding_rule
+from tooldexd.cli.terminal.output import Part, Reply, answer, dim, inert, say, terminal_width, toned
+from tooldexd.cli.terminal.tables import GAP, table
+from tooldexd.cli.text.wording import deciding_rule
 
 app = new_app()
 

@@ -5,8 +5,8 @@ from typing import Annotated, Literal
 import typer
 
 from tooldexd.cli.client import connect, server_route
-from tooldexd.cli.output import Reply, answer, bold, dim, paragraph, say
 from tooldexd.cli.parameters import Json, Server, new_app
+from tooldexd.cli.terminal.output import Reply, answer, bold, dim, paragraph, say
 
 app = new_app()
 

@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING
 import typer
 
 from tooldexd.cli.failures import BadNews, ExitCode
-from tooldexd.cli.output import GREEN, RED, Span, print_json, say
 from tooldexd.cli.parameters import Json, new_app
+from tooldexd.cli.terminal.output import GREEN, RED, Span, print_json, say
 from tooldexd.model.alert import Alert
 from tooldexd.notify.channel import Channel, DeliveryError
 from tooldexd.presence import find_daemon

@@ -9,9 +9,9 @@ from typer.core import TyperCommand
 
 from tooldexd.cli.client import connect, server_route
 from tooldexd.cli.completion import server_names
-from tooldexd.cli.output import print_json, say
 from tooldexd.cli.parameters import At, filled, new_app, refuse
-from tooldexd.cli.profile_files import STANDARD_STREAM, check_target, write_profile
+from tooldexd.cli.profiles.files import STANDARD_STREAM, check_target, write_profile
+from tooldexd.cli.terminal.output import print_json, say
 from tooldexd.model.errors import BadInput
 from tooldexd.model.text import plural
 
@@ -99,7 +99,7 @@ def profile(
         made = connect().get(server_route(servers[0], "profile"), at=at)
     else:
         refuse("without a SERVER", {"--at": at})
-        from tooldexd.cli.direct_profile import command_launch, profile_of, url_launch
+        from tooldexd.cli.profiles.direct import command_launch, profile_of, url_launch
 
         launch = url_launch(url, header or ()) if url else command_launch(command, env or ())
         made = profile_of(launch, timeout)

@@ -6,10 +6,10 @@ from typing import Annotated
 import typer
 
 from tooldexd.cli.client import connect
-from tooldexd.cli.output import Reply, answer, heading, say
 from tooldexd.cli.parameters import Json, absolute, filled, new_app
-from tooldexd.cli.tables import table
-from tooldexd.cli.wording import typed
+from tooldexd.cli.terminal.output import Reply, answer, heading, say
+from tooldexd.cli.terminal.tables import table
+from tooldexd.cli.text.wording import typed
 from tooldexd.model.text import plural
 
 app = new_app()

@@ -8,10 +8,10 @@ import typer
 
 from tooldexd.cli.client import connect, server_route
 from tooldexd.cli.failures import BadNews
-from tooldexd.cli.output import Reply, answer, say
 from tooldexd.cli.parameters import Json, Server, Yes, absolute, filled, new_app
-from tooldexd.cli.profile_files import check_target
-from tooldexd.cli.trust_prompt import can_ask, confirm
+from tooldexd.cli.profiles.files import check_target
+from tooldexd.cli.terminal.output import Reply, answer, say
+from tooldexd.cli.terminal.questions import can_ask, confirm
 from tooldexd.folders import Folders, locate_folders
 from tooldexd.model.errors import BadInput
 from tooldexd.model.text import path_text, plural

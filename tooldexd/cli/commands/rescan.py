@@ -5,12 +5,12 @@ from typing import Annotated
 import typer
 
 from tooldexd.cli.client import Client, connect
-from tooldexd.cli.output import Reply, answer, dim, heading, note, paragraph
 from tooldexd.cli.parameters import AnyServer, Json, new_app, refuse
-from tooldexd.cli.progress import progress_line
-from tooldexd.cli.rescans import print_totals, rescan_all, rescan_one, run_scan
-from tooldexd.cli.tables import table
-from tooldexd.cli.trust_prompt import can_ask, confirm
+from tooldexd.cli.quick.rescan import print_totals, rescan_all, rescan_one, run_scan
+from tooldexd.cli.terminal.output import Reply, answer, dim, heading, note, paragraph
+from tooldexd.cli.terminal.progress import progress_line
+from tooldexd.cli.terminal.questions import can_ask, confirm
+from tooldexd.cli.terminal.tables import table
 
 app = new_app()
 

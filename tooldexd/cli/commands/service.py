@@ -7,8 +7,8 @@ from typing import Annotated
 import typer
 
 from tooldexd.cli.client import Client, NoDaemon, Refused
-from tooldexd.cli.output import bold, say
 from tooldexd.cli.parameters import Yes, new_app
+from tooldexd.cli.terminal.output import bold, say
 from tooldexd.folders import default_folders, locate_folders
 from tooldexd.model.errors import BadInput
 from tooldexd.model.text import path_text
@@ -44,7 +44,7 @@ def install(
         sys.stdout.buffer.write(manager.render().encode())
         return
     require_usable(manager)
-    from tooldexd.cli.install_prompt import agree_on_install
+    from tooldexd.cli.prompts.install import agree_on_install
     from tooldexd.service import installation
 
     installation.unit_to_write(manager)

@@ -1,7 +1,7 @@
 """`status`."""
 
 from tooldexd.cli.parameters import Json, new_app
-from tooldexd.cli.status_text import report_status
+from tooldexd.cli.quick.status import report_status
 
 app = new_app()
 

@@ -8,11 +8,12 @@ import typer
 
 from tooldexd.cli.client import Client, connect
 from tooldexd.cli.failures import BadNews
-from tooldexd.cli.output import Reply, answer, note, print_json, say
 from tooldexd.cli.parameters import AnyServer, Json, Project, Yes, absolute, new_app, refuse
-from tooldexd.cli.probe_text import print_probe
-from tooldexd.cli.trust_prompt import ask_trust, can_ask, digests_of, show_entries
-from tooldexd.cli.wording import typed
+from tooldexd.cli.prompts.trust import ask_trust, digests_of, show_entries
+from tooldexd.cli.terminal.output import Reply, answer, note, print_json, say
+from tooldexd.cli.terminal.questions import can_ask
+from tooldexd.cli.text.probes import print_probe
+from tooldexd.cli.text.wording import typed
 from tooldexd.model.errors import BadInput
 from tooldexd.model.status import Mode
 from tooldexd.model.text import plural

@@ -1,12 +1,9 @@
 """What `tooldexd run` prints. It takes replies as the routes give them."""
 
 import sys
-from collections.abc import Mapping
-from typing import Any
 
+from tooldexd.cli.terminal.output import Reply
 from tooldexd.model.text import one_line, plural, visible
-
-Reply = Mapping[str, Any]
 
 
 def print_address(version: str, url: str, note: str) -> None:

@@ -11,6 +11,7 @@ from typing import TypeVar
 from tooldexd import __version__
 from tooldexd.cli.run import banner
 from tooldexd.cli.run.request import RunRequest
+from tooldexd.cli.terminal.output import Reply
 from tooldexd.daemon.lifecycle import running_daemon
 from tooldexd.discovery.start_folder import reached_from
 from tooldexd.engine.engine import Engine
@@ -63,7 +64,7 @@ async def _offer_trust(engine: Engine, request: RunRequest) -> list[str]:
     return await engine.controls.grant_trust(digests, Mode(mode) if mode else None)
 
 
-def _replies(engine: Engine) -> tuple[banner.Reply, banner.Reply]:
+def _replies(engine: Engine) -> tuple[Reply, Reply]:
     context = engine.context
     for name in context.setup.settings.no_probe:
         if not matching(context.reading.discovery.entries, name):

@@ -6,7 +6,9 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from tooldexd.cli.trust_prompt import Item, ask_trust, can_ask, digests_of
+from tooldexd.cli.prompts.trust import ask_trust, digests_of
+from tooldexd.cli.terminal.output import Reply
+from tooldexd.cli.terminal.questions import can_ask
 from tooldexd.model.text import plural
 
 
@@ -20,7 +22,7 @@ class RunRequest:
     trust_project: bool
     serve: bool
 
-    def decide_trust(self, items: Sequence[Item]) -> tuple[dict[str, str], str | None]:
+    def decide_trust(self, items: Sequence[Reply]) -> tuple[dict[str, str], str | None]:
         """Which of the start folder's entries to trust, and in which mode. It may ask."""
         waiting = [item for item in items if not item["trusted"]]
         if not waiting or self.trust_project:

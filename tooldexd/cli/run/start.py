@@ -5,6 +5,7 @@ import sys
 import time
 
 from tooldexd.cli.client import Client
+from tooldexd.cli.failures import ExitCode
 from tooldexd.cli.run.attach import attach
 from tooldexd.cli.run.request import RunRequest
 from tooldexd.daemon import interpreter
@@ -18,7 +19,6 @@ from tooldexd.settings import Setup, load_setup
 # While another `run` is starting or making a single scan; a service waits for as long as it takes.
 LOOK_EVERY = 0.2
 SERVICE_LOOKS_EVERY = 2.0
-INTERRUPTED = 130
 
 
 def setup_for(request: RunRequest) -> Setup:
@@ -60,4 +60,4 @@ def _be_the_daemon(setup: Setup, request: RunRequest) -> int:
     if request.serve:
         run_until_stopped(serve(setup, request))
         return 0
-    return 0 if run_until_stopped(scan_once(setup, request)) else INTERRUPTED
+    return 0 if run_until_stopped(scan_once(setup, request)) else ExitCode.INTERRUPTED

@@ -7,7 +7,7 @@ from typing import Any
 
 from tooldexd.analysis.grouping import Group, group_changes
 from tooldexd.analysis.words import word_diff
-from tooldexd.cli.output import (
+from tooldexd.cli.terminal.output import (
     GREEN,
     RED,
     YELLOW,
@@ -23,7 +23,7 @@ from tooldexd.cli.output import (
     terminal_width,
     toned,
 )
-from tooldexd.cli.wording import flowing, local_time, typed
+from tooldexd.cli.text.wording import flowing, local_time, typed
 from tooldexd.model.change import Change, Severity
 from tooldexd.model.text import one_line, plural
 

@@ -1,36 +1,15 @@
 """Shows entries exactly as their files have them, and asks whether to trust them."""
 
-import os
 import shlex
 import sys
-from collections.abc import Mapping, Sequence
-from typing import Any
+from collections.abc import Sequence
 
-from tooldexd.cli.output import inert
+from tooldexd.cli.terminal.output import Reply, inert
+from tooldexd.cli.terminal.questions import confirm
 from tooldexd.model.text import plural
 
-Item = Mapping[str, Any]
 
-
-def can_ask() -> bool:
-    """Only a terminal in the foreground: reading one from the background stops the process."""
-    try:
-        return sys.stdin.isatty() and os.tcgetpgrp(sys.stdin.fileno()) == os.getpgrp()
-    except (AttributeError, ValueError):
-        return False
-    except OSError:
-        # A terminal that is not this process's controlling one can always be read.
-        return True
-
-
-def confirm(question: str, choices: str = "y/N") -> str:
-    """The answer's first letter; "n" for none. Asked on stderr, so that stdout stays data."""
-    print(f"{inert(question)} [{choices}] ", end="", file=sys.stderr, flush=True)
-    # Not through sys.stdin, whose lock a waiting thread would still hold when the process exits.
-    return os.read(sys.stdin.fileno(), 4096).decode(errors="replace").strip().lower()[:1] or "n"
-
-
-def describe(item: Item) -> str:
+def _described(item: Reply) -> str:
     """Nothing is masked or cut short, and nothing can hide: this is what the user vouches for."""
     rows = [("file", item["source_path"])]
     if item["command"] is not None:
@@ -46,11 +25,11 @@ def describe(item: Item) -> str:
     return "\n".join(map(inert, lines))
 
 
-def show_entries(items: Sequence[Item]) -> None:
-    print(*map(describe, items), sep="\n\n", end="\n\n", file=sys.stderr)
+def show_entries(items: Sequence[Reply]) -> None:
+    print(*map(_described, items), sep="\n\n", end="\n\n", file=sys.stderr)
 
 
-def ask_trust(items: Sequence[Item]) -> tuple[dict[str, str], str | None]:
+def ask_trust(items: Sequence[Reply]) -> tuple[dict[str, str], str | None]:
     """The digests of the entries that the user trusts, and the mode chosen for them, if any."""
     show_entries(items)
     what = "it" if len(items) == 1 else f"these {plural(len(items), 'entry', 'entries')}"
@@ -68,5 +47,5 @@ def ask_trust(items: Sequence[Item]) -> tuple[dict[str, str], str | None]:
     return digests_of(items), "scheduled" if answer == "s" else None
 
 
-def digests_of(items: Sequence[Item]) -> dict[str, str]:
+def digests_of(items: Sequence[Reply]) -> dict[str, str]:
     return {item["server_id"]: item["digest"] for item in items}

@@ -8,8 +8,8 @@ from urllib.parse import urlsplit
 
 from tooldexd.analysis.profile import make_profile
 from tooldexd.cli.failures import BadNews
-from tooldexd.cli.output import note
 from tooldexd.cli.parameters import absolute
+from tooldexd.cli.terminal.output import note
 from tooldexd.daemon.process import run_until_stopped, start_logging
 from tooldexd.engine.assess import PACKAGE_RUNNER_TIMEOUT
 from tooldexd.engine.programs import uses_package_runner

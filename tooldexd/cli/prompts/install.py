@@ -4,9 +4,9 @@ import os
 from collections.abc import Sequence
 
 from tooldexd.cli.failures import BadNews
-from tooldexd.cli.output import YELLOW, Span, dim, say
-from tooldexd.cli.tables import table
-from tooldexd.cli.trust_prompt import can_ask, confirm
+from tooldexd.cli.terminal.output import YELLOW, Span, dim, say
+from tooldexd.cli.terminal.questions import can_ask, confirm
+from tooldexd.cli.terminal.tables import table
 from tooldexd.engine.preview import Preview, preview
 from tooldexd.model.errors import BadInput
 from tooldexd.model.status import Mode

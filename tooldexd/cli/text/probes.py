@@ -1,7 +1,7 @@
 """The outcome of a probe that a command asked for."""
 
-from tooldexd.cli.output import YELLOW, Reply, Span, dim, paragraph, say, toned
-from tooldexd.cli.wording import milliseconds, typed
+from tooldexd.cli.terminal.output import YELLOW, Reply, Span, dim, paragraph, say, toned
+from tooldexd.cli.text.wording import milliseconds, typed
 from tooldexd.model.text import plural
 
 

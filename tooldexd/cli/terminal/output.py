@@ -84,12 +84,12 @@ def paragraph(*parts: Part, indent: int = 2, lead: Part = "") -> None:
         say(Span(("" if number else margin.text).ljust(indent), margin.style), *line)
 
 
-def fields(rows: Sequence[tuple[str, Part | None]], indent: int = 2) -> None:
+def fields(rows: Sequence[tuple[str, Part | None]]) -> None:
     """Labelled values, without those that are empty."""
     given = [(label, value) for label, value in rows if value and as_span(value).text]
-    margin = indent + max((len(label) for label, _ in given), default=0) + 2
+    margin = max((len(label) for label, _ in given), default=0) + 4
     for label, value in given:
-        paragraph(value, indent=margin, lead=dim(" " * indent + label))
+        paragraph(value, indent=margin, lead=dim(f"  {label}"))
 
 
 def answer(reply: Reply, as_json: bool, describe: Callable[[Reply], None]) -> None:

@@ -1,10 +1,10 @@
-"""How things stand. It does without the parser, which is slow to import."""
+"""How things stand."""
 
 from datetime import timedelta
 
 from tooldexd import __version__
 from tooldexd.cli.client import connect
-from tooldexd.cli.output import (
+from tooldexd.cli.terminal.output import (
     RED,
     YELLOW,
     Reply,
@@ -17,7 +17,7 @@ from tooldexd.cli.output import (
     say,
     toned,
 )
-from tooldexd.cli.wording import ago, flowing, tokens
+from tooldexd.cli.text.wording import ago, flowing, tokens
 from tooldexd.model.text import plural
 from tooldexd.model.when import span_in_words
 

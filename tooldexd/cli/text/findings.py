@@ -3,8 +3,8 @@
 from collections import defaultdict
 from collections.abc import Iterable
 
-from tooldexd.cli.output import Reply, bold, dim, heading, inert, paragraph, toned
-from tooldexd.cli.wording import flowing
+from tooldexd.cli.terminal.output import Reply, bold, dim, heading, inert, paragraph, toned
+from tooldexd.cli.text.wording import flowing
 
 
 def print_findings(findings: Iterable[Reply]) -> None:

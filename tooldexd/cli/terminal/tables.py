@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Iterable, Mapping, Sequence
 
-from tooldexd.cli.output import (
+from tooldexd.cli.terminal.output import (
     NARROWEST,
     Part,
     Span,

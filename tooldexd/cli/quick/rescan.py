@@ -1,12 +1,12 @@
-"""Rescans, with live progress. They do without the parser, which is slow to import."""
+"""Rescans, with live progress."""
 
 import sys
 
 from tooldexd.cli.client import Client, NoDaemon, Refused, connect, server_route
-from tooldexd.cli.output import Reply, answer, say
-from tooldexd.cli.probe_text import print_probe
-from tooldexd.cli.progress import progress_line
-from tooldexd.cli.tables import WIDEST_COLUMN
+from tooldexd.cli.terminal.output import Reply, answer, say
+from tooldexd.cli.terminal.progress import progress_line
+from tooldexd.cli.terminal.tables import WIDEST_COLUMN
+from tooldexd.cli.text.probes import print_probe
 from tooldexd.model.text import plural
 
 

@@ -4,7 +4,7 @@ import shlex
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
-from tooldexd.cli.output import (
+from tooldexd.cli.terminal.output import (
     YELLOW,
     Part,
     Reply,
@@ -17,8 +17,8 @@ from tooldexd.cli.output import (
     say,
     toned,
 )
-from tooldexd.cli.tables import table
-from tooldexd.cli.wording import ago, flowing, local_time, milliseconds, tokens
+from tooldexd.cli.terminal.tables import table
+from tooldexd.cli.text.wording import ago, flowing, local_time, milliseconds, tokens
 from tooldexd.model.text import plural
 
 _PARTIAL = {"catalog": "from a catalog, so partial", "client": "from the client, so partial"}

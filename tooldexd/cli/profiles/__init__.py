@@ -1,0 +1,1 @@
+"""Profiles that need no daemon: from a file, a command or a URL."""

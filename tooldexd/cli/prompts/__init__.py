@@ -1,0 +1,1 @@
+"""What is shown before the user agrees to something."""

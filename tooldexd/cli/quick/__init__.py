@@ -1,0 +1,1 @@
+"""Commands that also run without the parser, which is slow to import."""

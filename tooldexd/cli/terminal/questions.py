@@ -1,0 +1,24 @@
+"""Asks the user, where there is one to ask."""
+
+import os
+import sys
+
+from tooldexd.cli.terminal.output import inert
+
+
+def can_ask() -> bool:
+    """Only a terminal in the foreground: reading one from the background stops the process."""
+    try:
+        return sys.stdin.isatty() and os.tcgetpgrp(sys.stdin.fileno()) == os.getpgrp()
+    except (AttributeError, ValueError):
+        return False
+    except OSError:
+        # A terminal that is not this process's controlling one can always be read.
+        return True
+
+
+def confirm(question: str, choices: str = "y/N") -> str:
+    """The answer's first letter; "n" for none. Asked on stderr, so that stdout stays data."""
+    print(f"{inert(question)} [{choices}] ", end="", file=sys.stderr, flush=True)
+    # Not through sys.stdin, whose lock a waiting thread would still hold when the process exits.
+    return os.read(sys.stdin.fileno(), 4096).decode(errors="replace").strip().lower()[:1] or "n"
