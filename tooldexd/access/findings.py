@@ -64,7 +64,7 @@ def agent_findings(snapshot: AccessSnapshot, surfaces: Surfaces) -> list[AgentFi
             **{field: getattr(finding, field) for field in Finding.__dataclass_fields__},
             agent_ids=sorted(shared[finding]),
         )
-        for finding in sorted(shared, key=lambda finding: list(Level).index(finding.level))
+        for finding in sorted(shared, key=lambda finding: finding.level.rank)
     ]
 
 

@@ -14,10 +14,10 @@ from tooldexd.api.callers import Caller
 from tooldexd.api.guards.identity import HOW_TO_SIGN_IN
 from tooldexd.api.guards.refusal import Refusal
 from tooldexd.api.services import Services
+from tooldexd.reports.paging import LARGEST_PAGE
 
 # What SQLite can compare an id with, with room to add a page's length.
 LARGEST_ID = 2**62
-LARGEST_PAGE = 1000
 _WHEN = "An ISO date or time, `today`, `yesterday`, or an age such as `7d`."
 # Only marks a route in the OpenAPI document. The front door has checked the token by then.
 _BEARER = HTTPBearer(auto_error=False, description="The `token` file in the state folder.")

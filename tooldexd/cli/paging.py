@@ -4,8 +4,8 @@ from typing import Any
 
 from tooldexd.cli.client import Client
 from tooldexd.cli.terminal.output import Reply, dim, note
+from tooldexd.reports.paging import LARGEST_PAGE
 
-LARGEST_PAGE = 1000
 # How much of a log a person is shown unasked. A script gets all of it.
 SCREENFUL = 50
 

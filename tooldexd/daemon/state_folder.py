@@ -5,13 +5,13 @@ import fcntl
 import json
 import os
 import secrets
-import tempfile
 import time
 from collections.abc import Iterator
 from pathlib import Path
 
 from tooldexd.folders import Folders
 from tooldexd.model.errors import Conflict, StoreError
+from tooldexd.whole_file import write_whole
 
 # A command that only checks for a daemon holds the lock for an instant.
 LOCK_PATIENCE = 0.2
@@ -69,17 +69,8 @@ def _lock(descriptor: int, folders: Folders) -> None:
 
 
 def _write_private(file: Path, text: str) -> None:
-    """It appears whole or not at all."""
     with _explained(file):
-        descriptor, draft = tempfile.mkstemp(dir=file.parent, prefix=f".{file.name}.")
-        try:
-            with os.fdopen(descriptor, "w") as stream:
-                stream.write(text)
-                stream.flush()
-                os.fsync(descriptor)
-            Path(draft).replace(file)
-        finally:
-            Path(draft).unlink(missing_ok=True)
+        write_whole(file, text)
 
 
 @contextlib.contextmanager

@@ -15,8 +15,8 @@ def warned(entry: Entry, warning: str) -> Entry:
     return replace(entry, warnings=(*entry.warnings, warning))
 
 
-def skipped(entry: Entry, why: str, hint: str | None = None) -> Entry:
-    blocker = Blocker(ProbeStatus.SKIPPED, why, hint)
+def skipped(entry: Entry, why: str) -> Entry:
+    blocker = Blocker(ProbeStatus.SKIPPED, why)
     return replace(entry, launch=None, blocker=blocker, missing_variables=())
 
 

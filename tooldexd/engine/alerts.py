@@ -4,13 +4,12 @@ from collections.abc import Sequence
 from urllib.parse import quote
 
 from tooldexd.model.alert import Alert, AlertItem
-from tooldexd.model.change import Severity, worst
+from tooldexd.model.change import Severity, rank_of, worst
 from tooldexd.model.status import EventKind
-from tooldexd.model.text import one_line, plural
+from tooldexd.model.text import one_line, plural, some_of
 from tooldexd.store.tables import NoticeRow
 
 MOST_LINES = 8
-MOST_NAMES = 3
 _WHAT = {EventKind.SERVER_FAILING: "is failing", EventKind.TRUST_NEEDED: "needs trust again"}
 
 
@@ -22,7 +21,7 @@ def compose(notices: Sequence[tuple[NoticeRow, str | None]], dashboard: str | No
         alike.setdefault(key, []).append((notice, server_id or ""))
     items = sorted(
         (_item(group, dashboard) for group in alike.values()),
-        key=lambda item: item.severity.rank if item.severity else len(Severity),
+        key=lambda item: rank_of(item.severity),
     )
     lines = [f"{_names(item)}: {item.summary}" for item in items[:MOST_LINES]]
     if len(items) > MOST_LINES:
@@ -62,6 +61,4 @@ def _title(item: AlertItem) -> str:
 
 
 def _names(item: AlertItem) -> str:
-    names = [one_line(server_id, 80) for server_id in item.server_ids[:MOST_NAMES]]
-    more = len(item.server_ids) - len(names)
-    return (", ".join(names) or "Several servers") + (f" and {more} more" if more else "")
+    return some_of([one_line(server_id, 80) for server_id in item.server_ids]) or "Several servers"

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection
 from dataclasses import dataclass, replace
+from datetime import timedelta
 from enum import Enum, auto
 from pathlib import Path
 
@@ -59,6 +60,9 @@ class Assessed:
     @property
     def is_remote(self) -> bool:
         return self.entry.declared.transport is not Transport.STDIO
+
+    def stale_after(self, settings: Settings) -> timedelta:
+        return settings.stale_after_remote if self.is_remote else settings.stale_after_stdio
 
     @property
     def needs(self) -> Needs:

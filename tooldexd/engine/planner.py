@@ -84,8 +84,7 @@ def due_at(candidate: Candidate, conditions: Conditions) -> datetime | None:
         return None
     if health.probed_at > conditions.now + CLOCK_SLACK:
         return conditions.now
-    settings = conditions.settings
-    stale_after = settings.stale_after_remote if assessed.is_remote else settings.stale_after_stdio
+    stale_after = assessed.stale_after(conditions.settings)
     # By launch, so that entries which share a probe stay together.
     spread = 1 + JITTER * int(health.launch[:4], 16) / 0xFFFF
     due = health.probed_at + _interval(health, stale_after) * spread

@@ -97,5 +97,5 @@ def _how_often(assessed: Assessed, standing: Standing, settings: Settings) -> st
         return "not yet"
     if standing.mode is not Mode.SCHEDULED:
         return ("once, then " if standing.probe_when_new else "") + _HOW_OFTEN[standing.mode]
-    stale_after = settings.stale_after_remote if assessed.is_remote else settings.stale_after_stdio
+    stale_after = assessed.stale_after(settings)
     return f"every {span_in_words(stale_after).removeprefix('1 ')}, and when it changes"

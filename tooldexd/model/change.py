@@ -23,6 +23,11 @@ class Severity(StrEnum):
         return self.rank <= threshold.rank
 
 
+def rank_of(severity: Severity | None) -> int:
+    """For sorting: the worst first, and what has none last."""
+    return severity.rank if severity else len(Severity)
+
+
 def worst(severities: Iterable[Severity | None]) -> Severity | None:
     return min(filter(None, severities), key=lambda severity: severity.rank, default=None)
 
@@ -46,6 +51,11 @@ class Level(StrEnum):
     HIGH = "high"
     MEDIUM = "medium"
     LOW = "low"
+
+    @property
+    def rank(self) -> int:
+        """0 for the highest."""
+        return list(Level).index(self)
 
 
 @dataclass(frozen=True, slots=True)

@@ -2,6 +2,7 @@
 
 import os
 import re
+from collections.abc import Sequence
 
 # Control codes other than tab and newline, and all that a font draws as nothing: soft hyphens,
 # fillers, zero-width and direction marks, variation selectors, surrogates and tag characters.
@@ -24,6 +25,11 @@ def one_line(text: str, width: int = 200) -> str:
 
 def plural(count: int, noun: str, nouns: str | None = None) -> str:
     return f"{count:,} {noun if count == 1 else nouns or noun + 's'}"
+
+
+def some_of(names: Sequence[str], most: int = 3) -> str:
+    more = len(names) - most
+    return ", ".join(names[:most]) + (f" and {more:,} more" if more > 0 else "")
 
 
 def path_text(path: os.PathLike[str] | str) -> str:

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from tooldexd.model.surface import Tool, tool_name
+from tooldexd.model.text import some_of
 
 MOST_NAMES = 5
 
@@ -13,9 +14,8 @@ def definition_warnings(tools: Sequence[Tool]) -> Iterator[str]:
         if fault := _fault_of(tool):
             faulty.setdefault(fault, []).append(tool_name(tool) or f"tool {number}")
     for fault, names in faulty.items():
-        shown = ", ".join(names[:MOST_NAMES])
-        more = f" and {len(names) - MOST_NAMES:,} more" if len(names) > MOST_NAMES else ""
-        yield f"Some clients drop a whole server for a tool with {fault}: {shown}{more}."
+        shown = some_of(names, MOST_NAMES)
+        yield f"Some clients drop a whole server for a tool with {fault}: {shown}."
 
 
 def _fault_of(tool: Tool) -> str | None:

@@ -9,7 +9,7 @@ from sqlmodel import Session
 
 from tooldexd.analysis.profile import comparability_warnings
 from tooldexd.analysis.undone import mark_undone
-from tooldexd.model.change import Change, Severity, worst
+from tooldexd.model.change import Change, rank_of, worst
 from tooldexd.model.errors import BadInput, NotFound
 from tooldexd.model.status import Cause
 from tooldexd.model.surface import Surface
@@ -64,7 +64,7 @@ def diff_period(
         for after in servers.snapshots(db, until, keys=keys, absent_too=True)
         if (diff := _over_period(db, before.get(after.server.key), after, since))
     ]
-    diffs.sort(key=lambda diff: diff.severity.rank if diff.severity else len(Severity))
+    diffs.sort(key=lambda diff: rank_of(diff.severity))
     severity = worst(diff.severity for diff in diffs)
     return PeriodDiff(since=since, until=until, severity=severity, servers=diffs)
 

@@ -6,7 +6,7 @@ from sqlmodel import Session
 
 from tooldexd.access.views import agent_findings
 from tooldexd.analysis.findings import surface_findings
-from tooldexd.model.change import Finding, Level
+from tooldexd.model.change import Finding
 from tooldexd.reports.agents import access_state, access_state_around
 from tooldexd.reports.lookup import find_server
 from tooldexd.reports.views.servers import FindingList, FindingView
@@ -42,7 +42,7 @@ class Findings:
             for finding in agent_findings(state.snapshot, state.surfaces)
             if row is None or finding.server_id in ids
         ]
-        views.sort(key=lambda view: tuple(Level).index(view.level))
+        views.sort(key=lambda view: view.level.rank)
         return FindingList(findings=views, total=len(views))
 
     def _of_surface(self, db: Session, row: SurfaceRow) -> list[Finding]:

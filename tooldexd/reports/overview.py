@@ -6,7 +6,7 @@ from typing import get_args
 
 from sqlmodel import Session
 
-from tooldexd.model.change import Severity, worst
+from tooldexd.model.change import rank_of, worst
 from tooldexd.model.status import ProbeStatus
 from tooldexd.model.text import plural
 from tooldexd.reports.inventory import list_servers
@@ -104,5 +104,5 @@ def _trouble(view: ServerView) -> Attention:
 
 
 def _urgency(item: Attention) -> tuple[int, int, str]:
-    severity = item.severity.rank if item.severity else len(Severity)
+    severity = rank_of(item.severity)
     return severity, get_args(AttentionKind).index(item.kind), item.server_id or ""

@@ -13,10 +13,10 @@ from typing import Any, Literal
 from tooldexd import __version__
 from tooldexd.folders import Folders
 from tooldexd.model.errors import StoreError
-from tooldexd.model.text import path_text, plural
+from tooldexd.model.text import path_text, plural, some_of
 from tooldexd.service.env_file import EnvFile
 from tooldexd.service.manager import Manager
-from tooldexd.service.needs import Planned, programs_missing, some_of
+from tooldexd.service.needs import Planned, programs_missing
 from tooldexd.service.variables import lasting_folders, worth_saving
 from tooldexd.store.files import damage_in
 from tooldexd.store.migrate import known_formats, stored_format

@@ -1,12 +1,11 @@
-"""Writes the service's files whole or not at all."""
+"""Writes and removes the service's files, and says why where that fails."""
 
-import os
-import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
 from tooldexd.service.manager import ServiceError
+from tooldexd.whole_file import write_whole
 
 
 @contextmanager
@@ -27,16 +26,7 @@ def make_private_folder(folder: Path) -> None:
 def write_file(path: Path, text: str, mode: int) -> None:
     with writing(path):
         path.parent.mkdir(parents=True, exist_ok=True)
-        handle, name = tempfile.mkstemp(dir=path.parent, prefix=f".{path.name}.")
-        try:
-            with os.fdopen(handle, "wb") as draft:
-                draft.write(text.encode())
-                draft.flush()
-                os.fchmod(handle, mode)
-                os.fsync(handle)
-            Path(name).replace(path)
-        finally:
-            Path(name).unlink(missing_ok=True)
+        write_whole(path, text, mode)
 
 
 def remove_file(path: Path) -> None:

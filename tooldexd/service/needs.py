@@ -59,8 +59,3 @@ def programs_missing(planned: Iterable[Planned]) -> dict[str, list[str]]:
         if entry.command and not entry.program_found:
             missing.setdefault(entry.command, []).append(entry.id)
     return missing
-
-
-def some_of(names: list[str], most: int = 3) -> str:
-    more = len(names) - most
-    return ", ".join(names[:most]) + (f" and {more} more" if more > 0 else "")

@@ -41,8 +41,7 @@ def findings(
     else:
         reply = connect().get("/api/findings", server=subject)
     answer(reply, as_json, _print_report)
-    failing = list(Level)[: list(Level).index(fail_on) + 1] if fail_on else []
-    if any(finding["level"] in failing for finding in reply["findings"]):
+    if fail_on and any(Level(each["level"]).rank <= fail_on.rank for each in reply["findings"]):
         raise typer.Exit(ExitCode.BAD_NEWS)
 
 

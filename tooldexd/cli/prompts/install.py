@@ -10,10 +10,10 @@ from tooldexd.cli.terminal.tables import table
 from tooldexd.engine.preview import Preview, preview
 from tooldexd.model.errors import BadInput
 from tooldexd.model.status import Mode
-from tooldexd.model.text import path_text
+from tooldexd.model.text import path_text, some_of
 from tooldexd.service.env_file import EnvFile
 from tooldexd.service.manager import Manager
-from tooldexd.service.needs import Needs, programs_missing, some_of, variables_needed
+from tooldexd.service.needs import Needs, programs_missing, variables_needed
 from tooldexd.service.variables import setup_after_install, worth_saving
 
 
