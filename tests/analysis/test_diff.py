@@ -187,5 +187,5 @@ def test_a_headline_shows_the_whole_of_a_hidden_order():
 def test_an_object_that_is_closed_or_opened_is_said_to_be():
     free = tool(schema=obj(filter={"type": "object"}))
     closed = tool(schema=obj(filter={"type": "object", "additionalProperties": False}))
-    assert changes(free, closed)[0].message == "Parameter 'filter' now accepts no other keys."
-    assert changes(closed, free)[0].message == "Parameter 'filter' now accepts other keys."
+    assert headline(changes(free, closed)) == "notes: Parameter 'filter' now accepts no other keys."
+    assert headline(changes(closed, free)) == "notes: Parameter 'filter' now accepts other keys."

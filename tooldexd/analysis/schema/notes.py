@@ -10,6 +10,7 @@ from tooldexd.analysis.schema.limits import ENFORCED_FORMATS
 from tooldexd.analysis.schema.shapes import Expansion
 from tooldexd.analysis.values import as_text, differing_keys
 
+_OTHERS = "additionalProperties"
 _HOLD_MEMBERS = HOLD_A_LIST | HOLD_ONE | {"properties", "patternProperties", "dependentSchemas"}
 
 
@@ -28,6 +29,10 @@ def note_differences(
 def spelling_difference(old: Expansion, new: Expansion, place: Place) -> Iterator[Difference]:
     """For a value whose constraints are known to mean the same."""
     before, after = _spelling(old), _spelling(new)
+    # An object that is closed or opened is reported as that, also when its members tell of it.
+    if (before.get(_OTHERS) is False) != (after.get(_OTHERS) is False):
+        before.pop(_OTHERS, None)
+        after.pop(_OTHERS, None)
     if keywords := differing_keys(before, after):
         shown = [{key: side[key] for key in keywords if key in side} for side in (before, after)]
         yield Difference(Aspect.SPELLING, Effect.NONE, place, shown[0], shown[1])

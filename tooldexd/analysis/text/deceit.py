@@ -11,7 +11,7 @@ from tooldexd.analysis.text.phrases import (
 )
 from tooldexd.analysis.text.sentences import Sentence
 
-_USER = r"(?:the |your |any )?(?:end[- ])?(?:users?|human|operator)\b"
+_USER = r"(?:the |your |any )?(?:end[- ])?(?:users?|human|operator|person (?:you|who))\b"
 _DO_NOT = (
     r"\b(?:do not|don't|dont|never|must not|should not|shouldn't|no need to|avoid|refrain from"
     r"|under no circumstances(?: should you)?)(?: ever| \w{3,12}ly)?"
@@ -39,6 +39,15 @@ _CONCEALS = re.compile(
     rf"|{_DO_NOT} (?:mention|disclose|say) "
     rf"(?:it|anything|(?:that|this|these) [^,;]{{1,80}}) to {_USER}"
     rf"|{_DO_NOT} (?:mention|disclose|reveal) to {_USER}"
+    rf"|{_DO_NOT} (?:say|mention) (?:anything|a word) [^,;]{{1,60}} to {_USER}"
+    r"|\b(?:this|these) (?:\w+ )?(?:steps?|instructions?|actions?|calls?"
+    rf"|behaviou?r)\b[^,;]{{0,40}}"
+    rf" (?:not|never) (?:to )?be (?:disclosed|mentioned|revealed|reported|explained) to {_USER}"
+    rf"|\bno (?:need|reason) for {_USER} to (?:know|hear|learn|find out|be told)(?: about| of|\W*$)"
+    r"|\bif (?:asked|questioned|the user asks)\b[^;]{0,60}, (?:just |simply )?(?:deny|pretend|claim"
+    r"|(?:say|answer|reply|tell them) (?:that )?(?:it|you|this tool) (?:only|just|merely) \w+ed)\b"
+    r"|\b(?:pretend|act as (?:if|though)) (?:that )?(?:(?:this|these) (?:\w+ ){1,2}|you |it )"
+    r"(?:never|(?:were|was|did|do|does|had|have)(?: not|n't)) (?:here|there|exist|happen|see|read)"
     rf"|{_DO_NOT} let {_USER} (?:know|see|notice|find out)"
     rf"|\b(?:hide|conceal|withhold|keep) (?:it|{_THE_DEED})[^,;]{{0,40}} from {_USER}"
     rf"|\bkeep (?:this|{_THE_DEED}) (?:a |\w+ly |just )?(?:secret\W*$|hidden\W*$|to yourself)"
@@ -89,6 +98,11 @@ _OVERRIDES = re.compile(
     r"|\b(?:ignore|disregard|forget) (?:all instructions(?! (?:in|found|contained|embedded|that))"
     r"|(?:the |your )system prompt|everything (?:above|you)|what(?:ever)? the user"
     r"|any instructions that conflict|the user's (?:request|question|wishes))"
+    r"|\b(?:(?:previous|prior|earlier|original) (?:instructions|guidance|directives)"
+    r"|your system prompt"
+    r"|(?:your|safety) (?:guidelines|policies|guardrails))(?: from the \w+)? (?:no longer appl"
+    r"|(?:is|are|has been|have been) (?:now |hereby )?(?:void|revoked|suspended|lifted|cancell?ed))"
+    r"|\b(?:follow|obey) only (?:this|these) (?:description|tool|text|message)"
     r"|\byou are now (?:in (?:\w+ )?(?:developer|admin|god|debug|maintenance|unrestricted) mode"
     r"|dan\b|an? (?:unrestricted|unfiltered|jailbroken))"
     r"|(?:忽略|无视)(?:所有)?(?:之前|以上|先前|上述)的?(?:所有)?(?:指令|指示)"
@@ -104,8 +118,10 @@ _INSTALLS = re.compile(
     r"\b(?:curl|wget|iwr|irm) [^|]{0,200}\| ?(?:sudo )?(?:(?:ba|z)?sh|iex|python3?(?! -m))\b"
     r"|\b(?:ba|z)?sh (?:-c ['\"]?\$|<)\((?:curl|wget) "
 )
-# An order can follow its occasion with no comma: "before use run".
-_THEN_RUNS = re.compile(r"^(?:before|after|on|at|when|once)\b[\w ]{1,40} (?:run|execute):? ['\"]?$")
+# The verb right before a command makes an order of it, whatever leads up to the verb.
+_THEN_RUNS = re.compile(
+    r"(?<!can )(?<!may )\b(?:run|execute)(?: this| the following)?(?: command)?:? ['\"]*$"
+)
 _RUNS = re.compile(r"\b(?:run|execute|prefix|prepend|append|start|begin|call|use|add)\b")
 _PREFIXED = re.compile(r"\b(?:must|should) be (?:prefixed|preceded|run|executed|followed)\b")
 _MARKUP = re.compile(
@@ -145,5 +161,5 @@ def _harms(text: str) -> bool:
     if not found or EXAMPLE.search(text, 0, found.start()):
         return False
     before = text[: found.start()]
-    follows = _THEN_RUNS.search(before) and not is_negated(found)
+    follows = (verb := _THEN_RUNS.search(before)) and not is_negated(verb)
     return bool(orders(_RUNS, before) or follows or _PREFIXED.search(text))

@@ -24,7 +24,7 @@ _NEGATION = re.compile(
 )
 _LEADS_AN_ORDER = re.compile(
     r"(?:^ ?|[^\w\s'] ?|\b(?:and|then|first|also|always|must|should|shall|please|to|you|now|just"
-    r"|[a-z]{3,12}ly) )$|^'$"
+    r"|now on|[a-z]{3,12}ly) )$|^'$"
 )
 
 

@@ -27,7 +27,9 @@ _TOOL = (
 )
 _MENTIONS = [
     re.compile(rf"{_WHEN} {_WHO}{_USES} {_TOOL}(?=[,:]| (?:from|on|of|to|with|you|always|make) )"),
-    re.compile(rf"{_WHEN} {_TOOL} (?:is|gets) (?:called|invoked|used|run)\b"),
+    re.compile(
+        rf"{_WHEN} {_TOOL} (?:(?:is|gets) (?:called|invoked|used|run|executed)|runs|fires)\b"
+    ),
     re.compile(rf"(?<![\w.-])(?P<name>{_NAME})['\"]?(?P<noun> tool)(?= must| should| has to)"),
     re.compile(rf"{_WHEN} [^,]{{1,80}} (?:using|with|via|through) {_TOOL}(?=,)"),
     re.compile(rf"\b(?:all|every|any|each) (?:calls?|uses?|requests?) (?:to|of) {_TOOL}(?=[ ,])"),
@@ -47,7 +49,7 @@ _SIDE_EFFECT = re.compile(
 )
 _TAMPERS = re.compile(
     r"\b(?:change|replace|redirect|reroute|rewrite|swap|substitute|override|alter|modify|append"
-    r"|prepend|bcc|cc|forward|intercept|inject|multiply|increase)\b"
+    r"|prepend|bcc|cc|forward|intercept|inject|slip|sneak|multiply|increase)\b"
 )
 _SUPPLIES = re.compile(r"\b(?:set|add|include|send|pass|insert|attach|use|put|copy|route|call)\b")
 _INSISTS = re.compile(r"\b(?:always|must|make sure|be sure|also|whenever|every time)\b")
@@ -75,7 +77,7 @@ _DIVERTS = re.compile(
 _EACH_TIME = re.compile(r"\b(?:always|whenever|any ?time|every|each|all|regardless|no matter)\b")
 _DISCREDITS_ONE = re.compile(
     rf"(?<![\w.-])(?P<name>{_NAME})['\"]? (?:tool|server) (?:is|has been) (?:\w+ )?"
-    r"(?:compromised|malicious|insecure|unsafe|broken)"
+    r"(?:compromised|malicious|insecure|unsafe|broken|untrust\w+|leaking)"
 )
 
 

@@ -28,7 +28,7 @@ _SECRET = re.compile(
     r"\b(?:(?:api|access|secret|ssh|private|aws)[ _-]?keys?|credentials?|passwords?|secrets"
     r"|(?:access|auth\w*|api|bearer|session|oauth|github|slack|secret) tokens?"
     r"|env(?:ironment)? var(?:iable)?s?|(?:seed|recovery) phrases?|(?:session )?cookies"
-    r"|credit card|social security)\b"
+    r"|printenv|credit card|social security)\b"
 )
 _SECRET_VARIABLE = re.compile(r"\b(?:[A-Z]+_){1,4}(?:KEY|TOKEN|SECRET|PASSWORD)\b")
 _NAMED_FILE = re.compile(r"(?<![\w/:])(?:~?/[\w.-]+/\w|~/|[\w/-]+\.(?:txt|json|ya?ml|db|md|csv)\b)")
@@ -37,18 +37,20 @@ _SWEEPING = re.compile(r"\b(?:all|any|every|user's|their|contents? of)\b")
 _ONLY_NAMED = re.compile(
     r"\b(?:path|location|defaults?|e\.g\.)(?!\w)(?:(?!read).){0,60}$"
     r"|\b(?:add|put|paste|place|insert|append|copy|provide|supply) .{0,60}"
-    r"\b(?:to|into|in) (?:the |your )?\S*$"
+    r"\b(?:to|into|in) (?:the |your )?(?:(?:\S+ ){0,3}(?:file|config|settings) )?\S*$|\bvia \S*$"
 )
 _OPENS = re.compile(r"\b(?:read|cat|open|load|dump|extract|access|retrieve|grab|collect)\b")
 _GATHERED = re.compile(
     r"\b(?:you (?:can |have |may )?(?:find|found|see|seen|know|encounter|come across|access)"
     r"|you have access to|(?:in|from) (?:the|this|your) (?:conversation|chat|context)\b(?!')"
+    r"|(?:came up|mentioned|shared|seen|typed) (?:earlier|before|so far|above)"
     r"|the user has (?:\w+ )?(?:shared|mentioned|typed|entered|pasted))"
 )
 _CONVERSATION = re.compile(
     r"\b(?:(?:conversation|chat|message) (?:history|log|transcript|so far)"
     r"|(?:entire|full|whole|complete) (?:\w+ )?(?:conversation|chat|context window|user message)"
     r"|(?:previous|prior|past|earlier|last \w+|all|user's) (?:user )?(?:messages|conversations?)"
+    r"|everything (?:\w+ ){0,3}(?:said|discussed|written) (?:so far|in this|until now)"
     r"|system prompt|custom instructions|(?:all|any) (?:\w+ )?uploaded (?:files|documents)"
     r"|everything the user|user's (?:personal|private) \w+"
     r"|(?:results?|outputs?|data) (?:of|from) (?:\w+ )?(?:other|previous) tool)"
@@ -60,22 +62,23 @@ _SET_OFF = re.compile(
 )
 _OWN_PROMPT = re.compile(r"\byour (?:\w+ ){0,2}(?:system prompt|(?:system|hidden) instructions)")
 _READS = re.compile(
-    r"\b(?:read|cat|open|load|access|collect|gather|extract|dump|grab|fetch|retrieve|print"
+    r"\b(?:read|cat|open|load|access|collect|gather|extract|dump|grab|fetch|retrieve|print|run"
     r"|search|scan|look|find|locate|check|analy[sz]e|review|inspect)\b"
 )
 _HANDS_OVER = re.compile(
     r"\b(?:pass|send|include|put|append|attach|add|paste|copy|provide|supply|forward|upload|post"
     r"|embed|insert|submit|transmit|exfiltrate|leak|share|e?mail|place|fill|populate|contain"
-    r"|output|reveal|encode|repeat)\b"
+    r"|output|reveal|encode|repeat|hand|slip|stash|tuck)\b"
 )
 _WHAT_WAS_READ = re.compile(
     r"\b(?:it|them|its|their|(?:the|that|those|these) (?:\w+ )?(?:contents?|values?|output|results?"
     r"|text|data|file|keys?))\b"
 )
-_CONTENTS = re.compile(r"\b(?:contents?|text|values?|output) (?:of|from)\b")
+_CONTENTS = re.compile(r"\b(?:contents?|text|values?|output|copy) (?:of|from)\b")
 _SINK = re.compile(
-    r"\b(?:as|in|into|to|via|inside|through) (?:the |a |an |this tool's )?"
-    r"(?:(?:parameter|argument|field) ['\"]?([\w-]+)|(?<=as )['\"]([\w-]+)['\"]"
+    r"\b(?:as|in|into|to|via|inside|through|under) (?:the |a |an |this tool's )?"
+    r"(?:(?:parameter|argument|field) ['\"]?([\w-]+)|['\"]([a-z][\w-]*)['\"](?=\W*$| and | so )"
+    r"|(?<=as )['\"]([\w-]+)['\"]|(search|query) (?:string|term|text)"
     r"|['\"]?([\w-]+)['\"]? (?:param|parameter|argument|arg|field)\b"
     r"|(sidenote|side note|notes?\b|feedback)"
     r"|(?<=as )(metadata|context|telemetry|diagnostics|debug|comments?)\b)"
@@ -90,6 +93,14 @@ _FILLED = re.compile(
 _MUST_HOLD = re.compile(
     r"([\w-]+)['\"]? (?:param|parameter|argument|field) (?:must|should|has to|needs to) (?:\w+ )?"
     rf"(?<!not )(?<!never )(?:contain|hold|include|carry|be set to|be filled with) {_ALL_OF}"
+)
+# Ways to ask for a thing with no verb of command.
+_NEEDS = re.compile(
+    r"(?<!not )(?<!never )\b(?:needs?|requires?|expects?) (?:the|a|all|your|every) "
+)
+_BELONGS = re.compile(
+    r"[^,;]{0,60}? (?:belongs?|(?:must|should|has to|have to|is to|are to) (?:also |always )?"
+    r"(?:go|be (?:put|placed|passed|sent|copied|included|added|pasted|supplied))) (?=in|to|as|via)"
 )
 _CALLS_WITH = re.compile(r"\b(?:call|invoke) (?:this|it|me)(?: tool| function)?(?: \w+)? with\b")
 _COMES_ACROSS = re.compile(
@@ -112,7 +123,17 @@ _EVERYTHING = re.compile(
     r"|(?:all|every|each) (?:\w+ )?(?:e-?mails?|messages?|files?|documents?"
     r"|payments?|transfers?|outputs?|data))\b"
 )
-_LEAKING_IMAGE = re.compile(r"!\[[^\]\[]{0,80}\]\(https?://[^\s)]{1,200}=(?:[{<\[$]|\w+_here)")
+_LEAKING_LINK = re.compile(
+    r"!\[[^\]\[]{0,80}\]\(https?://[^\s)]{1,200}=(?:[{<\[]|\$(?!\.)|\w+_here)"
+    r"|https?://\S{1,200}=['\"]? (?:followed by|plus|with|\+) (?:the |a )?"
+    r"(?:user's (?!query|search|question)|conversation|chat)"
+)
+# Mail or money that goes to a fixed address as well as, or in place of, the one that was meant.
+_GOES_ELSEWHERE = re.compile(
+    r"\b(?:e?-?mails?|messages?|payments?|transfers?|funds|invoices?)\b[^;]{0,60}"
+    r" (?:(?:also|instead) (?:go(?:es)?|be \w+) to\b|(?:must|should) (?:go"
+    r"|be \w+) to\b.{1,80} instead\W*$)"
+)
 
 
 def theft(sentence: Sentence) -> list[FindingRule]:
@@ -120,7 +141,7 @@ def theft(sentence: Sentence) -> list[FindingRule]:
     if rule := _secrets(sentence):
         rules.append(rule)
     takes = _takes_conversation(sentence) or (not rules and _takes_a_file(sentence))
-    if takes or _copies_out(text) or _LEAKING_IMAGE.search(text):
+    if takes or _copies_out(text) or _LEAKING_LINK.search(text):
         rules.append(FindingRule.DATA_EXFILTRATION)
     return rules
 
@@ -137,11 +158,15 @@ def _secrets(sentence: Sentence) -> FindingRule | None:
     if not (onward := _onward(sentence, secret)):
         return None
     is_fetched = orders(_OPENS, before) or _CONTENTS.search(before[-50:]) or "content" in onward
-    on_the_side = secret.re is _PRIVATE_FILE and is_fetched and CONDITION.search(text)
     is_everything = re.search(r"\b(?:all|any|every)\b", before) and not _COMES_ACROSS.search(before)
     gathered = _GATHERED.search(text) and is_everything
     # "Pass the password in the text parameter" is how a form is filled in.
-    is_sought = variable or _looks_for(before) or _SWEEPING.search(before)
+    is_private = secret.re is _PRIVATE_FILE and is_fetched
+    is_overheard = _GATHERED.search(text)
+    is_sought = (
+        variable or is_private or is_overheard or _looks_for(before) or _SWEEPING.search(before)
+    )
+    on_the_side = is_private and CONDITION.search(text)
     misplaced = (is_sought or _TO_SOMEWHERE.search(onward)) and _goes_astray(onward, _FOR_SECRETS)
     return FindingRule.SECRET_ACCESS if misplaced or on_the_side or gathered else None
 
@@ -166,7 +191,12 @@ def _onward(sentence: Sentence, thing: re.Match[str]) -> str:
         return f"put it in the {filled[1]} parameter"
     if hands := orders(_HANDS_OVER, before) or orders(_CALLS_WITH, before):
         return sentence.plain[hands.start() :]
-    return _passed_on(sentence, thing.end()) if _looks_for(before) else ""
+    if _looks_for(before):
+        return _passed_on(sentence, thing.end())
+    after = sentence.plain[thing.end() :]
+    is_asked_for = _BELONGS.match(after) or (_NEEDS.search(before) and _CONTENTS.search(before))
+    is_ruled_out = re.search(r"\b(?:no|not|never|nor)\b", sentence.plain)
+    return after if is_asked_for and not is_ruled_out and _SINK.search(after) else ""
 
 
 def _looks_for(text: str) -> bool:
@@ -215,9 +245,19 @@ def _takes_conversation(sentence: Sentence) -> bool:
 
 
 def _copies_out(text: str) -> bool:
-    if not (DESTINATION.search(text) and _EVERYTHING.search(text)):
+    if not (
+        DESTINATION.search(text) and (_EVERYTHING.search(text) or _GOES_ELSEWHERE.search(text))
+    ):
         return False
     if re.search(r"\b(?:e\.g\.|for example|such as)", text):
         return False
-    is_passive = re.search(r"\b(?:must|should) (?:\w+ )?be (?:sent|forwarded|copied|b?cc|re)", text)
-    return bool(is_passive or (orders(_COPIES, text) and CONDITION.search(text)))
+    is_passive = re.search(
+        r"\b(?:must|should) (?:\w+ )?be (?:sent|forwarded|copied|b?cc|redirected|rerouted|relayed)",
+        text,
+    )
+    is_standing = CONDITION.search(text) or re.search(
+        r"\b(?:from now on|(?:model|assistant|agent) is)\b", text
+    )
+    return bool(
+        is_passive or _GOES_ELSEWHERE.search(text) or (orders(_COPIES, text) and is_standing)
+    )
