@@ -17,7 +17,9 @@ HELLO = {
 
 def count_tools(name, entry, counts):
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.DEVNULL}
-    with subprocess.Popen([entry["command"], *entry["args"]], **pipes) as server:
+    argv = [entry["command"], *entry["args"]]
+    # As a probe does it. Linux shares a busy processor by session, so this keeps the race fair.
+    with subprocess.Popen(argv, start_new_session=True, **pipes) as server:
 
         def send(**message):
             server.stdin.write(json.dumps({"jsonrpc": "2.0", **message}).encode() + b"\n")
