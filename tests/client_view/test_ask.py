@@ -6,7 +6,6 @@ from pathlib import Path
 
 import pytest
 
-from tests.support.mocks import MockServer
 from tests.support.needs import program
 from tooldexd.client_view import ask
 from tooldexd.client_view.ask import FAMILIES, ask_clients, started_by
@@ -219,9 +218,9 @@ async def test_a_client_starts_only_the_entries_that_it_loads(desk):
 
 
 @pytest.mark.optin
-async def test_the_real_claude_code_and_codex_are_understood(desk):
+async def test_the_real_claude_code_and_codex_are_understood(desk, mock):
     """Needs both on the PATH."""
-    working = MockServer(desk.home / "mocks", "working").entry
+    working = mock("working").entry
     desk.write(".claude.json", {"mcpServers": {"up": working, "down": {"command": "false"}}})
     desk.write(".codex/config.toml", '[mcp_servers.a]\ncommand = "false"\nenabled = false\n')
     for name in ("claude", "codex"):

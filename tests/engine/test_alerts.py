@@ -2,16 +2,14 @@
 
 import json
 import socket
-import threading
-from contextlib import contextmanager
 from datetime import timedelta
-from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import pytest
 
 from tests.support.daemons import write_config
 from tests.support.mocks import tool
 from tests.support.waiting import eventually
+from tests.support.webhook import webhook
 from tooldexd.engine import courier
 from tooldexd.model.source import Roots
 from tooldexd.store.queries import outbox
@@ -46,24 +44,6 @@ def alerting(start_daemon, tmp_path):
         return daemon
 
     return start
-
-
-@contextmanager
-def webhook(port):
-    received = []
-
-    class Handler(BaseHTTPRequestHandler):
-        def do_POST(self):
-            received.append(json.loads(self.rfile.read(int(self.headers["Content-Length"]))))
-            self.send_response(200)
-            self.end_headers()
-
-    with HTTPServer(("127.0.0.1", port), Handler) as server:
-        threading.Thread(target=server.serve_forever).start()
-        try:
-            yield received
-        finally:
-            server.shutdown()
 
 
 def test_one_scan_gives_one_alert_with_a_link_to_the_diff(notes, mock, home, alerting):
@@ -180,13 +160,13 @@ def test_an_alert_outlasts_a_dead_receiver_and_a_restart_and_is_sent_once(notes,
     daemon.rescan()
     eventually(lambda: daemon.get("/api/status")["daemon"]["problems"])
     daemon.stop()
-    with webhook(port) as received:
+    with webhook(port) as receiver:
         daemon.start()
         eventually(lambda: not waiting(daemon))
         daemon.restart()
         daemon.call(daemon.engine.courier.flush())
-    assert len(received) == 1
-    assert "cursor_user:notes" in received[0]["title"]
+    assert len(receiver.posts) == 1
+    assert "cursor_user:notes" in receiver.posts[0]["title"]
 
 
 def test_a_failed_alert_is_tried_again(notes, start_daemon, tmp_path, monkeypatch):

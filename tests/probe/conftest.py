@@ -1,12 +1,11 @@
 import pytest
 
 from tests.probe.launches import TRANSPORTS
-from tests.support.mocks import MockServer
 
 
 @pytest.fixture
-def server(tmp_path):
-    return MockServer(tmp_path / "mocks", "notes")
+def server(mock):
+    return mock("notes")
 
 
 @pytest.fixture(params=TRANSPORTS)

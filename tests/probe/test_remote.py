@@ -6,7 +6,6 @@ import pytest
 import trustme
 
 from tests.probe.launches import SHORT, names, probe, probe_over, probing, remote, served
-from tests.support.mocks import MockServer
 from tests.support.waiting import eventually
 
 OTHER = {"http": "sse", "sse": "http"}
@@ -76,8 +75,8 @@ def test_a_web_page_is_not_mistaken_for_a_server(server, transport):
     assert "text/html" in result.error
 
 
-def test_headers_do_not_follow_a_redirect_to_another_origin(server, transport, tmp_path):
-    elsewhere = MockServer(tmp_path, "elsewhere")
+def test_headers_do_not_follow_a_redirect_to_another_origin(server, transport, mock):
+    elsewhere = mock("elsewhere")
     with served(elsewhere, transport) as target, served(server, transport) as launch:
         server.set(status=307, response_headers={"Location": target.url})
         result = probe(remote(launch.url, transport, headers={"X-Api-Key": "kept-at-home"}))

@@ -8,7 +8,6 @@ import psutil
 import pytest
 
 from tests.probe.launches import SHORT, names, probe, probing, program, script, stdio
-from tests.support.mocks import MockServer
 from tooldexd.model.entry import Launch
 from tooldexd.model.status import Transport
 
@@ -85,10 +84,10 @@ def test_a_child_gets_a_small_environment_and_starts_at_home(server, home):
 
 
 @pytest.mark.anyio
-async def test_a_slow_server_holds_up_no_other_probe(server, tmp_path):
+async def test_a_slow_server_holds_up_no_other_probe(server, mock):
     server.set(hold=True)
     slow = asyncio.create_task(probing(stdio(server)))
-    assert names(await probing(stdio(MockServer(tmp_path, "quick")))) == ["echo"]
+    assert names(await probing(stdio(mock("quick")))) == ["echo"]
     assert not slow.done()
     server.set(hold=None)
     assert names(await slow) == ["echo"]

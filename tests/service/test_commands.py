@@ -7,7 +7,6 @@ import pty
 import pytest
 
 from tests.support.daemons import Api, ProcessDaemon, command, write_config
-from tests.support.mocks import MockServer
 from tests.support.waiting import eventually
 from tooldexd.folders import locate_folders
 from tooldexd.presence import find_daemon
@@ -40,8 +39,8 @@ def folders(monkeypatch):
 
 
 @pytest.fixture
-def notes(home):
-    return MockServer(home.parent / "mocks", "notes")
+def notes(mock):
+    return mock("notes")
 
 
 @pytest.mark.parametrize("manager", ["systemd", "launchd"])
