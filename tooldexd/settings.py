@@ -82,7 +82,7 @@ class Settings(BaseSettings):
         10.0, description="Seconds per probe. Unless this is set, package runners get 60."
     )
     concurrency: int = Field(8, ge=1, le=256, description="Probes at once.")
-    debug: bool = Field(False, description="Log each reading, plan and probe.")
+    debug: bool = Field(False, description="Log each plan and probe.")
     stale_after_stdio: Duration = Field(
         timedelta(hours=24), description="When a `scheduled` stdio server is probed again."
     )

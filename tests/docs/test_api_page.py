@@ -7,7 +7,7 @@ def test_every_route_is_on_the_page(start_daemon):
         for method, route in ways.items():
             query = [each["name"] for each in route.get("parameters", ()) if each["in"] == "query"]
             names = ", ".join(f"`{name}`" for name in query)
-            lock = " **Signed in.**" if "security" in route else ""
+            lock = " **Token.**" if "security" in route else ""
             rows.append(
                 (path, f"| `{method.upper()} {path}` | {names} | {route['description']}{lock} |")
             )
