@@ -2,18 +2,20 @@
 
 from tests.support.real_servers import axe_script
 
-_RUN_AXE = """async () => (await axe.run({resultTypes: ["violations"]})).violations
+_RUN_AXE = """async (rules) => (await axe.run({resultTypes: ["violations"], ...rules})).violations
     .filter((found) => ["serious", "critical"].includes(found.impact))
     .map((found) => `${found.id}: ${found.nodes[0].html} ${found.nodes[0].failureSummary}`)"""
+# A theme changes nothing but colours, so the other rules would only repeat themselves.
+_RULES = {"light": {}, "dark": {"runOnly": ["color-contrast", "link-in-text-block"]}}
 
 
 def serious_violations(page):
     """By axe-core, in both themes."""
     page.evaluate(axe_script().read_text())
     found = []
-    for theme in ("light", "dark"):
+    for theme, rules in _RULES.items():
         page.emulate_media(color_scheme=theme)
-        found += [f"{theme}: {violation}" for violation in page.evaluate(_RUN_AXE)]
+        found += [f"{theme}: {violation}" for violation in page.evaluate(_RUN_AXE, rules)]
     return found
 
 

@@ -1,5 +1,6 @@
 """What a user does, in Chromium, against a daemon that probes real processes."""
 
+import json
 import re
 import threading
 
@@ -83,6 +84,10 @@ def test_a_rescan_shows_each_servers_progress(daemon, notes, mock, config, open_
     expect(page.locator("#progress-title")).to_have_text("Scanned 2: 1 changed, 0 not listed")
     expect(page.get_by_role("heading", name="1 thing needs attention")).to_be_visible()
     assert serious_violations(page) == []
+    rows.get_by_role("link", name="slow").focus()
+    page.keyboard.press("Escape")
+    expect(page.locator("#progress")).to_be_hidden()
+    expect(page.get_by_role("button", name="Rescan")).to_be_focused()
 
 
 def test_acknowledging_covers_only_what_was_shown(daemon, notes, open_page):
@@ -112,6 +117,47 @@ def test_a_poison_that_was_withdrawn_is_shown_before_it_can_be_acknowledged(
     expect(page.locator("#step-2 .card.red")).to_contain_text("id_rsa")
     page.get_by_role("button", name="Acknowledge all 2").click()
     eventually(lambda: daemon.get("/api/status")["unreviewed"] == 0)
+
+
+def test_widened_access_is_acknowledged_by_a_button_that_keeps_its_meaning(
+    home, mock, start_daemon, open_page
+):
+    def deny(*names):
+        rules = {"allow": ["mcp__a__*", "mcp__b__*"], "deny": [f"mcp__{n}__echo" for n in names]}
+        (home / ".claude/settings.json").write_text(json.dumps({"permissions": rules}))
+
+    (home / ".claude").mkdir()
+    deny("a", "b")
+    write_config(home / ".claude.json", dict.fromkeys("ab", mock("shared")))
+    daemon = start_daemon()
+    deny("a")
+    daemon.settle()
+    page = open_page(daemon)
+    rows = page.locator("#attention > li")
+    expect(rows).to_contain_text("in ~/.claude/settings.json")
+    rows.get_by_role("button", name="Acknowledge").focus()
+
+    deny()
+    expect(rows.locator(".name")).to_have_text(["a", "b"])
+    page.keyboard.press("Enter")
+    expect(rows.locator(".name")).to_have_text(["a"])
+    # A bare `tooldexctl ack` would also mark changes that the visitor has not seen.
+    assert "tooldexctl ack" not in daemon.anonymous.get("/").text
+    rows.get_by_role("link", name="the matrix").click()
+    expect(page.locator("#matrix .group .name")).to_have_text(["a"])
+
+
+def test_a_full_timeline_keeps_the_focus_as_its_oldest_events_leave(
+    notes, config, start_daemon, open_page
+):
+    entries = {f"server-{number}": notes for number in range(30)}
+    write_config(config, entries)
+    page = open_page(start_daemon(), "/timeline")
+    link = page.locator("#event-55 .name")
+    link.focus()
+    write_config(config, entries | {"newcomer": notes})
+    expect(page.locator(".events").first).to_contain_text("newcomer")
+    expect(link).to_be_focused()
 
 
 def test_a_visitor_is_told_how_to_sign_in_and_shown_no_stderr(daemon, notes, open_page):
@@ -147,6 +193,9 @@ def test_going_back_in_time_shows_the_old_tools_and_no_actions(daemon, notes, op
     day = daemon.now().astimezone().date()
     notes.set(tools=[tool("search"), tool("create"), tool("archive")])
     daemon.pass_time(days=3)
+    assert "Later" in daemon.anonymous.get("/diff?server=notes&to=1").text
+    assert "Later" not in daemon.anonymous.get(f"/diff?server=notes&to=1&at={day}").text
+    assert "came after the date" in daemon.anonymous.get(f"/diff?server=notes&to=2&at={day}").text
     page = open_page(daemon, "/servers")
     page.locator("#date-menu summary").click()
     page.get_by_label("As it was at the end of").fill(day.isoformat())
@@ -162,18 +211,22 @@ def test_going_back_in_time_shows_the_old_tools_and_no_actions(daemon, notes, op
     expect(names).to_have_text(["search", "create", "archive"])
 
 
-def test_a_page_says_when_the_daemon_is_away_and_catches_up(
+def test_a_page_says_when_the_daemon_is_away_or_refuses_it_and_catches_up(
     daemon, notes, config, start_daemon, open_page, console
 ):
-    page = open_page(daemon, "/servers")
+    page = open_page(daemon, "/servers", signed_in=False)
     daemon.stop()
     expect(page.get_by_text("The daemon cannot be reached")).to_be_visible()
     write_config(config, {"notes": notes, "second": notes})
-    start_daemon(port=int(daemon.url.rpartition(":")[2]))
-    expect(page.get_by_role("link", name="second")).to_be_visible()
+    daemon = start_daemon(port=int(daemon.url.rpartition(":")[2]), require_token=True)
+    expect(page.locator("#trouble")).to_contain_text("tooldexctl open")
     expect(page.locator("#offline")).to_be_hidden()
+
+    page.context.request.get(daemon.post("/api/sign-in")["url"])
+    expect(page.get_by_role("link", name="second")).to_be_visible()
+    expect(page.locator("#trouble")).to_be_hidden()
     page.close()
-    console[:] = [line for line in console if "net::ERR_" not in line]
+    console[:] = [line for line in console if not re.search("net::ERR_|status of 401", line)]
 
 
 def test_the_overview_does_not_wait_for_a_slow_check_and_fills_in_later(

@@ -16,19 +16,29 @@ _WHOLE_TOOL = {
     rule.id
     for rule in (Rule.TOOL_ADDED, Rule.TOOL_REMOVED, Rule.TOOL_DUPLICATED, Rule.DUPLICATE_REMOVED)
 }
-# Their messages hold all that their values do.
-_SAID_IN_FULL = {Rule.TEXT_GAINED_FINDING.id}
+_WHOLE_PARAMETER = {
+    rule.id
+    for rule in (Rule.PARAMETER_ADDED, Rule.REQUIRED_PARAMETER_ADDED, Rule.PARAMETER_REMOVED)
+}
+_FINDING = Rule.TEXT_GAINED_FINDING.id
+# Values that are longer than this, as JSON, are indented and folded.
+LONGEST_UNFOLDED = 240
 
 
 @dataclass(frozen=True, slots=True)
 class Item:
     group: Group
-    # For a text, its edit; for a tool that came or went, its definition and parameters.
-    pieces: list[Piece]
-    definition: dict[str, Any] | None
-    parameters: list[Parameter]
-    # For anything else that its message cannot hold: how long its values are, as JSON.
-    values_length: int = 0
+    # The edit of a text, or of JSON that the message cannot hold.
+    pieces: Sequence[Piece] = ()
+    # The label under which the edit is folded, if it is.
+    fold: str = ""
+    # Of a tool or parameter that came or went.
+    definition: dict[str, Any] | None = None
+    parameters: Sequence[Parameter] = ()
+
+    @property
+    def is_tool(self) -> bool:
+        return self.group.rule in _WHOLE_TOOL
 
 
 @dataclass(frozen=True, slots=True)
@@ -41,42 +51,72 @@ def grouped(changes: Sequence[Change]) -> list[Group]:
     """Worst first. Tools that came or went stay apart, since each has its own definition."""
     apart = [group_changes([change])[0] for change in changes if change.rule in _WHOLE_TOOL]
     alike = group_changes(change for change in changes if change.rule not in _WHOLE_TOOL)
-    return sorted([*apart, *alike], key=lambda group: (group.severity.rank, group.tools))
+    return sorted([*apart, *alike], key=_reading_order)
 
 
 def cards(groups: Sequence[Group], context: Sequence[Change]) -> dict[Severity, list[Card]]:
     """`context` is all the changes of the diff."""
     edits = {(change.tool, change.path): change for change in context if _is_text_edit(change)}
     # A finding is judged best in its text, so the edit follows the last finding in it.
-    last_findings = {(g.tools, g.path): g for g in groups if g.rule in _SAID_IN_FULL}
+    last_findings = {(g.tools, g.path): g for g in groups if g.rule == _FINDING}
     found: dict[Severity, list[Card]] = {}
     for (severity, tools), alike in groupby(groups, key=lambda g: (g.severity, g.tools)):
         items = []
         for group in alike:
-            change = group.changes[0]
-            if last_findings.get((tools, group.path)) is group:
-                change = edits.get((change.tool, change.path), change)
-            items.append(_item(group, change))
+            change, finding = group.changes[0], last_findings.get((tools, group.path))
+            if finding is group and (edit := edits.get((change.tool, change.path))):
+                items.append(Item(group, _edit(edit.before, edit.after)))
+            elif finding and _is_text_edit(change):
+                # Spread out a second time, a poisoned text would pass for a harmless rewording.
+                pieces = _edit(change.before, change.after)
+                items.append(Item(group, pieces, "The same edit as in the finding above"))
+            else:
+                items.append(_item(group))
         found.setdefault(severity, []).append(Card(tools, items))
     return found
+
+
+def _reading_order(group: Group) -> tuple[int, bool, bool, tuple[str, ...]]:
+    """Tools that came or went, then each tool's own changes, then those that many share."""
+    return group.severity.rank, group.rule not in _WHOLE_TOOL, len(group.tools) > 1, group.tools
 
 
 def _is_text_edit(change: Change) -> bool:
     values = [value for value in (change.before, change.after) if value is not None]
     is_text = bool(values) and all(isinstance(value, str) for value in values)
-    return is_text and change.rule not in _SAID_IN_FULL
+    return is_text and change.rule != _FINDING
 
 
-def _item(group: Group, change: Change) -> Item:
-    if change.rule in _WHOLE_TOOL:
-        tool = change.after or change.before or {}
-        return Item(group, [], tool, parameters(tool.get("inputSchema")))
-    if _is_text_edit(change):
-        pieces = _joined(word_diff(change.before or "", change.after or ""))
-        return Item(group, pieces, None, [])
-    values = [change.before, change.after]
-    is_compound = any(isinstance(value, dict | list) for value in values)
-    return Item(group, [], None, [], len(json.dumps(values)) if is_compound else 0)
+def _item(group: Group) -> Item:
+    values = group.before, group.after
+    whole = group.after or group.before or {}
+    if group.rule in _WHOLE_TOOL:
+        return Item(group, definition=whole, parameters=parameters(whole.get("inputSchema")))
+    if group.rule in _WHOLE_PARAMETER and (rows := _parameter_rows(group.path, whole)):
+        return Item(group, definition=whole, parameters=rows)
+    if _is_text_edit(group.changes[0]):
+        return Item(group, _edit(*values))
+    if not any(isinstance(value, dict | list) for value in values):
+        return Item(group)
+    is_long = len(json.dumps(values)) > LONGEST_UNFOLDED
+    before, after = (
+        ""
+        if value is None
+        else json.dumps(value, ensure_ascii=False, indent=2 if is_long else None)
+        for value in values
+    )
+    return Item(group, word_diff(before, after), "As JSON" if is_long else "")
+
+
+def _parameter_rows(path: str, schema: object) -> list[Parameter]:
+    """Empty for a schema that refers to the rest of its tool, which a change does not hold."""
+    if not schema or not isinstance(schema, dict) or '"$ref"' in json.dumps(schema):
+        return []
+    return parameters({"type": "object", "properties": {path.split(".properties.")[-1]: schema}})
+
+
+def _edit(before: str | None, after: str | None) -> list[Piece]:
+    return _joined(word_diff(before or "", after or ""))
 
 
 def _joined(pieces: list[Piece]) -> list[Piece]:

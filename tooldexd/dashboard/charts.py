@@ -33,6 +33,7 @@ class Latency:
     bars: list[tuple[Beat, float]]
     worked: int
     median_ms: int | None
+    slowest_ms: int
 
 
 def step_chart(points: Sequence[tuple[datetime, int]]) -> StepChart | None:
@@ -59,7 +60,7 @@ def latency(beats: Sequence[Beat]) -> Latency:
         else (beat, 100)
         for beat in beats
     ]
-    return Latency(bars, len(times), round(median(times)) if times else None)
+    return Latency(bars, len(times), round(median(times)) if times else None, slowest)
 
 
 def _round_up(highest: int) -> int:

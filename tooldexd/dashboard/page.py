@@ -21,6 +21,10 @@ from tooldexd.model.text import path_text
 from tooldexd.model.when import span_in_words
 from tooldexd.store.queries import trends
 
+MOST_CHOICES = 100
+# The parameters that name a server or an agent.
+_NAMING = ("server", "agent", "a", "b")
+
 
 @dataclass(frozen=True, slots=True)
 class Page:
@@ -79,6 +83,14 @@ class Page:
     def time(self, moment: datetime) -> str:
         return f"{self.day(moment)}, {moment.astimezone():%H:%M}"
 
+    def window(self, after: datetime, before: datetime) -> str:
+        if self.time(after) == self.time(before):
+            return f"on {self.time(after)}"
+        if self.day(after) == self.day(before):
+            start, end = after.astimezone(), before.astimezone()
+            return f"on {self.day(after)}, between {start:%H:%M} and {end:%H:%M}"
+        return f"between {self.time(after)} and {self.time(before)}"
+
     def days_back(self, days: int) -> date:
         return self.now.astimezone().date() - timedelta(days=days)
 
@@ -99,12 +111,26 @@ def _path(request: Request) -> str:
 Shown = Annotated[Page, Depends(_page)]
 
 
+def _choices(links: Links, problem: Problem) -> dict[str, str]:
+    """For each thing that an ambiguous name can mean, the same page with that in its place."""
+    names = [key for key in _NAMING if problem.error.startswith(repr(links.query.get(key)))]
+    by_path = links.agent if links.path.startswith("/agents") else links.server
+    return {
+        each: links.here(**{names[0]: each}) if names else by_path(each)
+        for each in (problem.candidates or [])[:MOST_CHOICES]
+    }
+
+
 def error_page(request: Request, status: int, problem: Problem) -> HTMLResponse:
     """Callers who were refused get this too, so it is given nothing from the database."""
     renderer: Renderer = request.app.state.renderer
+    query = dict(request.query_params)
+    # The date itself may be what was refused.
+    links = Links(_path(request), query, query.get("at", "") if status in (404, 409) else "")
     values = {
         "page": None,
-        "to": Links(_path(request), dict(request.query_params)),
+        "to": links,
+        "choices": _choices(links, problem),
         "demo": request.app.state.services.demo,
         "status": status,
         "problem": problem,

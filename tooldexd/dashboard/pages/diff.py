@@ -2,10 +2,12 @@
 
 from collections import Counter
 from dataclasses import dataclass
+from datetime import datetime
 from typing import Annotated
 
 from fastapi import APIRouter, Query, Response
 from fastapi.responses import RedirectResponse
+from sqlmodel import Session
 
 from tooldexd.analysis.grouping import Group
 from tooldexd.dashboard.changes import Card, cards, grouped
@@ -20,6 +22,7 @@ from tooldexd.reports.lookup import find_server
 from tooldexd.reports.profiles import latest_version, server_profile
 from tooldexd.reports.views.history import Diff
 from tooldexd.store.queries import versions
+from tooldexd.store.tables import ServerRow
 
 router = APIRouter()
 
@@ -68,7 +71,7 @@ def show_diff(
             server=entry,
             first=first,
             last=last,
-            latest=latest_version(db, entry).number,
+            latest=_latest(db, entry, page.at),
             sections=[_section(step, number if len(steps) == 1 else 1) for step in steps],
             waiting=waiting,
             # Acknowledging covers every version up to the last, so all of them must be shown.
@@ -84,6 +87,11 @@ def show_comparison(page: Shown, a: str, b: str, number: PageNumber = 1) -> Resp
         profiles = [server_profile(db, name, page.at) for name in (old, new)]
         diff = diff_profiles(old, profiles[0], new, profiles[1])
         return page.render(db, "compare", section=_section(diff, number))
+
+
+def _latest(db: Session, entry: ServerRow, at: datetime | None) -> int:
+    version = versions.as_of(db, entry.key, at) if at else latest_version(db, entry)
+    return version.number if version else 0
 
 
 def _ends(diff: Diff) -> tuple[int, int]:

@@ -7,6 +7,7 @@ from fastapi import APIRouter, Response
 from tooldexd.dashboard.page import Shown
 from tooldexd.dashboard.paging import PageNumber, part_of
 from tooldexd.model.change import Level
+from tooldexd.reports.lookup import find_server
 
 router = APIRouter()
 
@@ -20,4 +21,5 @@ def show_findings(
             return page.render(db, "only_now", tab="Findings")
         found = page.daemon.findings.current(db, server).findings
         chosen = [finding for finding in found if level in ("", finding.level)]
-        return page.render(db, "findings", part=part_of(chosen, number))
+        server_id = find_server(db, server).id if server else ""
+        return page.render(db, "findings", part=part_of(chosen, number), server_id=server_id)

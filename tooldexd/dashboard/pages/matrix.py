@@ -39,11 +39,13 @@ def show_matrix(
     with page.daemon.read() as db:
         state = access_state(db, page.at)
         snapshot, surfaces = state.snapshot, state.surfaces
-        prefix = f"{find_server(db, server).id}/" if server else ""
+        server_id = find_server(db, server).id if server else ""
+        prefix = f"{server_id}/" if server else ""
+        agent_id = find_agent(snapshot, agent) if agent else ""
         view = matrix_view(
             snapshot,
             surfaces,
-            agents=[find_agent(snapshot, agent)] if agent else None,
+            agents=[agent_id] if agent_id else None,
             keep_tool=lambda key: key.startswith(prefix) and q.lower() in key.lower(),
         )
         cells = {agent_id: row.tools for agent_id, row in view.matrix.items()}
@@ -65,6 +67,8 @@ def show_matrix(
             "matrix",
             part=part,
             across=across,
+            server_id=server_id,
+            agent_id=agent_id,
             groups=[(key, list(alike)) for key, alike in groupby(rows, lambda row: row.server_id)],
             agents={each.id: each for each in snapshot.agents},
         )

@@ -12,8 +12,11 @@ from tooldexd.model.errors import NotFound
 from tooldexd.model.surface import Surface
 from tooldexd.reports.agents import rules_as_of
 from tooldexd.reports.inventory import search_tools, show_server
+from tooldexd.reports.lookup import find_server
 
 router = APIRouter()
+
+PARAMETERS_NAMED = 5
 
 
 @router.get("/tools")
@@ -24,7 +27,23 @@ def show_tools(page: Shown, q: str = "", server: str = "", number: PageNumber = 
             found = search_tools(db, q, server=server, at=page.at, cursor=skipped, limit=PAGE_SIZE)
             if found.tools or tried == 1:
                 break
-        return page.render(db, "tools", part=Part(found.tools, tried, found.total))
+        return page.render(
+            db,
+            "tools",
+            part=Part(found.tools, tried, found.total),
+            server_id=find_server(db, server).id if server else "",
+            fitting_parameters=lambda tool: _fitting_parameters(tool.input_schema, q),
+        )
+
+
+def _fitting_parameters(schema: object, query: str) -> list[str]:
+    """Without them, a tool that was found by a parameter would seem to be there by mistake."""
+    words = query.lower().split()
+    return [
+        each.name
+        for each in (parameters(schema) if words else [])
+        if any(word in f"{each.name} {each.description or ''}".lower() for word in words)
+    ][:PARAMETERS_NAMED]
 
 
 @router.get("/tool")

@@ -13,10 +13,17 @@ let reconnecting = 0;
 let latestRequest = 0;
 let isBehind = false;
 let isCatchingUp = false;
+// The last update failed. The revision is then no guide, as a restarted daemon counts from zero.
+let isStale = false;
+let isUpdateRefused = false;
 
-function complain(message) {
-  byId("trouble").firstElementChild.textContent = message;
+// A complaint about an update is withdrawn by the next one that works. Any other stays until closed.
+function complain(message, { isAboutUpdate = false } = {}) {
+  const words = byId("trouble").firstElementChild;
+  // Setting it again would have a screen reader say it again.
+  if (words.textContent !== message) words.textContent = message;
   byId("trouble").hidden = false;
+  isUpdateRefused = isAboutUpdate;
 }
 
 async function refresh() {
@@ -26,20 +33,32 @@ async function refresh() {
     reply = await fetch(location.href, { headers: { accept: "text/html" } });
     html = await reply.text();
   } catch {
+    isStale = true;
+    byId("offline").hidden = false;
     return;
   }
+  byId("offline").hidden = true;
   if (request !== latestRequest) return;
+  isStale = !reply.ok;
   const fresh = new DOMParser().parseFromString(html, "text/html");
   if (!reply.ok) {
     const cause = fresh.querySelector("main p")?.textContent ?? reply.statusText;
-    return complain(`This page could not be updated. ${cause}`);
+    return complain(`This page could not be updated. ${cause}`, { isAboutUpdate: true });
   }
+  // After an upgrade, the new page does not fit the old stylesheet and script.
+  if (assetsOf(fresh) !== assetsOf(document)) return location.reload();
+  if (isUpdateRefused) byId("trouble").hidden = true;
   const focused = document.activeElement;
   document.title = fresh.title;
   morph(byId("page"), fresh.getElementById("page"));
   if (focused !== document.activeElement) {
     (focused.isConnected ? focused : byId("main")).focus({ preventScroll: true });
   }
+}
+
+function assetsOf(page) {
+  const tags = page.head.querySelectorAll('[href^="/static/"], [src^="/static/"]');
+  return [...tags].map((tag) => tag.getAttribute("href") ?? tag.getAttribute("src")).join();
 }
 
 async function catchUp() {
@@ -50,7 +69,7 @@ async function catchUp() {
     isBehind = false;
     const began = performance.now();
     await refresh().catch(reportError);
-    isBehind ||= Boolean(byId("unfinished")) && byId("offline").hidden;
+    isBehind ||= Boolean(byId("unfinished")) && !isStale;
     const rest = Math.max(LEAST_REST_MS, (performance.now() - began) * REST_PER_MS_OF_WORK);
     await new Promise((resolve) => setTimeout(resolve, rest));
   }
@@ -69,16 +88,14 @@ function listen() {
   stream = new EventSource("/api/events/stream?progress=true");
   stream.addEventListener("progress", (event) => {
     const progress = JSON.parse(event.data);
-    // A daemon that has restarted counts from zero again, and may be at the same number.
-    const wasAway = !byId("offline").hidden;
-    byId("offline").hidden = true;
     showProgress(progress);
     const isNews = String(progress.revision) !== byId("page").dataset.revision;
-    if (isNews || wasAway || isBehind || byId("unfinished")) catchUp();
+    if (isNews || isStale || isBehind || byId("unfinished")) catchUp();
   });
   stream.addEventListener("error", () => {
     hangUp();
-    byId("offline").hidden = false;
+    // A stream does not say why it failed. Asking for the page tells a refusal from an absence.
+    catchUp();
     byId("scanning").hidden = true;
     reconnecting = setTimeout(listen, RECONNECT_MS);
   });

@@ -30,7 +30,8 @@ async function* eventsOf(reply) {
 
 function addRow(id) {
   const row = document.createElement("li");
-  row.append(document.createElement("span"), document.createElement("span"));
+  row.append(document.createElement("a"), document.createElement("span"));
+  row.firstElementChild.href = `/servers/${encodeURIComponent(id.toWellFormed())}`;
   row.firstElementChild.textContent = id.replace(/\p{C}/gu, "\ufffd");
   mark(row, "grey", "Waiting");
   unfinished.set(id, row);
@@ -38,6 +39,7 @@ function addRow(id) {
 }
 
 async function followRescan(title) {
+  const statuses = JSON.parse(byId("progress").dataset.statuses);
   let planned = 0, changed = 0, failed = 0;
   for await (const [name, data] of eventsOf(await post("/api/rescan/stream"))) {
     if (name === "error") throw new Error(data.error);
@@ -49,7 +51,8 @@ async function followRescan(title) {
       const row = unfinished.get(data.server_id);
       unfinished.delete(data.server_id);
       const isChange = data.changed && data.version > 1;
-      if (data.status !== "found") mark(row, "red", data.status.replace("_", " ")), failed++;
+      const [words, tone] = statuses[data.status];
+      if (data.status !== "found") mark(row, tone, words), failed++;
       else if (isChange) mark(row, "amber", "Changed"), changed++;
       else mark(row, "green", `${data.tool_count} ${data.tool_count === 1 ? "tool" : "tools"}`);
     }

@@ -39,6 +39,13 @@ async function copy(button) {
   setTimeout(() => (button.textContent = "Copy"), COPIED_MS);
 }
 
+function dismiss(toast) {
+  if (toast.contains(document.activeElement)) {
+    (byId("rescan") ?? byId("main")).focus({ preventScroll: true });
+  }
+  toast.hidden = true;
+}
+
 function filter(form) {
   clearTimeout(typing);
   const query = new URLSearchParams([...new FormData(form)].filter(([, value]) => value));
@@ -51,7 +58,11 @@ document.addEventListener("click", ({ target }) => {
   if (button?.matches("[data-rescan-all]")) rescan();
   if (button?.matches("[data-post]")) act(button);
   if (button?.matches("[data-copy]")) copy(button);
-  if (button?.matches("[data-close]")) button.closest(".toast").hidden = true;
+  if (button?.matches("[data-close]")) dismiss(button.closest(".toast"));
+  if (!target.closest("#date-menu")) byId("date-menu").open = false;
+});
+
+document.addEventListener("focusin", ({ target }) => {
   if (!target.closest("#date-menu")) byId("date-menu").open = false;
 });
 
@@ -72,6 +83,8 @@ document.addEventListener("keydown", (event) => {
   if (event.key === "Escape" && menu.open) {
     menu.open = false;
     menu.firstElementChild.focus();
+  } else if (event.key === "Escape") {
+    [byId("progress"), byId("trouble")].forEach(dismiss);
   }
   const isTyping = event.target.matches("input, select") || event.ctrlKey || event.metaKey;
   if (event.key === "/" && !isTyping && byId("q")) {
