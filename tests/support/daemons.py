@@ -156,6 +156,8 @@ class ThreadDaemon(Api):
             await self.engine.scanner.request(Scan(Trigger.COMMAND)).ended()
 
         self.call(scan())
+        # On a busy machine, a scan can run out of patience before a doubt is settled.
+        eventually(lambda: self.engine.context.belief.settles_in is None)
         self.wait_until_idle()
 
     def pass_time(self, **span):
