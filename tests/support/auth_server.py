@@ -33,7 +33,7 @@ class Authority:
         self.denies = False
         # The token endpoint answers 503.
         self.down = False
-        self.logins = self.refreshes = self.revocations = 0
+        self.logins = self.refreshes = 0
         # Every access and refresh token that was ever handed out.
         self.issued = []
         self._clients, self._codes, self._access, self._refresh = {}, {}, {}, {}
@@ -87,7 +87,6 @@ class Authority:
         return self._access.get(token)
 
     async def revoke_token(self, token):
-        self.revocations += 1
         self.revoke_all()
 
     def _issue(self, grant):
