@@ -90,7 +90,8 @@ def test_a_diff_shows_words_and_hidden_text_and_folds_what_is_cosmetic(open_page
 
     page.goto("/diff?server=tracker")
     expect(page.get_by_text("Parameter 'state' no longer allows 'all'.")).to_be_visible()
-    expect(page.locator(".card", has_text="no longer allows").locator("del")).to_contain_text("all")
+    expect(page.locator(".card", has_text="no longer allows").locator("del")).to_have_text('"all",')
+    expect(page.locator(".card", has_text="create_issue")).to_contain_text("project required")
     cosmetic = page.get_by_text("changed in white space only")
     expect(cosmetic).to_be_hidden()
     page.locator(".fold > summary").press("Enter")

@@ -229,6 +229,14 @@ def test_a_page_says_when_the_daemon_is_away_or_refuses_it_and_catches_up(
     console[:] = [line for line in console if not re.search("net::ERR_|status of 401", line)]
 
 
+def test_a_page_of_an_earlier_release_loads_itself_again(daemon, notes, open_page):
+    page = open_page(daemon, "/servers")
+    with page.expect_event("load"):
+        page.evaluate("document.querySelector('script').src = '/static/earlier/script.js'")
+        redescribe(daemon, notes, "Finds old notes.")
+    expect(page.locator("script")).not_to_have_attribute("src", re.compile("earlier"))
+
+
 def test_the_overview_does_not_wait_for_a_slow_check_and_fills_in_later(
     daemon, open_page, monkeypatch
 ):

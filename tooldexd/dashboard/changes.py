@@ -92,7 +92,7 @@ def _item(group: Group) -> Item:
     whole = group.after or group.before or {}
     if group.rule in _WHOLE_TOOL:
         return Item(group, definition=whole, parameters=parameters(whole.get("inputSchema")))
-    if group.rule in _WHOLE_PARAMETER and (rows := _parameter_rows(group.path, whole)):
+    if group.rule in _WHOLE_PARAMETER and (rows := _parameter_rows(group, whole)):
         return Item(group, definition=whole, parameters=rows)
     if _is_text_edit(group.changes[0]):
         return Item(group, _edit(*values))
@@ -105,14 +105,30 @@ def _item(group: Group) -> Item:
         else json.dumps(value, ensure_ascii=False, indent=2 if is_long else None)
         for value in values
     )
-    return Item(group, word_diff(before, after), "As JSON" if is_long else "")
+    return Item(group, _with_whole_strings(word_diff(before, after)), "As JSON" if is_long else "")
 
 
-def _parameter_rows(path: str, schema: object) -> list[Parameter]:
+def _parameter_rows(group: Group, schema: object) -> list[Parameter]:
     """Empty for a schema that refers to the rest of its tool, which a change does not hold."""
     if not schema or not isinstance(schema, dict) or '"$ref"' in json.dumps(schema):
         return []
-    return parameters({"type": "object", "properties": {path.split(".properties.")[-1]: schema}})
+    name = group.path.split(".properties.")[-1]
+    required = [name] if group.rule == Rule.REQUIRED_PARAMETER_ADDED.id else []
+    return parameters({"type": "object", "properties": {name: schema}, "required": required})
+
+
+def _with_whole_strings(pieces: list[Piece]) -> list[Piece]:
+    """Moves a mark that begins just inside a JSON string, as `a", "`, back to `"a", `."""
+    moved = list(pieces)
+    for index in range(1, len(moved) - 1):
+        head, edit, tail = moved[index - 1 : index + 2]
+        if head.kind == tail.kind == "same" and head.text[-1:] == edit.text[-1:] == '"':
+            moved[index - 1 : index + 2] = (
+                Piece("same", head.text[:-1]),
+                Piece(edit.kind, f'"{edit.text[:-1]}'),
+                Piece("same", f'"{tail.text}'),
+            )
+    return moved
 
 
 def _edit(before: str | None, after: str | None) -> list[Piece]:
