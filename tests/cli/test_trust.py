@@ -72,7 +72,6 @@ def test_a_mode_holds_until_it_is_set_back(ctl, daemon, notes):
     assert notes.starts == 1
     chosen = daemon.set_mode("notes", "off")
     assert ctl.json("mode", "notes", "off") == chosen
-    assert chosen.pop("twins") == []
     assert ctl.json("mode", "notes") == chosen
     assert ctl.json("mode", "notes", "default")["mode"] == "scheduled"
     assert "'on_rescan'" in ctl.error("mode", "notes", "sometimes")

@@ -84,12 +84,23 @@ def test_a_managed_file_switches_all_else_off(scene):
         ({"deniedMcpServers": [{"serverUrl": "http://127.0.0.1:*"}]}, {"web"}),
         ({"allowedMcpServers": [{"serverCommand": ["demo"]}]}, {"web"}),
         ({"allowedMcpServers": []}, {"a", "web"}),
+        ({"allowedMcpServers": [{"serverName": "a"}, {"serverCommand": ["x"]}]}, {"a", "web"}),
     ],
 )
 def test_an_administrators_filters_switch_entries_off(scene, policy, off):
     scene.write(".claude.json", servers(a=DEMO, web={"type": "http", "url": WEB}))
     scene.write(scene.system / "etc/claude-code/managed-settings.d/10-mcp.json", policy)
     assert scene.disabled() == off
+
+
+def test_a_users_allow_list_does_not_undo_a_locked_one(scene):
+    scene.write(".claude.json", servers(a=DEMO))
+    scene.write(SETTINGS, {"allowedMcpServers": [{"serverName": "a"}]})
+    managed = scene.system / "etc/claude-code/managed-settings.json"
+    scene.write(managed, {"allowedMcpServers": []})
+    assert scene.disabled() == set()
+    scene.write(managed, {"allowedMcpServers": [], "allowManagedMcpServersOnly": True})
+    assert scene.disabled() == {"a"}
 
 
 def test_a_broken_side_file_is_a_source_only_while_it_is_broken(scene):

@@ -1,7 +1,8 @@
 import pytest
 
 from tooldexd.model.entry import Declared, Launch
-from tooldexd.model.secrets import Scrubber, is_secret_name, mask_args, mask_text, secrets_in
+from tooldexd.model.scrubber import Scrubber
+from tooldexd.model.secrets import is_secret_name, mask_args, mask_text, secrets_in
 from tooldexd.model.status import Transport
 from tooldexd.model.summary import summarize
 

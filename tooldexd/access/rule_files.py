@@ -9,6 +9,7 @@ from typing import Any, TypeVar
 from tooldexd.discovery.answers import Answers
 from tooldexd.discovery.documents import Document, Documents, Format
 from tooldexd.discovery.formats.values import KeyPath
+from tooldexd.discovery.reading import source_of
 from tooldexd.model.source import Discovery, Source
 from tooldexd.model.status import FileStatus
 
@@ -59,7 +60,7 @@ class RuleFiles:
         return self.answers.to(("real", path), lambda: Path(os.path.realpath(path)))
 
     def report(self, document: Document, client: str, project: Path | None) -> None:
-        self._broken.setdefault(document.path, source_of(document, client, project))
+        self._broken.setdefault(document.path, source_of(client, document, project))
 
     def below(self, folder: Path, suffix: str, *, deep: bool = False) -> list[Path]:
         """The files of a folder, sorted. It need not exist."""
@@ -118,14 +119,3 @@ class Trail:
         is_inside = self.project is not None and document.path.is_relative_to(self.project)
         client = f"{self.family}_{'project' if is_inside else 'user'}"
         self.files.report(document, client, self.project if is_inside else None)
-
-
-def source_of(document: Document, client: str, project: Path | None) -> Source:
-    return Source(
-        client=client,
-        path=document.path,
-        status=document.status,
-        error=document.error,
-        project_path=project,
-        blank=document.status is FileStatus.EMPTY,
-    )

@@ -8,9 +8,9 @@ from urllib.parse import urlsplit
 from tooldexd.analysis.finding_rules import FindingRule
 from tooldexd.analysis.packages import unpinned_package
 from tooldexd.model.entry import Declared
+from tooldexd.model.scrubber import Scrubber
 from tooldexd.model.secrets import (
     MASK,
-    Scrubber,
     is_secret_name,
     mask_args,
     mask_text,

@@ -16,7 +16,8 @@ from tooldexd.client_view.listing import Listing
 from tooldexd.client_view.places import entries_by_folder, reason_to_stay_out
 from tooldexd.model.entry import Entry
 from tooldexd.model.machine import Machine
-from tooldexd.model.secrets import Scrubber, mask_text, secrets_among, secrets_in
+from tooldexd.model.scrubber import Scrubber
+from tooldexd.model.secrets import mask_text, secrets_among, secrets_in
 from tooldexd.model.state import ClientView
 from tooldexd.model.text import one_line, path_text, plural
 from tooldexd.probe.command import Captured, run_captured

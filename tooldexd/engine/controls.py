@@ -13,9 +13,10 @@ from tooldexd.engine.scan import Scan
 from tooldexd.engine.scanner import Scanner
 from tooldexd.model.errors import Conflict, NotAllowed, NotFound
 from tooldexd.model.source import Roots
-from tooldexd.model.state import Standing, Trigger
+from tooldexd.model.state import Trigger
 from tooldexd.model.status import Mode
 from tooldexd.reports.lookup import find_server, server_key
+from tooldexd.reports.modes import show_mode
 from tooldexd.reports.views.controls import Forgotten, ModeResult, TrustItem
 from tooldexd.store import retention
 from tooldexd.store.queries import events, marks, roots, servers, versions
@@ -106,12 +107,8 @@ class Controls:
 
         await self._context.write(choose)
         await self.refresh()
-        standing = self._stored(server_id).standing
         with self._context.store.read() as db:
-            twins = [row.id for row in servers.every(db) if _is_freer_twin(row, standing)]
-        return ModeResult(
-            server_id=server_id, mode=standing.mode, mode_reason=standing.mode_reason, twins=twins
-        )
+            return show_mode(db, server_id)
 
     async def set_paused(self, paused: bool) -> None:
         since = self._context.clock() if paused else None
@@ -149,12 +146,6 @@ class Controls:
     def _stored(self, text: str) -> ServerRow:
         with self._context.store.read() as db:
             return find_server(db, text)
-
-
-def _is_freer_twin(server: ServerRow, of: Standing) -> bool:
-    own, order = server.standing, list(Mode)
-    is_freer = order.index(own.mode) < order.index(of.mode)
-    return server.present and not own.barred and own.launch == of.launch and is_freer
 
 
 def _forget(db: Session, text: str) -> Forgotten:

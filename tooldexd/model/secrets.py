@@ -4,12 +4,9 @@ A value is a secret by its name or place (`GITHUB_TOKEN`, after `--api-key`, a U
 query) or by its look (a known prefix, or long and random). A bare word cannot be recognised.
 """
 
-import json
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import pairwise
-from typing import Any
-from urllib.parse import quote, quote_plus, unquote
 
 from tooldexd.model.entry import Declared, Launch
 
@@ -28,7 +25,7 @@ _ABOUT_A_SECRET = re.compile(
     r"|(?<![a-z])(provider|scheme|enabled)$"
     r"|^-*(no|max|skip|disable|enable|use)(?![a-z])|^(old)?pwd$"
 )
-_KNOWN_PREFIX = re.compile(
+KNOWN_PREFIX = re.compile(
     r"(?<![A-Za-z0-9])(?:"
     r"(?:gh[pousr]_|github_pat_|glpat-|xox[abeprs]-|xapp-|sk-|[spr]k_(?:live|test)_|ntn_|hf_|npm_"
     r"|pypi-|lin_api_|figd_|sbp_|tvly-|ctx7sk-|dop_v1_|shpat_|sntry[su]_|AIza|ATATT|ya29\.)"
@@ -55,7 +52,6 @@ _WHOLE_HEADER = re.compile(
 )
 _CREDENTIAL = re.compile(r"(?<=[ =])[^ ;=]+=*(?=;|$)")
 _WORDS = re.compile(r"[a-z_,.]+")
-_ONE_WORD = re.compile(r"[A-Z]?[a-z]{1,11}")
 _SCHEME = re.compile(r"\b(?:Bearer|Basic|Token)\s+(?P<value>[^\s\"'\\,]+)", re.IGNORECASE)
 _QUOTED_OR_BARE = re.compile(
     r"""\\?"(?P<double>[^"]*?)\\?"|'(?P<single>[^']*)'|(?P<bare>[^\s"',;&]+)"""
@@ -116,49 +112,6 @@ def secrets_among(named: Mapping[str, str]) -> frozenset[str]:
         if is_secret_name(name) and not _is_reference(value) and not _is_path(value):
             values |= {value, *_CREDENTIAL.findall(value)}
     return frozenset(value for value in values if len(value) >= SHORTEST_SECRET)
-
-
-def unlike_a_word(secrets: Iterable[str]) -> frozenset[str]:
-    """Scrubbing `postgres` from definitions would rename tools, and so invent changes."""
-    return frozenset(secret for secret in secrets if not _ONE_WORD.fullmatch(secret))
-
-
-class Scrubber:
-    """Removes known secrets from text, also where they were quoted as JSON or for a URL."""
-
-    def __init__(self, secrets: Iterable[str]) -> None:
-        spellings = {spelling for secret in secrets for spelling in _spellings(secret)}
-        self._longest_first = sorted(spellings, key=len, reverse=True)
-
-    def __repr__(self) -> str:
-        return "Scrubber(***)"
-
-    def text(self, text: str) -> str:
-        for secret in self._longest_first:
-            text = text.replace(secret, MASK)
-        return text
-
-    def output(self, text: str) -> str:
-        """For error text and stderr, where a server may also print a token of its own."""
-        return _KNOWN_PREFIX.sub(MASK, self.text(text))
-
-    def json(self, value: Any) -> Any:
-        if not self._longest_first:
-            return value
-        if isinstance(value, str):
-            return self.text(value)
-        if isinstance(value, list):
-            return [self.json(item) for item in value]
-        if isinstance(value, dict):
-            return {self.text(key): self.json(item) for key, item in value.items()}
-        return value
-
-
-def _spellings(secret: str) -> set[str]:
-    raw = secret.encode(errors="replace")
-    forms = {secret, unquote(secret), quote(raw, safe=""), quote_plus(raw), *secret.splitlines()}
-    forms.add(json.dumps(secret)[1:-1])
-    return {form for form in forms if len(form) >= SHORTEST_SECRET}
 
 
 def _spans_of_args(args: Sequence[str]) -> Iterator[tuple[str, list[Span]]]:
@@ -242,7 +195,7 @@ def _named_values(pattern: re.Pattern[str], text: str) -> Iterator[Span]:
 
 
 def _spans_by_look(text: str) -> Iterator[Span]:
-    yield from (found.span() for found in _KNOWN_PREFIX.finditer(text))
+    yield from (found.span() for found in KNOWN_PREFIX.finditer(text))
     if _BASE64.fullmatch(text) and _mixes_like_a_key(text):
         yield 0, len(text)
     for word in re.finditer(r"\S+", text):

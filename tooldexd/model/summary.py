@@ -5,7 +5,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 from tooldexd.model.entry import Declared, Launch
-from tooldexd.model.secrets import MASK, Scrubber, mask_args, mask_text, secrets_in
+from tooldexd.model.scrubber import Scrubber
+from tooldexd.model.secrets import MASK, mask_args, mask_text, secrets_in
 from tooldexd.model.status import Transport
 
 

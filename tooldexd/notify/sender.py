@@ -5,7 +5,8 @@ from collections.abc import Mapping, Sequence
 from contextlib import closing
 from dataclasses import dataclass, field
 
-from tooldexd.model.secrets import Scrubber, mask_text, secrets_among
+from tooldexd.model.scrubber import Scrubber
+from tooldexd.model.secrets import mask_text, secrets_among
 from tooldexd.model.text import one_line
 from tooldexd.notify.channel import DeliveryError
 from tooldexd.probe.pipes import Input, Tail

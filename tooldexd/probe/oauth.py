@@ -20,7 +20,8 @@ from mcp.client.oauth import (
 from tooldexd.folders import APP_NAME
 from tooldexd.model.entry import Launch
 from tooldexd.model.errors import TooldexError
-from tooldexd.model.secrets import Scrubber, secrets_in
+from tooldexd.model.scrubber import Scrubber
+from tooldexd.model.secrets import secrets_in
 from tooldexd.model.status import Transport
 from tooldexd.model.text import one_line
 from tooldexd.probe.attempt import Notes

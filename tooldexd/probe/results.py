@@ -5,7 +5,8 @@ from collections.abc import Mapping, Set
 from dataclasses import replace
 
 from tooldexd.model.probe import ProbeResult
-from tooldexd.model.secrets import Scrubber, secrets_among, unlike_a_word
+from tooldexd.model.scrubber import Scrubber, unlike_a_word
+from tooldexd.model.secrets import secrets_among
 from tooldexd.model.surface import Surface
 from tooldexd.model.text import one_line
 from tooldexd.probe.environment import base_environment

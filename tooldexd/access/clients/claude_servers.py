@@ -1,12 +1,10 @@
 """Which of the servers in its files Claude Code loads."""
 
-from typing import Any
-
 from tooldexd.access.clients.claude_settings import Settings
 from tooldexd.access.clients.client import Context, strongest, words
-from tooldexd.access.patterns import glob_matches
+from tooldexd.discovery.clients.claude_filters import passes_filters
 from tooldexd.discovery.clients.claude_state import MANAGED_SERVERS, is_shared
-from tooldexd.discovery.formats.values import list_at, table_at, text_at
+from tooldexd.discovery.formats.values import table_at
 from tooldexd.model.entry import Entry, Scope
 
 
@@ -64,23 +62,5 @@ def _target(entry: Entry) -> str | tuple[str, ...]:
 
 
 def _passes_filters(entry: Entry, settings: Settings) -> bool:
-    denied = [item for each in settings.layers for item in list_at(each.data, "deniedMcpServers")]
-    if any(_describes(item, entry) for item in denied):
-        return False
-    layers = settings.unless_locked("allowManagedMcpServersOnly")
-    if not any(isinstance(layer.data.get("allowedMcpServers"), list) for layer in layers):
-        return True
-    allowed = [item for layer in layers for item in list_at(layer.data, "allowedMcpServers")]
-    # Once the list names any command or URL, a name is no longer enough for that kind of server.
-    key = "serverUrl" if entry.declared.url else "serverCommand"
-    strict = [item for item in allowed if key in table_at(item)]
-    return any(_describes(item, entry) for item in strict or allowed)
-
-
-def _describes(item: Any, entry: Entry) -> bool:
-    target = _target(entry)
-    if text_at(item, "serverName") == entry.name:
-        return True
-    if isinstance(target, str):
-        return glob_matches(text_at(item, "serverUrl"), target)
-    return tuple(words(item, "serverCommand")) == target
+    managed = [layer.data for layer in settings.layers if layer.managed]
+    return passes_filters(entry, [layer.data for layer in settings.layers], managed)

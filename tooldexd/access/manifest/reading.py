@@ -12,10 +12,11 @@ from tooldexd.access.manifest.merge import Merged, merge
 from tooldexd.access.manifest.parse import AgentSpec, ManifestFile, parse_manifest, shown
 from tooldexd.access.manifest.servers import server_entry, server_name
 from tooldexd.access.memory import Memory, stored
-from tooldexd.access.rule_files import RuleFiles, source_of
+from tooldexd.access.rule_files import RuleFiles
 from tooldexd.access.snapshot import Agent, Manifest
 from tooldexd.discovery.documents import Format
 from tooldexd.discovery.place import Place
+from tooldexd.discovery.reading import source_of
 from tooldexd.model.entry import Entry, Scope
 from tooldexd.model.machine import Machine
 from tooldexd.model.source import Source
@@ -58,7 +59,7 @@ def read_manifests(
             reading.read(machine, memory)
             continue
         if project is None:
-            result.sources.append(source_of(documents[0], CLIENT, None))
+            result.sources.append(source_of(CLIENT, documents[0]))
         for root in (each.path for each in documents):
             if memory.manifest(root) and memory.just_gone([stored(root)]):
                 result.keep(root, memory)
@@ -111,7 +112,7 @@ class _Reading:
 
     def _load(self, path: Path) -> None:
         document = self._files.read(path, Format.TEXT)
-        source = source_of(document, CLIENT, self._project)
+        source = source_of(CLIENT, document, self._project)
         part = _parsed(document.data) if document.found else None
         if isinstance(part, str):
             source = replace(source, status=FileStatus.PARSE_ERROR, error=part)

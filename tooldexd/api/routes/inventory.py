@@ -6,8 +6,9 @@ from fastapi import APIRouter, Query
 
 from tooldexd.api.callers import Caller
 from tooldexd.api.parameters import At, Cursor, Daemon, Limit, Name, Who
-from tooldexd.reports import inventory
+from tooldexd.reports import inventory, modes
 from tooldexd.reports.paging import DEFAULT_LIMIT
+from tooldexd.reports.views.controls import ModeResult
 from tooldexd.reports.views.servers import FileList, FindingList, ServerList, ServerView, ToolPage
 
 router = APIRouter(tags=["inventory"])
@@ -20,6 +21,13 @@ def list_servers(daemon: Daemon, caller: Who, at: At, tools: WithTools = True) -
     """Every entry, with its tools."""
     with daemon.read() as db:
         return inventory.list_servers(db, at, tools=tools, stderr=caller >= Caller.BROWSER)
+
+
+@router.get("/servers/{id:path}/mode")
+def show_mode(daemon: Daemon, name: Name) -> ModeResult:
+    """When an entry may start, and why."""
+    with daemon.read() as db:
+        return modes.show_mode(db, name)
 
 
 @router.get("/servers/{id:path}")

@@ -31,11 +31,8 @@ def mode(
     as_json: Json = False,
 ) -> None:
     """Say when a server may be started."""
-    if choice:
-        reply = connect().post(server_route(server, "mode"), {"mode": choice})
-    else:
-        found = connect().get(server_route(server), tools=False)
-        reply = {"server_id": found["id"]} | {key: found[key] for key in ("mode", "mode_reason")}
+    daemon, route = connect(), server_route(server, "mode")
+    reply = daemon.post(route, {"mode": choice}) if choice else daemon.get(route)
     answer(reply, as_json, _print_mode)
 
 
@@ -56,5 +53,5 @@ def resume(as_json: Json = False) -> None:
 def _print_mode(reply: Reply) -> None:
     say(reply["server_id"], " is ", bold(reply["mode"]), f". It starts {MEANINGS[reply['mode']]}.")
     paragraph(dim(reply["mode_reason"]))
-    for twin in reply.get("twins", ()):
+    for twin in reply["twins"]:
         say(twin, " starts the same server more freely. Give it this mode too, to stop that.")

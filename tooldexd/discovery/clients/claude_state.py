@@ -1,14 +1,13 @@
 """What Claude Code has on record about projects and servers, outside the entries themselves."""
 
-import re
 from dataclasses import replace
-from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import Any
 
+from tooldexd.discovery.clients.claude_filters import FILTER_KEYS, passes_filters
 from tooldexd.discovery.disk import Disk
 from tooldexd.discovery.documents import Document
-from tooldexd.discovery.formats.values import KeyPath, dig, list_at, table_at, text_at
+from tooldexd.discovery.formats.values import KeyPath, dig, list_at, table_at
 from tooldexd.discovery.locations import HOME, PROJECT, Location
 from tooldexd.discovery.projects import from_git_root
 from tooldexd.discovery.reading import Reading
@@ -25,7 +24,7 @@ MANAGED_DROP_INS = SYSTEM / "managed-settings.d"
 PROJECT_SETTINGS = (PROJECT / ".claude/settings.json", PROJECT / ".claude/settings.local.json")
 
 _APPROVAL_KEYS = ("enabledMcpjsonServers", "disabledMcpjsonServers", "enableAllProjectMcpServers")
-_SETTINGS_KEYS = (*_APPROVAL_KEYS, "enabledPlugins", "allowedMcpServers", "deniedMcpServers")
+_SETTINGS_KEYS = (*_APPROVAL_KEYS, "enabledPlugins", *FILTER_KEYS)
 PROJECT_KEYS: tuple[KeyPath, ...] = tuple(
     ("projects", "*", key)
     for key in ("mcpServers", "disabledMcpServers", "hasTrustDialogAccepted", *_APPROVAL_KEYS)
@@ -50,20 +49,15 @@ def read_state(disk: Disk) -> Document:
 
 def settings_for(disk: Disk, project: Path | None) -> list[Any]:
     """The settings files that apply, weakest first."""
-    paths = [
-        disk.path(USER_SETTINGS),
-        *(disk.path(location, project) for location in PROJECT_SETTINGS if project),
-        disk.path(MANAGED_SETTINGS),
-        *disk.children(disk.path(MANAGED_DROP_INS), "*.json"),
-    ]
-    return [disk.data(path, *((key,) for key in _SETTINGS_KEYS)) for path in paths]
+    own = [disk.path(location, project) for location in PROJECT_SETTINGS if project]
+    return [*(_settings(disk, path) for path in (disk.path(USER_SETTINGS), *own)), *_managed(disk)]
 
 
 def review(reading: Reading, entry: Entry) -> Entry:
     disk = reading.disk
     if entry.scope is not Scope.MANAGED and _is_managed(disk):
         return switched_off(entry, "Claude Code loads only the servers of managed-mcp.json.")
-    if _is_filtered_out(entry, settings_for(disk, entry.project_path)):
+    if _is_filtered_out(disk, entry):
         return switched_off(entry, "`allowedMcpServers` or `deniedMcpServers` rules it out.")
     if entry.project_path and entry.scope is not Scope.PROJECT:
         off = list_at(_record(disk, entry.project_path), "disabledMcpServers")
@@ -80,7 +74,7 @@ def review_shared(reading: Reading, entry: Entry) -> Entry:
     refusals = [list_at(each, "disabledMcpjsonServers") for each in (record, *settings)]
     if any(entry.name in names for names in (*refusals, list_at(record, "disabledMcpServers"))):
         return replace(switched_off(entry), client_approval="rejected in Claude Code")
-    if _is_managed(disk) or _is_filtered_out(entry, settings):
+    if _is_managed(disk) or _is_filtered_out(disk, entry):
         entry = warned(entry, "Claude Code's settings rule it out. Other clients may load it.")
     # A project's own settings count only once its folder is trusted.
     counted = [record, *settings] if record.get("hasTrustDialogAccepted") else settings[:1]
@@ -104,21 +98,14 @@ def _is_managed(disk: Disk) -> bool:
     return disk.read(disk.path(MANAGED_SERVERS), keep=(("mcpServers",),)).found
 
 
-def _is_filtered_out(entry: Entry, settings: list[Any]) -> bool:
-    def matched_by(key: str) -> bool:
-        return any(_matches(rule, entry) for each in settings for rule in list_at(each, key))
-
-    has_allow_list = any(isinstance(dig(each, "allowedMcpServers"), list) for each in settings)
-    return matched_by("deniedMcpServers") or (
-        has_allow_list and not matched_by("allowedMcpServers")
-    )
+def _is_filtered_out(disk: Disk, entry: Entry) -> bool:
+    return not passes_filters(entry, settings_for(disk, entry.project_path), _managed(disk))
 
 
-def _matches(rule: Any, entry: Entry) -> bool:
-    spec = entry.launch or entry.declared
-    if pattern := text_at(rule, "serverUrl"):
-        # Only `*` is special. A `?` or `[` is part of the URL.
-        return fnmatchcase(spec.url or "", re.sub(r"[?[]", r"[\g<0>]", pattern))
-    if words := list_at(rule, "serverCommand"):
-        return words == [spec.command, *spec.args]
-    return bool(dig(rule, "serverName") == entry.name)
+def _managed(disk: Disk) -> list[Any]:
+    drop_ins = disk.children(disk.path(MANAGED_DROP_INS), "*.json")
+    return [_settings(disk, path) for path in (disk.path(MANAGED_SETTINGS), *drop_ins)]
+
+
+def _settings(disk: Disk, path: Path) -> Any:
+    return disk.data(path, *((key,) for key in _SETTINGS_KEYS))
