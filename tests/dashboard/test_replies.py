@@ -52,10 +52,11 @@ def test_a_broken_file_is_on_the_overview_and_among_the_files(notes, home, start
 def test_a_server_that_wants_a_login_comes_with_the_command(home, mock, start_daemon):
     with mock("hosted", status=401).http() as url:
         write_config(home / ".cursor/mcp.json", {"hosted": {"url": url}})
-        http = start_daemon().anonymous
-    for path in ("/", "/servers/hosted"):
-        text = http.get(path).text
-        assert "Needs login" in text
+        daemon = start_daemon()
+        daemon.wait_for("hosted", probe_status="needs_auth")
+        texts = [daemon.anonymous.get(path).text for path in ("/", "/servers/hosted")]
+    for text in texts:
+        assert ">Needs login</span>" in text
         assert "<code>tooldexctl login cursor_user:hosted</code><button" in text
 
 
