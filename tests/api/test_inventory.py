@@ -8,6 +8,7 @@ from tests.support.daemons import command, write_config
 from tests.support.mocks import tool
 from tests.support.waiting import eventually
 from tooldexd.model.source import Roots
+from tooldexd.reports import inventory
 from tooldexd.store.queries import surfaces
 
 
@@ -96,6 +97,14 @@ def test_status_counts_what_was_poisoned_from_the_start(home, mock, start_daemon
     daemon = start_daemon()
     assert eventually(lambda: daemon.get("/api/status")["high_findings"]) == 1
     assert "1 high finding" in command("tooldexctl", "status").stdout
+
+
+def test_a_bug_in_a_route_is_an_error_like_any_other(start_daemon, monkeypatch, caplog):
+    monkeypatch.setattr(inventory, "list_servers", lambda *args, **options: {}["a secret"])
+    reply = start_daemon().anonymous.get("/api/servers")
+    assert (reply.status_code, "KeyError" in reply.json()["detail"]["error"]) == (500, True)
+    assert "KeyError" in caplog.text
+    assert "KeyError: 'a secret'" not in reply.text + caplog.text
 
 
 def test_files_are_listed_with_their_faults_and_duplicates(home, start_daemon):

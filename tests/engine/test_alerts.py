@@ -6,7 +6,7 @@ from datetime import timedelta
 
 import pytest
 
-from tests.support.daemons import write_config
+from tests.support.daemons import command, write_config
 from tests.support.mocks import tool
 from tests.support.waiting import eventually
 from tests.support.webhook import webhook
@@ -33,8 +33,8 @@ def alerting(start_daemon, tmp_path):
     inbox.touch()
 
     def start(*roots, **settings):
-        command = ["sh", "-c", '{ cat; echo; } >> "$0"', str(inbox)]
-        daemon = start_daemon(*roots, notify_command=command, **settings)
+        argv = ["sh", "-c", '{ cat; echo; } >> "$0"', str(inbox)]
+        daemon = start_daemon(*roots, notify_command=argv, **settings)
 
         def alerts():
             eventually(lambda: not waiting(daemon))
@@ -135,7 +135,7 @@ def test_access_that_widens_is_told_and_waits_for_an_ack(mock, home, alerting):
     assert (alert["severity"], alert["url"]) == ("security", f"{daemon.url}/matrix")
     assert (item["kind"], "delete_doc" in item["summary"]) == ("access", True)
     assert f'{{"event": {item["event_id"]}}}' in daemon.http.get("/").text
-    assert daemon.post("/api/ack", {"event": item["event_id"]}) == {"acknowledged": 1}
+    assert "Marked 1 change" in command("tooldexctl", "ack", "--event", item["event_id"]).stdout
     write_config(rules, {}, permissions={"deny": ["mcp__docs"]})
     daemon.settle()
     assert (len(daemon.alerts()), daemon.get("/api/status")["attention"]) == (1, [])

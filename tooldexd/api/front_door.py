@@ -13,6 +13,7 @@ from tooldexd.api.guards.origin import check_origin
 from tooldexd.api.guards.refusal import Refusal
 from tooldexd.api.guards.size import check_size
 from tooldexd.api.services import Services
+from tooldexd.engine.problems import log_fault
 from tooldexd.model.hosts import is_loopback
 
 _HEADERS = {
@@ -39,8 +40,12 @@ class FrontDoor:
         self._token_required = settings.require_token or not is_loopback(settings.host)
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        has_begun = False
+
         async def send_marked(message: Message) -> None:
+            nonlocal has_begun
             if message["type"] == "http.response.start":
+                has_begun = True
                 headers = MutableHeaders(scope=message)
                 for name, value in _HEADERS.items():
                     headers.setdefault(name, value)
@@ -57,7 +62,13 @@ class FrontDoor:
             )
         except Refusal as refusal:
             app = error_reply(request, refusal.status, str(refusal))
-        await app(scope, receive, send_marked)
+        try:
+            await app(scope, receive, send_marked)
+        except Exception as error:
+            said = log_fault("answering a request", error)
+            if not has_begun:
+                reply = error_reply(request, 500, f"{said} Its log says where.")
+                await reply(scope, receive, send_marked)
 
 
 def _routed_path(raw: bytes) -> str:

@@ -86,7 +86,7 @@ def _access(event: EventRow, server_id: str | None) -> Attention:
         server_id=server_id,
         severity=event.severity,
         summary=event.summary,
-        next_step="Check it in `tooldexctl matrix`, then run `tooldexctl ack`.",
+        next_step=f"Check it in `tooldexctl matrix`, then run `tooldexctl ack --event {event.id}`.",
         since=event.at,
         event_id=event.id,
     )

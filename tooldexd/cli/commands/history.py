@@ -51,12 +51,16 @@ def ack(
     through: Annotated[
         int | None, typer.Option(metavar="V", min=1, help="Leave later versions unreviewed.")
     ] = None,
+    event: Annotated[
+        int | None, typer.Option(metavar="ID", min=1, help="Only this change of access.")
+    ] = None,
     as_json: Json = False,
 ) -> None:
     """Mark changes as reviewed, which takes them out of `status`."""
     if not server:
         refuse("without a SERVER", {"--through": through})
-    answer(connect().post("/api/ack", {"server": server, "through": through}), as_json, _print_ack)
+    review = {"server": server, "through": through, "event": event}
+    answer(connect().post("/api/ack", review), as_json, _print_ack)
 
 
 def _print_ack(reply: Reply) -> None:
