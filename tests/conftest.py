@@ -1,6 +1,7 @@
 """Every test runs as a blank user, since tooldexd starts what it finds in config files."""
 
 import os
+import signal
 from contextlib import ExitStack
 from functools import partial
 from itertools import count
@@ -13,6 +14,11 @@ from tooldexd.model.machine import Machine
 # All else is dropped: credentials, proxies, and the variables that move a client's config folder.
 KEPT_VARIABLES = {"PATH", "CI", "TMPDIR", "UPDATE_DOCS", "PYTEST_CURRENT_TEST", "PYTEST_VERSION"}
 CORPUS = os.environ.get("TOOLDEX_CORPUS") and os.path.realpath(os.environ["TOOLDEX_CORPUS"])
+
+
+def pytest_configure():
+    # A background job ignores Ctrl-C, and so would the commands that tests send it to.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 @pytest.fixture(autouse=True)

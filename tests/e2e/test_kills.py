@@ -20,7 +20,7 @@ from tooldexd.store.files import damage_in
 from tooldexd.store.migrate import known_formats, stored_format, upgrade
 from tooldexd.store.store import Store
 
-RUNS = [3, pytest.param(200, marks=pytest.mark.optin)]
+RUNS = [3, pytest.param(200, marks=[pytest.mark.optin, pytest.mark.timeout(7200)])]
 # Each counts rows that are half written.
 HALVES = """
 SELECT (SELECT count(*) FROM surfaces s WHERE tool_count !=
