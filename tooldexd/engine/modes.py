@@ -46,7 +46,7 @@ class DefaultMode:
 def default_mode(entry: Entry, home: Path, *, in_project: bool) -> DefaultMode:
     """The strictest that fits. `in_project` says whether it runs a project's code."""
     fitting = _fitting(entry, home, in_project)
-    return max(fitting, key=lambda fit: (list(Mode).index(fit.mode), not fit.probe_when_new))
+    return max(fitting, key=lambda fit: (fit.mode.strictness, not fit.probe_when_new))
 
 
 def runs_project_code(launch: Launch, files: Collection[Path], projects: Collection[Path]) -> bool:

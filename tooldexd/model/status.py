@@ -46,6 +46,10 @@ class Mode(StrEnum):
     MANUAL = "manual"
     OFF = "off"
 
+    @property
+    def strictness(self) -> int:
+        return list(Mode).index(self)
+
 
 class Cause(StrEnum):
     BASELINE = "baseline"

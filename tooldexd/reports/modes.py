@@ -3,7 +3,6 @@
 from sqlmodel import Session
 
 from tooldexd.model.state import Standing
-from tooldexd.model.status import Mode
 from tooldexd.reports.lookup import find_server
 from tooldexd.reports.views.controls import ModeResult
 from tooldexd.store.queries import servers
@@ -21,6 +20,6 @@ def show_mode(db: Session, text: str) -> ModeResult:
 
 
 def _is_freer_twin(server: ServerRow, of: Standing) -> bool:
-    own, order = server.standing, list(Mode)
-    is_freer = order.index(own.mode) < order.index(of.mode)
+    own = server.standing
+    is_freer = own.mode.strictness < of.mode.strictness
     return server.present and not own.barred and own.launch == of.launch and is_freer
