@@ -14,11 +14,12 @@ from tooldexd.dashboard.pages import (
     server,
     servers,
     timeline,
+    tool,
     tools,
 )
 from tooldexd.dashboard.renderer import Renderer
 
-_PAGES = (overview, timeline, servers, server, diff, tools, findings, files, agents, matrix)
+_PAGES = (overview, timeline, servers, server, diff, tools, tool, findings, files, agents, matrix)
 
 
 def add_dashboard(app: FastAPI) -> None:

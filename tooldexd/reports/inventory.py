@@ -11,14 +11,10 @@ from tooldexd.model.errors import NotFound
 from tooldexd.model.status import ProbeStatus
 from tooldexd.model.surface import Surface, Tool, tool_description, tool_name
 from tooldexd.reports.entry_status import EntryStatus, current_status, past_status
-from tooldexd.reports.paging import DEFAULT_PAGE_SIZE
-from tooldexd.reports.views.servers import FoundTool, ServerList, ServerView, ToolPage, ToolView
+from tooldexd.reports.views.servers import ServerList, ServerView, ToolView
 from tooldexd.store.queries import flags, scans, servers, surfaces
-from tooldexd.store.queries.lookup import find_server, server_key
+from tooldexd.store.queries.lookup import find_server
 from tooldexd.store.queries.servers import EntrySnapshot
-
-# Each word is a condition in one SQL statement.
-MAX_SEARCH_WORDS = 16
 
 
 def list_servers(
@@ -51,28 +47,6 @@ def show_server(
             f"{server.id} was not configured at that time. `tooldexctl history` shows when it was."
         )
     return _views(db, found, at, tools=tools, stderr=stderr)[0]
-
-
-def search_tools(
-    db: Session,
-    query: str = "",
-    *,
-    server: str | None = None,
-    at: datetime | None = None,
-    cursor: int | None = None,
-    limit: int = DEFAULT_PAGE_SIZE,
-) -> ToolPage:
-    """Find tools with every word in their name, description or parameters, by name first."""
-    words = list(dict.fromkeys(query.lower().split()))[:MAX_SEARCH_WORDS]
-    offset = cursor or 0
-    matches, total = surfaces.search(
-        db, words, at=at, server_key=server_key(db, server), offset=offset, limit=limit
-    )
-    return ToolPage(
-        tools=[FoundTool(server_id=m.server_id, **_tool(m.tool, m.tokens)) for m in matches],
-        total=total,
-        next_cursor=offset + limit if offset + limit < total else None,
-    )
 
 
 def _views(
@@ -195,10 +169,10 @@ def _unprobed_tools(snapshot: EntrySnapshot, *, tools: bool) -> dict[str, Any]:
 
 
 def _tool_views(tools: Sequence[Tool]) -> list[ToolView]:
-    return [ToolView(**_tool(tool, tool_tokens(tool))) for tool in tools]
+    return [ToolView(**tool_fields(tool, tool_tokens(tool))) for tool in tools]
 
 
-def _tool(tool: Tool, tokens: int) -> dict[str, Any]:
+def tool_fields(tool: Tool, tokens: int) -> dict[str, Any]:
     return {
         "name": tool_name(tool),
         "description": tool_description(tool),

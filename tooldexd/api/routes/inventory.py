@@ -6,7 +6,7 @@ from fastapi import APIRouter, Query
 
 from tooldexd.api.callers import Caller
 from tooldexd.api.parameters import At, CurrentCaller, Cursor, Daemon, Limit, Name
-from tooldexd.reports import inventory, modes
+from tooldexd.reports import inventory, modes, search
 from tooldexd.reports.paging import DEFAULT_PAGE_SIZE
 from tooldexd.reports.views.controls import ModeResult
 from tooldexd.reports.views.servers import FileList, FindingList, ServerList, ServerView, ToolPage
@@ -52,7 +52,7 @@ def search_tools(
 ) -> ToolPage:
     """Find the tools with every word of `q` in their name, description or parameters."""
     with daemon.read() as db:
-        return inventory.search_tools(db, q, server=server, at=at, cursor=cursor, limit=limit)
+        return search.search_tools(db, q, server=server, at=at, cursor=cursor, limit=limit)
 
 
 @router.get("/files")

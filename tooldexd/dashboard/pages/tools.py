@@ -1,17 +1,11 @@
-"""Serves the tool search, and one tool with its history."""
+"""Serves the tool search."""
 
 from fastapi import APIRouter, Response
 
-from tooldexd.access.views import matrix_view
 from tooldexd.analysis.parameters import parameters
-from tooldexd.dashboard.changes import cards, grouped
 from tooldexd.dashboard.page import CurrentPage
-from tooldexd.dashboard.pages.server import Before, versions_until
 from tooldexd.dashboard.paging import PAGE_SIZE, ListPage, PageNumber
-from tooldexd.judging.access_state import rules_as_of
-from tooldexd.model.errors import NotFound
-from tooldexd.model.surface import Surface
-from tooldexd.reports.inventory import search_tools, show_server
+from tooldexd.reports.search import search_tools
 from tooldexd.store.queries.lookup import find_server
 
 router = APIRouter()
@@ -46,35 +40,3 @@ def _matching_parameters(schema: object, query: str) -> list[str]:
         for each in (parameters(schema) if words else [])
         if any(word in f"{each.name} {each.description or ''}".lower() for word in words)
     ][:MAX_MATCHING_PARAMETERS]
-
-
-@router.get("/tool")
-def show_tool(page: CurrentPage, server: str, name: str = "", before: Before = None) -> Response:
-    daemon, at = page.daemon, page.at
-    with daemon.read() as db:
-        owner = show_server(db, server, at)
-        tools = [tool for tool in owner.discovered_tools if tool.name == name]
-        history = versions_until(db, owner, before, tool=name)
-        if not tools and not history.versions:
-            raise NotFound(f"{owner.id} has listed no tool called {name!r}.")
-        key, surface = f"{owner.id}/{name}", Surface(tuple(tool.definition for tool in tools))
-        access = matrix_view(rules_as_of(db, at), {owner.id: surface}, keep_tool=key.__eq__)
-        findings = [] if at else daemon.findings.current(db, owner.id).findings
-        return page.render(
-            db,
-            "tool",
-            server=owner,
-            name=name,
-            tools=[(tool, parameters(tool.input_schema)) for tool in tools],
-            findings=[finding for finding in findings if finding.tool == name],
-            history=history,
-            steps=[
-                (version, cards(grouped(version.changes or []), version.changes or []))
-                for version in history.versions
-            ],
-            callers=[
-                (agent, cell)
-                for agent in access.agents
-                if (cell := access.matrix[agent.id].tools.get(key)) and cell.decided_by
-            ],
-        )

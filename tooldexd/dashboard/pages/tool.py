@@ -1,0 +1,47 @@
+"""Serves one tool, with its history and who may call it."""
+
+from fastapi import APIRouter, Response
+
+from tooldexd.access.views import matrix_view
+from tooldexd.analysis.parameters import parameters
+from tooldexd.dashboard.changes import cards, grouped
+from tooldexd.dashboard.page import CurrentPage
+from tooldexd.dashboard.pages.server import Before, versions_until
+from tooldexd.judging.access_state import rules_as_of
+from tooldexd.model.errors import NotFound
+from tooldexd.model.surface import Surface
+from tooldexd.reports.inventory import show_server
+
+router = APIRouter()
+
+
+@router.get("/tool")
+def show_tool(page: CurrentPage, server: str, name: str = "", before: Before = None) -> Response:
+    daemon, at = page.daemon, page.at
+    with daemon.read() as db:
+        owner = show_server(db, server, at)
+        tools = [tool for tool in owner.discovered_tools if tool.name == name]
+        history = versions_until(db, owner, before, tool=name)
+        if not tools and not history.versions:
+            raise NotFound(f"{owner.id} has listed no tool called {name!r}.")
+        key, surface = f"{owner.id}/{name}", Surface(tuple(tool.definition for tool in tools))
+        access = matrix_view(rules_as_of(db, at), {owner.id: surface}, keep_tool=key.__eq__)
+        findings = [] if at else daemon.findings.current(db, owner.id).findings
+        return page.render(
+            db,
+            "tool",
+            server=owner,
+            name=name,
+            tools=[(tool, parameters(tool.input_schema)) for tool in tools],
+            findings=[finding for finding in findings if finding.tool == name],
+            history=history,
+            steps=[
+                (version, cards(grouped(version.changes or []), version.changes or []))
+                for version in history.versions
+            ],
+            callers=[
+                (agent, cell)
+                for agent in access.agents
+                if (cell := access.matrix[agent.id].tools.get(key)) and cell.decided_by
+            ],
+        )
