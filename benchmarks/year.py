@@ -33,7 +33,7 @@ from tooldexd.model.status import ProbeStatus
 from tooldexd.model.surface import Surface
 from tooldexd.model.when import utc_now
 from tooldexd.settings import load_setup
-from tooldexd.store.queries import flags, outbox, scans, servers, versions
+from tooldexd.store.queries import flags, outbox, scans, servers, statuses, versions
 from tooldexd.store.retention import thin
 from tooldexd.store.store import Store
 
@@ -48,6 +48,7 @@ _SHAPE = """
            s.trigger, p.at - s.started_at, s.finished_at - p.at, s.interrupted
     FROM probes p JOIN scans s ON s.id = p.scan_id WHERE p.server_key = ? ORDER BY p.id DESC LIMIT 2
 """
+_LISTED = "UPDATE statuses SET listed_at = ? WHERE server_key = ?"
 
 
 @dataclass(frozen=True)
@@ -94,7 +95,8 @@ class _Writer:
         self._store = store
         self._setup = load_setup(os.environ, {"stale_after_stdio": "1h"})
         self._start = utc_now().replace(microsecond=0) - WEEKS * WEEK
-        self._reading = ConfigReader(self._setup, store, DigestKey("benchmark")).read(fresh=True)
+        self._key = DigestKey("benchmark")
+        self._reading = ConfigReader(self._setup, store, self._key).read(fresh=True)
         chance = random.Random(0)
         self._servers = [
             _Server(resolved, Catalog(entry_id), self._start + chance.random() * WEEK)
@@ -118,7 +120,7 @@ class _Writer:
         for number, server in enumerate(self._servers):
             row = self._record(db, server, self._start)
             candidate = Candidate(server.resolved, row.policy, row.health)
-            due = due_at(candidate, PlanConditions(self._setup.settings, server.last_seen))
+            due = due_at(candidate, PlanConditions(server.last_seen))
             server.pace = timedelta(milliseconds=_in_ms(due) - _in_ms(self._start))
             heapq.heappush(self._due, (self._start + server.pace, number))
 
@@ -156,6 +158,7 @@ class _Writer:
         (row,) = servers.by_ids(db, [server.resolved.entry.id])
         if last := versions.current(db, row):
             last.last_seen = server.last_seen
+            db.connection().exec_driver_sql(_LISTED, (_in_ms(server.last_seen), row.key))
         journal = Journal(
             db, at + _DURATION, Trigger.SCHEDULE, scans.begin(db, Trigger.SCHEDULE, at)
         )
@@ -167,7 +170,9 @@ class _Writer:
             server_info={"name": row.name, "version": f"1.{server.releases}.0"},
             page_count=1,
         )
-        record(journal, row, server.resolved, result, self._setup.settings.notify_threshold)
+        threshold = self._setup.settings.notify_threshold
+        record(journal, row, server.resolved, result, threshold, self._key)
+        statuses.record(db, [row], journal.now)
         scans.finish(db, journal.scan_id, journal.now)
         outbox.take_notices(db)
         server.key, server.last_seen = row.key, journal.now

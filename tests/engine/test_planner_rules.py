@@ -4,7 +4,7 @@ from datetime import timedelta
 
 import pytest
 
-from tests.engine.values import DEFAULTS, NOW, health, resolved
+from tests.engine.values import NOW, health, resolved
 from tooldexd.engine.probing.gate import NOT_TRUSTED, ProbeReason
 from tooldexd.engine.probing.planner import Candidate, PlanConditions, due_at, earliest_due, plan
 from tooldexd.model.state import LaunchPolicy
@@ -17,15 +17,16 @@ LAUNCH = "0000"
 
 def candidate(last_probe, mode=Mode.SCHEDULED, *, name="notes", remote=False, **policy):
     """Build a candidate. `last_probe` holds fields of its health, or is None for a new entry."""
-    entry, policy = resolved(name, remote=remote), LaunchPolicy(mode, **{"launch": LAUNCH} | policy)
+    entry = resolved(name, remote=remote)
+    policy = LaunchPolicy(mode, **{"launch": LAUNCH, "stale_after": entry.stale_after} | policy)
     if last_probe is None:
         return Candidate(entry, policy, None)
     current = {"launch": policy.launch, "programs": entry.programs_digest}
     return Candidate(entry, policy, health(**current | last_probe))
 
 
-def due_in(entry, settings=DEFAULTS, **conditions):
-    due = due_at(entry, PlanConditions(settings, NOW, **conditions))
+def due_in(entry, **conditions):
+    due = due_at(entry, PlanConditions(NOW, **conditions))
     return due and due - NOW
 
 
@@ -82,8 +83,7 @@ def test_what_else_moves_the_due_time(entry, conditions, wait):
     ],
 )
 def test_retries_back_off_up_to_a_cap(last_probe, stale_after, wait):
-    settings = DEFAULTS.model_copy(update={"stale_after_stdio": stale_after})
-    assert due_in(candidate(last_probe), settings) == wait
+    assert due_in(candidate(last_probe, stale_after=stale_after)) == wait
 
 
 @pytest.mark.parametrize(
@@ -110,7 +110,7 @@ def test_a_scan_probes_what_is_due_or_what_its_caller_may_start(reason, conditio
         *(candidate(None, mode, name=mode) for mode in (Mode.ON_RESCAN, Mode.MANUAL, Mode.OFF)),
         candidate(None, name="untrusted", barred=NOT_TRUSTED),
     ]
-    planned = plan(entries, lambda _: reason, PlanConditions(DEFAULTS, NOW, **conditions))
+    planned = plan(entries, lambda _: reason, PlanConditions(NOW, **conditions))
     assert [each.resolved.entry.name for each in planned] == names
 
 
@@ -123,4 +123,4 @@ def test_a_scan_probes_what_is_due_or_what_its_caller_may_start(reason, conditio
     ],
 )
 def test_the_next_due_time_is_the_earliest(entries, due):
-    assert earliest_due(entries, PlanConditions(DEFAULTS, NOW)) == due
+    assert earliest_due(entries, PlanConditions(NOW)) == due

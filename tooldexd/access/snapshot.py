@@ -4,6 +4,7 @@ Snapshots are stored, and every later release must read them. Add fields with de
 rename one or change a default, since values equal to their default are left out.
 """
 
+from collections.abc import Iterable
 from datetime import date
 from enum import StrEnum
 from typing import Any, Literal
@@ -177,3 +178,15 @@ class AccessSnapshot(Frozen):
     projects: tuple[KnownProject, ...] = ()
     # Files that were missing for the first time. They still count, until a second reading agrees.
     gone: tuple[Text, ...] = ()
+
+
+def files_in_use(snapshot: AccessSnapshot, agents: Iterable[Agent] | None = None) -> set[str]:
+    """Return the files that these agents were read from. By default, all and every manifest."""
+    chosen = snapshot.agents if agents is None else list(agents)
+    roots = {agent.manifest for agent in chosen}
+    manifests = [each for each in snapshot.manifests if agents is None or each.file in roots]
+    return {
+        *(file for agent in chosen for file in (*agent.files, *agent.unreadable)),
+        *(each.file for agent in chosen for each in agent.skipped_files),
+        *(file for manifest in manifests for file in (manifest.file, *manifest.includes)),
+    }

@@ -49,7 +49,6 @@ class Context:
 
     def conditions(self, db: Session, busy: Collection[str]) -> PlanConditions:
         return PlanConditions(
-            settings=self.setup.settings,
             now=self.clock(),
             paused=not self.unattended or flags.since(db, Flag.PAUSED) is not None,
             on_battery=self.on_battery(),

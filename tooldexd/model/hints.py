@@ -21,13 +21,13 @@ FIX_BROKEN_FILE = (
 )
 
 
-def fill_hint(hint: str | None, entry_id: str) -> str | None:
-    """Replace the placeholder with the id.
+def fill_hint(hint: str | None, name: str) -> str | None:
+    """Replace the placeholder with the entry's id, or a short form of it.
 
-    The id is quoted, since a project's file chooses it and the user will paste the command.
+    That is quoted, since a project's file chooses it and the user will paste the command.
     """
     if hint is None:
         return None
     for released, current in _RELEASED_COMMANDS.items():
         hint = hint.replace(released, current)
-    return hint.replace(ENTRY_ID, shlex.quote(entry_id))
+    return hint.replace(ENTRY_ID, shlex.quote(name))

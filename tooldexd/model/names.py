@@ -1,5 +1,6 @@
 """Matches the short forms by which people name an entry."""
 
+from collections import Counter
 from collections.abc import Iterable
 from pathlib import Path, PurePath
 from typing import Protocol, TypeVar
@@ -21,17 +22,33 @@ class Named(Protocol):
 N = TypeVar("N", bound=Named)
 
 
-def answers_to(entry: Named, text: str) -> bool:
-    """Return whether the text is the id, or a form such as `cursor:github` or `github@webapp`."""
-    if text == entry.id:
-        return True
-    if entry.name not in text:
-        return False
+def forms_of(entry: Named) -> list[str]:
+    """Return the id and its short forms, such as `cursor:github` or `github@webapp`."""
     suffixes = {"", entry.id.removeprefix(f"{entry.client}:{entry.name}")}
     if entry.project_path:
         suffixes.add(f"@{PurePath(entry.project_path).name}")
-    prefixes = ("", f"{entry.client}:", f"{entry.family}:")
-    return any(text == prefix + entry.name + suffix for prefix in prefixes for suffix in suffixes)
+    # `claude` stands for both `claude_code` and `claude_desktop`.
+    clients = {entry.client, entry.family, entry.family.partition("_")[0]}
+    prefixes = {"", *(f"{client}:" for client in clients)}
+    return [entry.id, *(start + entry.name + end for start in prefixes for end in suffixes)]
+
+
+def answers_to(entry: Named, text: str) -> bool:
+    return text == entry.id or (entry.name in text and text in forms_of(entry))
+
+
+def shortest_names(entries: Iterable[Named]) -> dict[str, str]:
+    """Return, by id, the shortest form that means no other of these entries."""
+    forms = {entry.id: set(forms_of(entry)) for entry in entries}
+    uses = Counter(form for own in forms.values() for form in own)
+    # A command would take a name that starts with a dash for an option.
+    return {
+        entry_id: min(
+            (form for form in own if form == entry_id or (uses[form] == 1 and form[:1] not in "-")),
+            key=lambda form: (len(form), form),
+        )
+        for entry_id, own in forms.items()
+    }
 
 
 def matching(entries: Iterable[N], text: str) -> list[N]:

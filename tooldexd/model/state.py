@@ -5,7 +5,7 @@ These are stored as JSON: a field may be added with a default, and none renamed 
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from datetime import datetime
+from datetime import datetime, timedelta
 from enum import StrEnum
 from typing import Any
 
@@ -51,6 +51,9 @@ class LaunchPolicy:
     probe_when_new: bool = False
     # A keyed digest of what would be started, to compare with `Health.launch`.
     launch: str | None = None
+    # A keyed digest of its programs on disk, to compare with `Health.programs`.
+    programs: str | None = None
+    stale_after: timedelta = timedelta(days=1)
     # A keyed digest of the entry as written, for which the next two hold.
     written: str | None = None
     runs_project_code: bool = False

@@ -30,6 +30,8 @@ class ProbeStatus(StrEnum):
     SKIPPED = "skipped"
     INVALID = "invalid"
     PENDING = "pending"
+    # Only in the past, from before statuses were stored.
+    NOT_RECORDED = "not_recorded"
 
     @property
     def failed(self) -> bool:

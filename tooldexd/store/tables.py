@@ -10,6 +10,7 @@ from sqlmodel import Field, SQLModel
 from tooldexd.model.alert import Alert
 from tooldexd.model.change import Severity
 from tooldexd.model.entry import Scope
+from tooldexd.model.entry_state import EntryState
 from tooldexd.model.state import ClientView, Digests, Handshake, Health, LaunchPolicy, Trigger
 from tooldexd.model.status import Cause, EventKind, Mode, ProbeStatus
 from tooldexd.model.summary import MaskedLaunch
@@ -105,6 +106,19 @@ class RevisionRow(TableWithId, table=True):
     source_path: str
     summary: MaskedLaunch = _required(JsonText(MaskedLaunch))
     digests: Digests = _required(JsonText(Digests))
+
+
+class StatusRow(TableWithId, table=True):
+    """Stores an entry's status from `at` until the next row."""
+
+    __tablename__ = "statuses"
+    __table_args__ = _NEVER_REUSED
+
+    server_key: int = _server()
+    at: datetime = _required(EpochMillis())
+    # Its last successful listing before the next row. One that was overdue starts a new row.
+    listed_at: datetime | None = _optional(EpochMillis())
+    state: EntryState = _required(JsonText(EntryState))
 
 
 class DefinitionRow(TableWithId, table=True):

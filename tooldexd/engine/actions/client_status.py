@@ -1,6 +1,7 @@
 """Asks the clients what they make of their servers, where the gate allows it."""
 
 from dataclasses import dataclass
+from datetime import datetime
 
 from sqlmodel import Session
 
@@ -8,7 +9,7 @@ from tooldexd.client_status.ask import StatusReport, ask_clients, started_by
 from tooldexd.clients.registry import CLIENTS
 from tooldexd.engine.context import Context
 from tooldexd.model.status import Mode, ProbeStatus
-from tooldexd.store.queries import servers
+from tooldexd.store.queries import servers, statuses
 
 
 @dataclass(frozen=True, slots=True)
@@ -47,10 +48,12 @@ async def ask(context: Context, *, confirmed: bool) -> AskResult:
             if row.health and row.health.status is not ProbeStatus.FOUND
         },
     )
-    await context.write(lambda db: _store(db, answers))
+    await context.write(lambda db: _store(db, answers, context.clock()))
     return AskResult([client.id for client in asked], unconfirmed, answers)
 
 
-def _store(db: Session, answers: StatusReport) -> None:
-    for server in servers.by_ids(db, answers.views):
+def _store(db: Session, answers: StatusReport, now: datetime) -> None:
+    rows = servers.by_ids(db, answers.views)
+    for server in rows:
         server.client_view = answers.views[server.id]
+    statuses.record(db, rows, now)

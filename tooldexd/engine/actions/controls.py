@@ -17,7 +17,7 @@ from tooldexd.model.source import Roots
 from tooldexd.model.state import Trigger
 from tooldexd.model.status import Mode
 from tooldexd.store import retention
-from tooldexd.store.queries import events, flags, roots, servers, versions
+from tooldexd.store.queries import events, flags, roots, servers, statuses, versions
 from tooldexd.store.queries.flags import Flag
 from tooldexd.store.queries.lookup import find_server, server_key
 from tooldexd.store.tables import ServerRow
@@ -64,6 +64,23 @@ class Controls:
         scan = Scan(Trigger.RESCAN, None)
         scan.named[server.id] = reason
         return self._scanner.request(scan)
+
+    async def probe_one(self, server: ServerRow, reason: ProbeReason) -> Scan:
+        """Probe one entry and wait for the result. Refuses if a broken file prevents that."""
+        scan = self.rescan_one(server, reason)
+        await scan.ended()
+        settled = self._context.settled
+        if not scan.planned and server.id in settled.held:
+            causes = (
+                f"{path}: {settled.broken[path]}"
+                for path in server.policy.files
+                if path in settled.broken
+            )
+            cause = next(causes, "A file that it depends on cannot be read")
+            raise Conflict(
+                f"{server.id} was not probed. {cause.rstrip('.')}. Fix the file, then try again."
+            )
+        return scan
 
     def rescan_url(self, server: ServerRow) -> Scan:
         """Request a probe of every entry with this one's URL, as they all share a login."""
@@ -113,6 +130,7 @@ class Controls:
             server = find_server(db, server_id)
             # The next snapshot recomputes the policy, unless the entry's file is broken.
             server.chosen_mode, server.policy = mode, with_mode(server.policy, mode)
+            statuses.record(db, [server], self._context.clock())
 
         await self._context.write(choose)
         await self.refresh()

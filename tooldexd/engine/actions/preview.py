@@ -92,7 +92,7 @@ def _preview(
         transport=entry.declared.transport,
         mode=policy.mode,
         reason=policy.barred.message if policy.barred else policy.mode_reason,
-        how_often=_how_often(resolved, policy, settings),
+        how_often=_how_often(policy),
         barred=policy.barred is not None,
         trusted=policy.trusted,
         missing_variables=missing,
@@ -103,10 +103,9 @@ def _preview(
     )
 
 
-def _how_often(resolved: ResolvedEntry, policy: LaunchPolicy, settings: Settings) -> str:
+def _how_often(policy: LaunchPolicy) -> str:
     if policy.barred and policy.mode is not Mode.OFF:
         return "not yet"
     if policy.mode is not Mode.SCHEDULED:
         return ("once, then " if policy.probe_when_new else "") + _HOW_OFTEN[policy.mode]
-    stale_after = resolved.stale_after(settings)
-    return f"every {span_in_words(stale_after).removeprefix('1 ')}, and when it changes"
+    return f"every {span_in_words(policy.stale_after).removeprefix('1 ')}, and when it changes"

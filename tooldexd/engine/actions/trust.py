@@ -15,7 +15,7 @@ from tooldexd.model.errors import Conflict
 from tooldexd.model.state import Trigger
 from tooldexd.model.status import EventKind, Mode, Transport
 from tooldexd.model.text import path_text
-from tooldexd.store.queries import scans, servers
+from tooldexd.store.queries import scans, servers, statuses
 from tooldexd.store.queries.lookup import find_server
 from tooldexd.store.tables import ServerRow
 
@@ -99,6 +99,7 @@ def grant(
             granted.append(entry_id)
         row.trusted_digest, row.chosen_mode = digest, mode or row.chosen_mode
         row.policy = launch_policy(resolved, row.chosen_mode, digest)
+    statuses.record(db, rows.values(), journal.now)
     _finish_scan(journal)
     return granted
 
@@ -111,6 +112,7 @@ def withdraw(db: Session, context: Context, rows: Collection[ServerRow]) -> list
         barred = row.policy.barred or NOT_TRUSTED
         row.policy = replace(row.policy, trusted=False, barred=barred)
         journal.event(EventKind.TRUST_CHANGED, row, "You withdrew your trust.")
+    statuses.record(db, trusted, journal.now)
     _finish_scan(journal)
     return [row.id for row in trusted]
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 
 from tooldexd.access.broken_files import BROKEN_AFTER
 from tooldexd.access.skipped_files import skipped_files
+from tooldexd.access.snapshot import files_in_use
 from tooldexd.engine.config.reader import ConfigSnapshot
 from tooldexd.model.source import Source
 from tooldexd.model.status import Mode, ProbeStatus
@@ -44,7 +45,8 @@ class Debouncer:
         for entry_id, resolved in config.entries.items():
             files[entry_id] = (*files.get(entry_id, ()), *resolved.files)
         in_use = {path for paths in files.values() for path in paths}
-        # An empty file that never had entries is just an empty file.
+        in_use |= files_in_use(config.access)
+        # An empty file that never had entries or rules is just an empty file.
         errors = {
             path: source.error or EMPTY_FILE_ERROR
             for source in config.discovery.sources

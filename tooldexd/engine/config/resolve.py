@@ -65,6 +65,7 @@ class ResolvedEntry:
     programs_digest: str
     timeout: float
     settle: float
+    stale_after: timedelta
 
     @property
     def files(self) -> tuple[str, ...]:
@@ -73,9 +74,6 @@ class ResolvedEntry:
     @property
     def is_remote(self) -> bool:
         return self.entry.declared.transport is not Transport.STDIO
-
-    def stale_after(self, settings: Settings) -> timedelta:
-        return settings.stale_after_remote if self.is_remote else settings.stale_after_stdio
 
     @property
     def needs(self) -> NetworkUse:
@@ -111,6 +109,7 @@ def resolve_entry(
     # Masking and findings are the costly part, and most snapshots change no entry.
     known = earlier if earlier and earlier.entry == entry and earlier.launch == launch else None
     summary = known.summary if known else mask_launch(entry.declared)
+    is_stdio = entry.declared.transport is Transport.STDIO
     return ResolvedEntry(
         entry=entry,
         summary=summary,
@@ -128,6 +127,7 @@ def resolve_entry(
         programs_digest=key.digest(file_stamps(programs)),
         timeout=own.timeout or _timeout(entry, settings),
         settle=own.settle,
+        stale_after=settings.stale_after_stdio if is_stdio else settings.stale_after_remote,
     )
 
 

@@ -61,6 +61,8 @@ def launch_policy(
         barred=_find_blocker(resolved, trusted=trusted),
         probe_when_new=default.probe_when_new,
         launch=resolved.launch_digest,
+        programs=resolved.programs_digest,
+        stale_after=resolved.stale_after,
         written=resolved.trust_digest,
         runs_project_code=resolved.runs_project_code,
         needs_trust=entry.needs_trust,

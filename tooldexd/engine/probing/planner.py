@@ -8,7 +8,6 @@ from tooldexd.engine.config.resolve import ResolvedEntry
 from tooldexd.engine.probing.gate import ProbeReason, may_start
 from tooldexd.model.state import Health, LaunchPolicy
 from tooldexd.model.status import Mode, ProbeStatus
-from tooldexd.settings import Settings
 
 FIRST_RETRY_DELAY = timedelta(minutes=2)
 # Retries back off to the stale time, or to this where that is very short.
@@ -41,7 +40,6 @@ class Candidate:
 
 @dataclass(frozen=True, slots=True)
 class PlanConditions:
-    settings: Settings
     now: datetime
     paused: bool = False
     on_battery: bool = False
@@ -84,10 +82,9 @@ def due_at(candidate: Candidate, conditions: PlanConditions) -> datetime | None:
         return None
     if health.probed_at > conditions.now + MAX_CLOCK_SKEW:
         return conditions.now
-    stale_after = resolved.stale_after(conditions.settings)
     # By launch, so that entries which share a probe stay together.
     spread = 1 + JITTER_FRACTION * int(health.launch[:4], 16) / 0xFFFF
-    due = health.probed_at + _interval(health, stale_after) * spread
+    due = health.probed_at + _interval(health, policy.stale_after) * spread
     waits = conditions.on_battery and not resolved.is_remote
     return due + MAX_WAIT_ON_BATTERY if waits else due
 

@@ -25,7 +25,7 @@ from tooldexd.model.probe import ProbeOptions, ProbeResult
 from tooldexd.model.state import Health
 from tooldexd.model.status import ProbeStatus
 from tooldexd.probe.prober import Prober
-from tooldexd.store.queries import flags, servers, surfaces
+from tooldexd.store.queries import flags, servers, statuses, surfaces
 from tooldexd.store.queries.flags import Flag
 from tooldexd.store.tables import ServerRow
 
@@ -159,13 +159,15 @@ class Pool:
         context = self._context
         journal = Journal(db, context.clock(), scan.trigger, scan.id)
         probed = {each.id: each.resolved for each in sharing}
-        for server in servers.by_ids(db, probed):
+        rows = servers.by_ids(db, probed)
+        for server in rows:
             resolved, policy, before = probed[server.id], server.policy, server.health
             # The result says nothing of an entry that changed while it was being probed.
             if server.present and not policy.barred and policy.launch == resolved.launch_digest:
                 threshold = context.setup.settings.notify_threshold
                 record(journal, server, resolved, result, threshold, context.key)
                 _mark_rebuilt(server, before, context.key.digest(file_stamps(resolved.programs)))
+        statuses.record(db, rows, journal.now)
 
 
 def _mark_rebuilt(server: ServerRow, before: Health | None, programs_now: str) -> None:

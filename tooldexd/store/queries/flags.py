@@ -5,7 +5,8 @@ from enum import StrEnum
 
 from sqlmodel import Session, col, select
 
-from tooldexd.store.tables import BrokenFileRow, FlagRow
+from tooldexd.model.status import EventKind
+from tooldexd.store.tables import BrokenFileRow, EventRow, FlagRow
 
 
 class Flag(StrEnum):
@@ -33,6 +34,20 @@ def set_flag(db: Session, flag: Flag, at: datetime | None) -> None:
 def broken_files(db: Session) -> dict[str, BrokenFileRow]:
     rows = db.exec(select(BrokenFileRow).order_by(col(BrokenFileRow.path)))
     return {row.path: row for row in rows}
+
+
+def broken_files_at(db: Session, at: datetime) -> dict[str, BrokenFileRow]:
+    """Return the files that were broken at that moment, each with the error that it began with."""
+    kinds = (EventKind.FILE_BROKEN, EventKind.FILE_RECOVERED)
+    query = select(EventRow).where(col(EventRow.kind).in_(kinds), EventRow.at <= at)
+    latest = {event.path or "": event for event in db.exec(query.order_by(col(EventRow.id)))}
+    return {
+        path: BrokenFileRow(
+            path=path, since=event.at, error=event.summary.removeprefix(f"{path}: ")
+        )
+        for path, event in sorted(latest.items())
+        if event.kind is EventKind.FILE_BROKEN
+    }
 
 
 def mark_broken(db: Session, path: str, at: datetime, error: str) -> None:

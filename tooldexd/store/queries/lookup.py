@@ -5,7 +5,7 @@ import difflib
 from sqlmodel import Session
 
 from tooldexd.model.errors import Ambiguous, NotFound
-from tooldexd.model.names import matching
+from tooldexd.model.names import matching, shortest_names
 from tooldexd.store.queries import servers
 from tooldexd.store.tables import ServerRow
 
@@ -26,3 +26,9 @@ def find_server(db: Session, text: str) -> ServerRow:
 
 def server_key(db: Session, text: str | None) -> int | None:
     return find_server(db, text).key if text else None
+
+
+def short_names(db: Session) -> dict[str, str]:
+    """Return, by id, the shortest text by which `find_server` finds each entry."""
+    entries = servers.names(db)
+    return shortest_names(entries) | shortest_names(each for each in entries if each.present)

@@ -4,7 +4,7 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 
-from sqlalchemy import Integer, func, type_coerce, update
+from sqlalchemy import Integer, func, true, type_coerce, update
 from sqlalchemy.orm import aliased
 from sqlmodel import Session, col, select
 
@@ -93,13 +93,14 @@ def probes_of(
 
 
 def probes_as_of(
-    db: Session, at: datetime, keys: Collection[int] | None = None
+    db: Session, at: datetime, keys: Collection[int] | None = None, *, successful: bool = False
 ) -> dict[int, ProbeRow]:
     """Return each entry's latest probe at that moment, by the entry's key."""
     earlier = aliased(ProbeRow)
     latest = (
         select(earlier.id)
         .where(earlier.server_key == ServerRow.key, earlier.at <= at)
+        .where(earlier.status == ProbeStatus.FOUND if successful else true())
         .order_by(col(earlier.at).desc(), col(earlier.id).desc())
         .limit(1)
         .correlate(ServerRow)

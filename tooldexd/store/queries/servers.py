@@ -5,12 +5,19 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
 
-from sqlalchemy import func
+from sqlalchemy import func, true
 from sqlalchemy.orm import aliased
 from sqlmodel import Session, col, select
 
 from tooldexd.model.state import Handshake
-from tooldexd.store.tables import HandshakeRow, RevisionRow, ServerRow, SurfaceRow, VersionRow
+from tooldexd.store.tables import (
+    HandshakeRow,
+    RevisionRow,
+    ServerRow,
+    StatusRow,
+    SurfaceRow,
+    VersionRow,
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -35,6 +42,12 @@ def by_ids(db: Session, ids: Collection[str]) -> Sequence[ServerRow]:
 def named_in(db: Session, text: str) -> Sequence[ServerRow]:
     """Return the entries whose name is part of the text, as it is of every short form."""
     return db.exec(select(ServerRow).where(func.instr(text, ServerRow.name) > 0)).all()
+
+
+def names(db: Session) -> Sequence[Any]:
+    """Return what every entry's short forms are made of, and whether it is present."""
+    parts = select(ServerRow.id, ServerRow.name, ServerRow.client, ServerRow.family)
+    return db.execute(parts.add_columns(col(ServerRow.project_path), col(ServerRow.present))).all()
 
 
 def revision(db: Session, revision_id: int | None) -> RevisionRow:
@@ -101,6 +114,11 @@ def version_id_at(at: datetime | None) -> Any:
         return ServerRow.version_id
     earlier = aliased(VersionRow)
     return _latest(earlier, earlier.first_seen <= at)
+
+
+def status_id_at(at: datetime | None) -> Any:
+    earlier = aliased(StatusRow)
+    return _latest(earlier, true() if at is None else earlier.at <= at)
 
 
 def _latest(table: Any, condition: Any) -> Any:
