@@ -11,6 +11,7 @@ from tooldexd.folders import locate_folders
 from tooldexd.store.connections import migrating_engine
 from tooldexd.store.masking import UNMASKED_FORMAT, mask_database
 from tooldexd.store.migrate import stored_format
+from tooldexd.store.search_index import INDEX_NAME
 from tooldexd.store.tables import Table
 
 
@@ -21,10 +22,16 @@ def plain_type(kind: str, item: Any, _: Any) -> str | Literal[False]:
     return False
 
 
+def is_declared(name: str | None, kind: str, _: Any) -> bool:
+    """Leave out the full-text index and its own tables, which SQLAlchemy cannot declare."""
+    return not (kind == "table" and name and name.startswith(INDEX_NAME))
+
+
 def migrate(connection: Connection) -> None:
     context.configure(
         connection=connection,
         target_metadata=Table.metadata,
+        include_name=is_declared,
         render_as_batch=True,
         render_item=plain_type,
         transactional_ddl=True,

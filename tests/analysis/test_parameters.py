@@ -1,5 +1,6 @@
 from tests.analysis.surfaces import INTEGER, NULL, STRING, obj, tool
-from tooldexd.analysis.parameters import parameters, search_text
+from tooldexd.analysis.parameters import parameters
+from tooldexd.analysis.search_text import search_text
 
 
 def test_nested_parameters_are_listed_with_their_types_and_limits():

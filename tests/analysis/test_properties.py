@@ -13,9 +13,10 @@ from tooldexd.analysis.diff import diff_surfaces
 from tooldexd.analysis.findings import surface_findings
 from tooldexd.analysis.fingerprint import fingerprint
 from tooldexd.analysis.grouping import headline
-from tooldexd.analysis.parameters import parameters, search_text
+from tooldexd.analysis.parameters import parameters
 from tooldexd.analysis.schema.keywords import CONSTRAINTS, TYPES, walk
 from tooldexd.analysis.schema.validity import first_schema_error
+from tooldexd.analysis.search_text import search_text
 from tooldexd.analysis.undone import mark_undone
 from tooldexd.analysis.words import word_diff
 

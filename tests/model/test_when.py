@@ -27,6 +27,11 @@ def two_hours_east():
         ("1h30m", "2026-03-10T10:30Z"),
         ("today", "2026-03-09T22:00Z"),
         ("Yesterday", "2026-03-08T22:00Z"),
+        ("monday", "2026-03-08T22:00Z"),
+        ("Tuesday", "2026-03-02T22:00Z"),
+        ("wed", "2026-03-03T22:00Z"),
+        ("thurs", "2026-03-04T22:00Z"),
+        ("last Sunday", "2026-03-07T22:00Z"),
         ("2026-03-01", "2026-02-28T22:00Z"),
         ("2026-03-01T14:30", "2026-03-01T12:30Z"),
         ("2026-03-01 14:30:00Z", "2026-03-01T14:30Z"),
@@ -43,7 +48,14 @@ def test_a_whole_day_can_stand_for_its_end(two_hours_east):
     assert end + timedelta(microseconds=1) == parse_when("2026-03-02", NOW)
 
 
-@pytest.mark.parametrize("text", ["", "soon", "7", "-1d", "2026-13-01", "0001-01-01", "999999999w"])
+def test_a_weekday_counts_back_from_the_local_day(two_hours_east):
+    wednesday_there = NOW.replace(hour=23)
+    assert parse_when("tuesday", wednesday_there) == parse_when("yesterday", wednesday_there)
+
+
+@pytest.mark.parametrize(
+    "text", ["", "soon", "t", "last", "7", "-1d", "2026-13-01", "0001-01-01", "999999999w"]
+)
 def test_an_unreadable_time_is_named_with_the_accepted_forms(text):
     with pytest.raises(WhenError, match=r"is not a time\. Use an ISO date") as raised:
         parse_when(text, NOW)

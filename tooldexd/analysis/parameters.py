@@ -7,7 +7,6 @@ from typing import Any
 
 from tooldexd.analysis.schema.difference import SchemaPosition
 from tooldexd.analysis.schema.document import SchemaDocument
-from tooldexd.analysis.schema.keywords import walk
 from tooldexd.analysis.schema.limits import NO_BOUND
 from tooldexd.analysis.schema.shapes import (
     Budget,
@@ -18,8 +17,8 @@ from tooldexd.analysis.schema.shapes import (
     expand,
     type_words,
 )
-from tooldexd.analysis.values import as_object, as_text, is_number, listed, quoted
-from tooldexd.model.surface import Tool
+from tooldexd.analysis.search_text import enum_texts
+from tooldexd.analysis.values import as_text, is_number, listed, quoted
 
 # A table is for reading. What lies beyond these limits is in the raw definition.
 MAX_DEPTH = 8
@@ -55,6 +54,8 @@ class Parameter:
     default: Any
     # Empty if there are none.
     constraints: str
+    # The values that it, or each of its items, may have. Empty if they are not listed.
+    values: tuple[str, ...]
     # As in a change: "inputSchema.properties.edits.items.properties.oldText".
     path: str
 
@@ -65,19 +66,6 @@ def parameters(schema: Any) -> list[Parameter]:
     with suppress(TooComplexError):
         lister.add_members(lister.expand((schema,)), SchemaPosition("inputSchema"), frozenset())
     return lister.found
-
-
-def search_text(tool: Tool) -> str:
-    texts = [tool.get(field) for field in ("name", "title", "description")]
-    texts.append(as_object(tool.get("annotations")).get("title"))
-    document = SchemaDocument(tool.get("inputSchema"))
-    # Some generators give every tool all of the server's definitions, which would match anything.
-    used = {key: item for key, item in as_object(document.root).items() if key != "$defs"}
-    for schema in (used, *map(document.target, sorted(document.referrers))):
-        for _, node in walk(schema):
-            texts += as_object(as_object(node).get("properties"))
-            texts.append(as_object(node).get("description"))
-    return "\n".join(dict.fromkeys(filter(None, map(as_text, texts)))).lower()
 
 
 class _ParameterLister:
@@ -137,6 +125,9 @@ class _ParameterLister:
             description=as_text(value.note("description")) or None,
             default=value.note("default"),
             constraints="; ".join(dict.fromkeys(constraints)),
+            values=tuple(
+                text for part in (*value.parts, *items.parts) for text in enum_texts(part)
+            ),
             path=place.path,
         )
 

@@ -18,7 +18,7 @@ from tooldexd.reports.paging import MAX_PAGE_SIZE
 
 # What SQLite can compare an id with, with room to add a page's length.
 MAX_ID = 2**62
-_TIME_HELP = "An ISO date or time, `today`, `yesterday`, or an age such as `7d`."
+_TIME_HELP = "An ISO date or time, `today`, `yesterday`, a weekday, or an age such as `7d`."
 # Only marks a route in the OpenAPI document. The middleware has checked the token by then.
 _BEARER = HTTPBearer(auto_error=False, description="The `token` file in the state folder.")
 

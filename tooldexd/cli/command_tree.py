@@ -36,7 +36,7 @@ COMMAND_MODULES = (
 EPILOG = """\
 SERVER is an id, or a short form that matches one entry: github, cursor:github, github@webapp.
 
-WHEN is an ISO date or time, today, yesterday, or an age such as 7d.
+WHEN is an ISO date or time, today, yesterday, a weekday, or an age such as 7d.
 
 Exit codes: 0 done, 1 failed or declined, 2 wrong use or input, 3 no working daemon.
 """

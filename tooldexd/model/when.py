@@ -11,8 +11,10 @@ Clock: TypeAlias = Callable[[], datetime]
 
 WHEN_FORMS = (
     "an ISO date or time such as 2026-03-01 or 2026-03-01T14:30, "
-    "`today`, `yesterday`, or an age such as 90m, 6h, 7d or 2w"
+    "`today`, `yesterday`, a weekday, or an age such as 90m, 6h, 7d or 2w"
 )
+# In English whatever the locale, like the other words.
+_WEEKDAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
 _UNIT_SECONDS = {"s": 1, "m": 60, "h": 3600, "d": 86_400, "w": 604_800}
 _DURATION_PART = r"([0-9]{1,9}(?:\.[0-9]{1,9})?)\s*([smhdw])\s*"
 # A `+` in a query string that nobody escaped arrives as a space.
@@ -43,6 +45,7 @@ def parse_when(text: str, now: datetime, *, end_of_day: bool = False) -> datetim
     """Parse a time into UTC. Times are local unless they have a zone.
 
     A whole day stands for its start ("since Monday") or for its end ("as it was on Monday").
+    A weekday is the latest one before today.
     """
     try:
         moment = _parse_date_or_time(text.strip(), now)
@@ -62,11 +65,19 @@ def _parse_date_or_time(text: str, now: datetime) -> date:
     named = {"now": now, "today": today, "yesterday": today - timedelta(days=1)}
     if text.lower() in named:
         return named[text.lower()]
+    if (weekday := _weekday(text)) is not None:
+        return today - timedelta(days=(today.weekday() - weekday) % 7 or 7)
     if text[-1:].lower() in _UNIT_SECONDS:
         return now - parse_duration(text)
     if len(text) <= len("2026-03-01"):
         return date.fromisoformat(text)
     return datetime.fromisoformat(_UNESCAPED_OFFSET.sub(r"\1+\2", text.upper()))
+
+
+def _weekday(text: str) -> int | None:
+    """Read `tuesday`, `tue` or `last tuesday`, counting from Monday as 0."""
+    name = text.lower().removeprefix("last ").strip()
+    return next((n for n, day in enumerate(_WEEKDAYS) if name[2:] and day.startswith(name)), None)
 
 
 def span_in_words(span: timedelta) -> str:

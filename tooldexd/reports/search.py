@@ -1,17 +1,19 @@
 """Searches the tools of all servers."""
 
+from collections.abc import Sequence
 from datetime import datetime
 
 from sqlmodel import Session
 
+from tooldexd.analysis.parameters import parameters
+from tooldexd.analysis.search_query import parse_query
+from tooldexd.analysis.search_text import search_line, search_text
 from tooldexd.reports.inventory import tool_fields
 from tooldexd.reports.paging import DEFAULT_PAGE_SIZE
-from tooldexd.reports.views.servers import FoundTool, ToolPage
-from tooldexd.store.queries import surfaces
+from tooldexd.reports.views.servers import FoundTool, ToolPage, ToolView
 from tooldexd.store.queries.lookup import server_key
-
-# Each word is a condition in one SQL statement.
-MAX_SEARCH_WORDS = 16
+from tooldexd.store.queries.search import find_tools
+from tooldexd.store.search_index import match_texts
 
 
 def search_tools(
@@ -23,14 +25,30 @@ def search_tools(
     cursor: int | None = None,
     limit: int = DEFAULT_PAGE_SIZE,
 ) -> ToolPage:
-    """Find tools with every word in their name, description or parameters, by name first."""
-    words = list(dict.fromkeys(query.lower().split()))[:MAX_SEARCH_WORDS]
+    """Find the tools that have every word and quoted phrase, those that are named so first."""
     offset = cursor or 0
-    matches, total = surfaces.search(
-        db, words, at=at, server_key=server_key(db, server), offset=offset, limit=limit
+    matches, total = find_tools(
+        db, parse_query(query), at=at, server_key=server_key(db, server), offset=offset, limit=limit
     )
     return ToolPage(
         tools=[FoundTool(server_id=m.server_id, **tool_fields(m.tool, m.tokens)) for m in matches],
         total=total,
         next_cursor=offset + limit if offset + limit < total else None,
     )
+
+
+def filter_tools(tools: Sequence[ToolView], query: str) -> list[ToolView]:
+    """Keep, in their order, the tools that a search would find. They may be from a catalog."""
+    if not (terms := parse_query(query)):
+        return list(tools)
+    found = match_texts((search_text(tool.definition) for tool in tools), terms)
+    return [tools[position] for position in sorted(set.intersection(*found))]
+
+
+def matching_parameters(tool: ToolView, query: str) -> list[str]:
+    """Name the parameters that have any term of a query, which explains why a tool was found."""
+    if not (terms := parse_query(query)):
+        return []
+    listed = parameters(tool.input_schema)
+    texts = (search_line([each.name, each.description, *each.values]) for each in listed)
+    return [listed[position].name for position in sorted(set.union(*match_texts(texts, terms)))]

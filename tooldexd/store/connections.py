@@ -10,6 +10,8 @@ from sqlalchemy import Connection, Engine, NullPool, QueuePool, create_engine, e
 BUSY_TIMEOUT = 5.0
 # Without a limit, the log stays as large as the largest transaction made it.
 _LOG_LIMIT_BYTES = 4 * 1024 * 1024
+# FAST would leave deleted text in free pages, where the search index puts many copies of it.
+_ERASE_FREED_PAGES = "secure_delete = ON"
 
 
 def connect(path: Path, *, read_only: bool = False) -> sqlite3.Connection:
@@ -33,7 +35,7 @@ def writing_engine(path: Path) -> Engine:
         "foreign_keys = ON",
         # A version that was reported must survive a power cut.
         "synchronous = FULL",
-        "secure_delete = FAST",
+        _ERASE_FREED_PAGES,
         f"journal_size_limit = {_LOG_LIMIT_BYTES}",
     ]
     return _engine(path, "BEGIN IMMEDIATE", pragmas, poolclass=QueuePool, pool_size=1)
@@ -41,7 +43,8 @@ def writing_engine(path: Path) -> Engine:
 
 def migrating_engine(path: Path) -> Engine:
     """Build an engine with foreign keys off, or altering a table would delete its children."""
-    return _engine(path, "BEGIN IMMEDIATE", ["journal_mode = WAL"], poolclass=NullPool)
+    pragmas = ["journal_mode = WAL", _ERASE_FREED_PAGES]
+    return _engine(path, "BEGIN IMMEDIATE", pragmas, poolclass=NullPool)
 
 
 def _engine(path: Path, begin: str, pragmas: list[str], **pool: Any) -> Engine:

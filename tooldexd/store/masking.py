@@ -14,7 +14,7 @@ from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
-from tooldexd.analysis.parameters import search_text
+from tooldexd.analysis.search_text import search_text
 from tooldexd.masking.definitions import DefinitionScrubber, could_be_a_name
 from tooldexd.masking.launches import mask_launch, mask_value, secrets_in
 from tooldexd.masking.places import ValuePlace
@@ -118,7 +118,7 @@ def _replace_definition(db: sqlite3.Connection, key: int, tool: Tool) -> None:
     db.execute(
         "UPDATE definitions SET name = ?, search_text = ?, raw = ?, digest = randomblob(32) "
         "WHERE id = ?",
-        (tool_name(tool), search_text(tool).replace("\0", " "), _json(tool), key),
+        (tool_name(tool), search_text(tool), _json(tool), key),
     )
     db.execute(
         f"UPDATE surfaces SET {_NEW_DIGESTS} "

@@ -13,6 +13,7 @@ from tooldexd.model.errors import StoreError
 from tooldexd.store.connections import reading_engine, writing_engine
 from tooldexd.store.failures import as_store_error
 from tooldexd.store.migrate import SecretsReader, upgrade
+from tooldexd.store.search_index import PURGED
 
 T = TypeVar("T")
 
@@ -52,16 +53,18 @@ class Store:
             Session(self._writer, expire_on_commit=False) as db,
             db.begin(),
         ):
-            return change(db)
+            result = change(db)
+        if db.info.get(PURGED):
+            self._checkpoint()
+        return result
 
     def checkpoint(self) -> None:
         """Move all of the write-ahead log into the database that is open, and empty the log."""
+        self._thread.submit(self._checkpoint).result()
 
-        def run() -> None:
-            with as_store_error(self.path), closing(self._writer.raw_connection()) as connection:
-                connection.cursor().execute("PRAGMA wal_checkpoint(TRUNCATE)")
-
-        self._thread.submit(run).result()
+    def _checkpoint(self) -> None:
+        with as_store_error(self.path), closing(self._writer.raw_connection()) as connection:
+            connection.cursor().execute("PRAGMA wal_checkpoint(TRUNCATE)")
 
     def close(self) -> None:
         self._thread.shutdown()

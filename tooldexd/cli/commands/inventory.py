@@ -64,7 +64,8 @@ def show(
 @app.command()
 def tools(
     query: Annotated[
-        list[str] | None, typer.Argument(metavar="QUERY", help="Words that must all be there.")
+        list[str] | None,
+        typer.Argument(metavar="QUERY", help="Words that must all be there, or a '\"phrase\"'."),
     ] = None,
     server: ServerFilter = None,
     at: AtOption = None,
@@ -83,7 +84,10 @@ def tools(
         print_tools([(tool["server_id"], tool) for tool in reply["tools"]], full=full)
         note_more(reply, reply["tools"], "tools")
     elif words:
-        echo(f"No tool has {words!r} in its name, description or parameters. Try fewer words.")
+        paragraph(
+            f"No tool has {words!r} in its name, description or parameters. Try fewer words.",
+            indent=0,
+        )
     else:
         echo("No tools are known. `tooldexctl servers` shows the status of each server.")
 

@@ -5,7 +5,7 @@ from typing import Annotated
 from fastapi import APIRouter, Query, Response
 from sqlmodel import Session
 
-from tooldexd.analysis.parameters import parameters, search_text
+from tooldexd.analysis.parameters import parameters
 from tooldexd.api.parameters import MAX_ID, Name
 from tooldexd.dashboard.charts import latency
 from tooldexd.dashboard.page import CurrentPage
@@ -13,6 +13,7 @@ from tooldexd.dashboard.paging import PageNumber, paginate
 from tooldexd.engine.probing.gate import may_start
 from tooldexd.reports.history import list_versions
 from tooldexd.reports.inventory import list_servers, show_server
+from tooldexd.reports.search import filter_tools
 from tooldexd.reports.trends import recent_probes
 from tooldexd.reports.views.history import VersionPage
 from tooldexd.reports.views.servers import ServerView
@@ -30,15 +31,10 @@ Before = Annotated[int | None, Query(ge=0, le=MAX_ID)]
 def show_one_server(
     page: CurrentPage, name: Name, q: str = "", before: Before = None, number: PageNumber = 1
 ) -> Response:
-    daemon, at, words = page.daemon, page.at, q.lower().split()
+    daemon, at = page.daemon, page.at
     with daemon.read() as db:
         server = show_server(db, name, at, stderr=page.signed_in)
-        tools = [
-            tool
-            for tool in server.discovered_tools
-            if all(word in search_text(tool.definition) for word in words)
-        ]
-        part = paginate(tools, number)
+        part = paginate(filter_tools(server.discovered_tools, q), number)
         waiting = [row for owner, row in versions.unreviewed(db) if owner == server.id]
         entry = find_server(db, server.id)
         may_probe = may_start(entry.policy, entry.health, page.caller.reason(named=True))

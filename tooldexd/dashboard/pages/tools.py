@@ -2,10 +2,9 @@
 
 from fastapi import APIRouter, Response
 
-from tooldexd.analysis.parameters import parameters
 from tooldexd.dashboard.page import CurrentPage
 from tooldexd.dashboard.paging import PAGE_SIZE, ListPage, PageNumber
-from tooldexd.reports.search import search_tools
+from tooldexd.reports.search import matching_parameters, search_tools
 from tooldexd.store.queries.lookup import find_server
 
 router = APIRouter()
@@ -28,15 +27,5 @@ def show_tools(
             "tools",
             part=ListPage(found.tools, tried, found.total),
             server_id=find_server(db, server).id if server else "",
-            matching_parameters=lambda tool: _matching_parameters(tool.input_schema, q),
+            matching_parameters=lambda tool: matching_parameters(tool, q)[:MAX_MATCHING_PARAMETERS],
         )
-
-
-def _matching_parameters(schema: object, query: str) -> list[str]:
-    """Name the parameters that match a query, which explains why the tool was found."""
-    words = query.lower().split()
-    return [
-        each.name
-        for each in (parameters(schema) if words else [])
-        if any(word in f"{each.name} {each.description or ''}".lower() for word in words)
-    ][:MAX_MATCHING_PARAMETERS]

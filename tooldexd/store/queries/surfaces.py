@@ -4,32 +4,21 @@ import hashlib
 import json
 from collections import defaultdict
 from collections.abc import Collection, Iterable
-from dataclasses import dataclass
-from datetime import datetime
 
-from sqlalchemy import case, func, insert
+from sqlalchemy import insert
 from sqlmodel import Session, col, select
 
 from tooldexd.analysis.fingerprint import fingerprint
-from tooldexd.analysis.parameters import search_text
+from tooldexd.analysis.search_text import search_text
 from tooldexd.analysis.tokens import surface_tokens, tool_tokens
 from tooldexd.model.surface import Surface, Tool, tool_name
-from tooldexd.store.queries.servers import revision_id_at, version_id_at
 from tooldexd.store.tables import (
     DefinitionRow,
-    RevisionRow,
     ServerRow,
     SurfaceRow,
     SurfaceToolRow,
     VersionRow,
 )
-
-
-@dataclass(frozen=True, slots=True)
-class ToolMatch:
-    server_id: str
-    tool: Tool
-    tokens: int
 
 
 def content_digest(surface: Surface) -> bytes:
@@ -109,42 +98,6 @@ def tool_names(db: Session, surface_ids: Collection[int]) -> dict[int, set[str]]
     return names
 
 
-def search(
-    db: Session,
-    words: Collection[str],
-    *,
-    at: datetime | None,
-    server_key: int | None,
-    offset: int,
-    limit: int,
-) -> tuple[list[ToolMatch], int]:
-    """Return one page of the tools that have all the lower-case words, and their total count."""
-    name = func.lower(DefinitionRow.name)
-    closeness = [
-        case((name == word, 0), (func.instr(name, word) > 0, 1), else_=2) for word in words
-    ]
-    query = (
-        select(ServerRow.id, DefinitionRow.id, func.count().over())
-        .select_from(ServerRow)
-        .join(RevisionRow, col(RevisionRow.id) == revision_id_at(at))
-        .join(VersionRow, col(VersionRow.id) == version_id_at(at))
-        .join(SurfaceToolRow, col(SurfaceToolRow.surface_id) == VersionRow.surface_id)
-        .join(DefinitionRow)
-        .where(col(RevisionRow.present))
-        .where(*(func.instr(DefinitionRow.search_text, word) > 0 for word in words))
-        .order_by(*closeness, col(ServerRow.id), col(SurfaceToolRow.position))
-    )
-    if server_key is not None:
-        query = query.where(ServerRow.key == server_key)
-    page = db.exec(query.offset(offset).limit(limit)).all()
-    bodies = select(DefinitionRow.id, DefinitionRow.raw, DefinitionRow.tokens).where(
-        col(DefinitionRow.id).in_({definition_id for _, definition_id, _ in page})
-    )
-    tools = {key: (json.loads(raw), tokens) for key, raw, tokens in db.exec(bodies)}
-    matches = [ToolMatch(server_id, *tools[key]) for server_id, key, _ in page]
-    return matches, page[0][2] if page else 0
-
-
 def _save_definitions(db: Session, tools: Iterable[Tool]) -> list[int]:
     encoded = [(tool, raw, _digest(raw)) for tool in tools for raw in [_compact(tool)]]
     stored = select(DefinitionRow.digest, DefinitionRow.id).where(
@@ -156,7 +109,7 @@ def _save_definitions(db: Session, tools: Iterable[Tool]) -> list[int]:
             "digest": digest,
             "name": tool_name(tool),
             "tokens": tool_tokens(tool),
-            "search_text": search_text(tool).replace("\0", " "),
+            "search_text": search_text(tool),
             "raw": raw,
         }
         for tool, raw, digest in encoded
