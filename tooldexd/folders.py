@@ -7,8 +7,13 @@ from pathlib import Path
 from typing import Any
 
 from tooldexd.model.errors import BadInput
+from tooldexd.model.text import path_text
 
 APP_NAME = "tooldexd"
+SETTINGS_DIR_VARIABLE = "TOOLDEX_SETTINGS_DIR"
+# These stand for the paths in a hint, until `fill_paths` puts those in.
+ENV_FILE = "{env_file}"
+SETTINGS_FILE = "{settings_file}"
 
 
 @dataclass(frozen=True, slots=True)
@@ -68,7 +73,7 @@ def default_folders(environ: Mapping[str, str], platform: str = sys.platform) ->
 
     return Folders(
         home=home,
-        settings=folder("TOOLDEX_SETTINGS_DIR", "XDG_CONFIG_HOME", ".config"),
+        settings=folder(SETTINGS_DIR_VARIABLE, "XDG_CONFIG_HOME", ".config"),
         state=folder("TOOLDEX_STATE_DIR", "XDG_STATE_HOME", ".local/state"),
     )
 
@@ -82,6 +87,21 @@ def locate_folders(environ: Mapping[str, str]) -> Folders:
     if not isinstance(moved, str) or not moved:
         return folders
     return replace(folders, state=folders.settings / expand_home(moved, folders.home))
+
+
+def fill_paths(hint: str, environ: Mapping[str, str]) -> str:
+    """Replace `ENV_FILE` and `SETTINGS_FILE` in a hint with the paths in use."""
+    folders = default_folders(environ)
+    hint = hint.replace(ENV_FILE, path_text(folders.env_file))
+    return hint.replace(SETTINGS_FILE, path_text(folders.settings_file))
+
+
+def setting_place(name: str, environ: Mapping[str, str]) -> str:
+    """Name a setting and where to change it. Its variable, if set, hides the file's value."""
+    variable = f"TOOLDEX_{name.upper()}"
+    if variable in environ:
+        return fill_paths(f"{variable} (in the environment or {ENV_FILE})", environ)
+    return fill_paths(f"`{name}` in {SETTINGS_FILE}", environ)
 
 
 def read_settings_file(folders: Folders) -> dict[str, Any]:

@@ -23,7 +23,13 @@ from pydantic_settings import (
     SettingsError,
 )
 
-from tooldexd.folders import Folders, expand_home, locate_folders, read_settings_file
+from tooldexd.folders import (
+    SETTINGS_DIR_VARIABLE,
+    Folders,
+    expand_home,
+    locate_folders,
+    read_settings_file,
+)
 from tooldexd.model.change import Severity
 from tooldexd.model.errors import BadInput
 from tooldexd.model.machine import Machine
@@ -143,9 +149,11 @@ class Setup:
 
         It reads the `env` file each time, so that an edit needs no restart.
         """
+        # Hints find the files by this, whatever the `env` file says of HOME or XDG_CONFIG_HOME.
+        own = {SETTINGS_DIR_VARIABLE: str(self.folders.settings)}
         return Machine(
             home=self.folders.home,
-            environ={**self.environ, **read_env_file(self.folders)},
+            environ={**self.environ, **read_env_file(self.folders), **own},
             system_root=self.settings.system_root,
             platform=self.platform,
         )

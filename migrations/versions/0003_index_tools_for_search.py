@@ -45,8 +45,12 @@ def index_definitions() -> None:
         f"VALUES ('delete', {index_values('old')});"
     )
     connection = op.get_bind()
-    connection.connection.driver_connection.create_function("search_text_of", 1, search_text)
-    op.execute("UPDATE definitions SET search_text = search_text_of(raw)")
+    for key in connection.exec_driver_sql("SELECT id FROM definitions").scalars().all():
+        raw = connection.exec_driver_sql("SELECT raw FROM definitions WHERE id = ?", (key,))
+        connection.exec_driver_sql(
+            "UPDATE definitions SET search_text = ? WHERE id = ?",
+            (search_text(raw.scalar_one()), key),
+        )
     op.execute(
         f"INSERT INTO search_index ({columns}) SELECT {index_values('d')} FROM definitions AS d"
     )

@@ -2,8 +2,10 @@
 
 import errno
 import ipaddress
+import os
 import socket
 
+from tooldexd.folders import setting_place
 from tooldexd.model.errors import BadInput
 
 MAX_PORTS_TRIED = 100
@@ -26,9 +28,13 @@ def listen(host: str, first_port: int) -> socket.socket:
             if getattr(error, "errno", None) != errno.EADDRINUSE:
                 cause = getattr(error, "strerror", None) or "it is not a host name"
                 raise BadInput(
-                    f"Cannot listen on {host}, port {port}: {cause}. Check `host` and `port`."
+                    f"Cannot listen on {host}, port {port}: {cause}. Check --host and --port, or "
+                    f"{setting_place('host', os.environ)} and {setting_place('port', os.environ)}."
                 ) from None
-    raise BadInput(f"Ports {first_port} to {last_port} of {host} are all busy. Choose another.")
+    raise BadInput(
+        f"Ports {first_port} to {last_port} of {host} are all busy. Choose another by --port, or "
+        f"by {setting_place('port', os.environ)}."
+    )
 
 
 def listener_url(listener: socket.socket) -> str:

@@ -11,7 +11,7 @@ from pathlib import Path
 
 from tooldexd.atomic_write import write_atomically
 from tooldexd.daemon_lock import is_replaced, outer_lock_file
-from tooldexd.folders import Folders
+from tooldexd.folders import Folders, setting_place
 from tooldexd.model.errors import Conflict, StoreError
 
 # A command that only checks for a daemon holds the lock for an instant.
@@ -109,5 +109,5 @@ def _as_store_error(path: Path) -> Iterator[None]:
     except OSError as error:
         raise StoreError(
             f"{path} cannot be written: {error.strerror}. Check its owner, its permissions and "
-            "its disk, or set `state_dir` to another folder."
+            f"its disk, or set {setting_place('state_dir', os.environ)} to another folder."
         ) from None

@@ -9,7 +9,7 @@ from urllib.parse import urlsplit
 from tooldexd.discovery.dialect import ClientQuirk, Dialect
 from tooldexd.discovery.fields import Fields
 from tooldexd.discovery.place import Place
-from tooldexd.discovery.variables import SET_VARIABLE_HINT, VariableExpander
+from tooldexd.discovery.variables import CORRECT_ENTRY_HINT, VariableExpander
 from tooldexd.files.documents import Files, Format
 from tooldexd.folders import expand_home
 from tooldexd.masking.launches import secrets_among
@@ -158,12 +158,12 @@ class Launcher:
     def _unresolved(self) -> Blocker | None:
         missing = list(dict.fromkeys(self.expander.missing))
         sentences = list(dict.fromkeys(self.expander.problems))
-        hint = "Write the value, or a variable that the client expands, into the entry."
         if missing:
-            verb, them = ("is", "it") if len(missing) == 1 else ("are", "them")
+            verb = "is" if len(missing) == 1 else "are"
             sentences.insert(0, f"{', '.join(missing)} {verb} not set.")
-            hint = SET_VARIABLE_HINT.format(them)
-        return Blocker(ProbeStatus.NEEDS_INPUT, " ".join(sentences), hint) if sentences else None
+        if not sentences:
+            return None
+        return Blocker(ProbeStatus.NEEDS_INPUT, " ".join(sentences), self.expander.hint())
 
     def _warn(self, warning: str) -> None:
         if warning not in self.warnings:
@@ -176,7 +176,7 @@ def _starts_at_home(text: str) -> bool:
 
 def _unusable(launch: Launch) -> Blocker | None:
     """Say what keeps any program from starting or sending this, if something does."""
-    command, hint = launch.command or "", "Correct the entry in its file."
+    command, hint = launch.command or "", CORRECT_ENTRY_HINT
     texts = [command, launch.cwd, launch.headers_helper, *launch.args]
     if any("\0" in text for text in (*texts, *launch.env, *launch.env.values()) if text):
         message = "The entry holds a NUL character."

@@ -9,7 +9,7 @@ from typing import Any
 
 from tooldexd.discovery.dialect import Dialect, OAuthSpelling
 from tooldexd.discovery.place import Place
-from tooldexd.discovery.variables import SET_VARIABLE_HINT, VariableExpander
+from tooldexd.discovery.variables import CORRECT_ENTRY_HINT, VariableExpander
 from tooldexd.files.documents import Files
 from tooldexd.files.formats.values import dig
 from tooldexd.model.entry import Entry
@@ -25,8 +25,6 @@ from tooldexd.model.login import (
 )
 from tooldexd.model.machine import Machine
 from tooldexd.model.summary import MASK
-
-_CORRECT_IT = "Correct the entry in its file."
 
 
 def read_oauth(
@@ -166,17 +164,17 @@ class _OAuthReader:
             self._expanded.add(field)
         if expander.missing:
             message = f"`{key}` needs {expander.missing[0]}, which is not set."
-            self._problem(field, message, SET_VARIABLE_HINT.format("it"))
+            self._problem(field, message, expander.missing_hint())
         elif expander.problems and field is ClientField.CLIENT_SECRET:
             # What looks like a reference may be a part of the secret, and must not be quoted.
             self._problem(field, f"`{key}` holds a reference that cannot be expanded.")
         elif expander.problems:
-            self._problem(field, f"In `{key}`: {expander.problems[0]}")
+            self._problem(field, f"In `{key}`: {expander.problems[0]}", expander.hint())
         elif not value.strip().isprintable():
             self._problem(field, f"`{key}` holds a line break or a control character.")
         else:
             return value.strip() or None
         return None
 
-    def _problem(self, field: ClientField, message: str, hint: str = _CORRECT_IT) -> None:
+    def _problem(self, field: ClientField, message: str, hint: str = CORRECT_ENTRY_HINT) -> None:
         self._problems.setdefault(field, f"{message} {hint}".strip())

@@ -2,14 +2,15 @@
 
 import os
 import re
-from collections.abc import Container
+from collections.abc import Container, Iterable
 from pathlib import Path
 
 from tooldexd.discovery.dialect import ClientQuirk, Dialect, Syntax
 from tooldexd.discovery.place import Place
 from tooldexd.files.documents import Files, Format
-from tooldexd.folders import expand_home
+from tooldexd.folders import ENV_FILE, SETTINGS_FILE, expand_home, fill_paths
 from tooldexd.model.machine import Machine
+from tooldexd.model.text import some_of
 
 # The bounds keep a text of nothing but opening braces from taking quadratic time.
 _REFERENCE = re.compile(
@@ -23,7 +24,9 @@ _SHOWABLE = re.compile(r"(?:(?:env|input|config|command):)?[A-Za-z_][\w.-]{0,60}
 _WORKSPACE_NAMES = ("workspaceFolder", "workspaceRoot", "workspaceFolderBasename", "workspacePath")
 _EDITOR_NAMES = (*_WORKSPACE_NAMES, "userHome", "pathSeparator", "/")
 _ASKED_OF_THE_USER = ("input:", "command:", "config:", "user_config.", "inputs.")
-SET_VARIABLE_HINT = "Add {} to the `env` file in tooldexd's settings folder."
+CORRECT_ENTRY_HINT = "Correct the entry in its file."
+# The ways to write a variable of the environment, the most usual first.
+_ENVIRONMENT_SYNTAXES = (Syntax.ENV, Syntax.BRACED, Syntax.PLAIN_ENV, Syntax.SECRETS)
 
 
 class VariableExpander:
@@ -38,6 +41,10 @@ class VariableExpander:
         # Why the other references could not be expanded.
         self.problems: list[str] = []
         self.files_read: list[Path] = []
+        # The references that a variable could replace, each with a name for that variable.
+        self._replaceable: dict[str, str] = {}
+        # Whether one of those stands where the client expands no variable.
+        self._is_unexpandable = False
 
     def expand(
         self,
@@ -88,6 +95,49 @@ class VariableExpander:
             self.problems.append("A field that must name a variable holds something else.")
         return default
 
+    def hint(self) -> str:
+        """Say how to supply what could not be expanded, without writing a secret into the entry."""
+        steps = [
+            self.missing_hint() if self.missing else "",
+            fill_paths(self._replacement_hint(), self._machine.environ)
+            if self._replaceable
+            else "",
+        ]
+        return " ".join(filter(None, steps)) or CORRECT_ENTRY_HINT
+
+    def missing_hint(self) -> str:
+        return fill_paths(f"Add {_lines(self.missing)} to {ENV_FILE}.", self._machine.environ)
+
+    def _replacement_hint(self) -> str:
+        syntax = (
+            Syntax.BRACED if self._is_unexpandable else _variable_syntax(self._dialect.variables)
+        )
+        edits = some_of(
+            [
+                f"`{written}` with `{(syntax or '').replace('VAR', name)}`"
+                for written, name in self._replaceable.items()
+            ]
+        )
+        add = f"add {_lines(self._replaceable.values())} to {ENV_FILE}"
+        if self._is_unexpandable:
+            return (
+                f"Leave the entry as it is for {self._dialect.title}, and have a copy probed: put "
+                f"it under `mcpServers` in a new JSON file, there replace {edits}, and {add}. Then "
+                f"name the new file in `config_files` in {SETTINGS_FILE}, and restart the daemon."
+            )
+        return (
+            f"In the entry, replace {edits}, and {add}. {self._dialect.title} will need the same "
+            "in its own environment. Never write a secret into the entry itself."
+        )
+
+    def _note_replaceable(self, written: str, name: str) -> None:
+        """Note a reference, and name its variable. The prefix keeps `${input:path}` off PATH."""
+        if not (_NAME.fullmatch(name) and name.isupper()):
+            words = re.findall(r"[A-Z0-9]+", re.sub(r"^\w+[:.]", "", name).upper())
+            name = "_".join(["MCP", *(words or ["VALUE"])])
+        self._replaceable[written] = name
+        self._is_unexpandable |= _variable_syntax(self._syntaxes) is None
+
     def _lookup(self, name: str) -> str | None:
         return self._machine.environ.get(name) if self._has(Syntax.BRACED) else None
 
@@ -113,6 +163,7 @@ class VariableExpander:
             return self.variable(found["template"].removeprefix("secrets."))
         written = f"{{{found['kind']}:...}}" if found["kind"] else "${{ ... }}"
         self.problems.append(f"{self._dialect.title} does not expand {written}.")
+        self._note_replaceable(written, "")
         return None
 
     def _bare(self, name: str, found: re.Match[str]) -> str | None:
@@ -146,6 +197,9 @@ class VariableExpander:
             self.problems.append(f"${{{shown}}} is a value that only a client can ask for.")
         else:
             self.problems.append(f"{self._dialect.title} does not expand ${{{shown}}}{where}.")
+        if name not in _EDITOR_NAMES:
+            variable = shown.removesuffix(":-...").removeprefix("env:")
+            self._note_replaceable(f"${{{shown}}}", variable)
         return None
 
     def _editor_variable(self, name: str) -> str | None:
@@ -172,3 +226,12 @@ class VariableExpander:
 
     def _has(self, syntax: Syntax) -> bool:
         return syntax in self._syntaxes
+
+
+def _variable_syntax(known: Container[Syntax]) -> Syntax | None:
+    return next((syntax for syntax in _ENVIRONMENT_SYNTAXES if syntax in known), None)
+
+
+def _lines(names: Iterable[str]) -> str:
+    lines = [f"`{name}=...`" for name in dict.fromkeys(names)]
+    return f"{'the lines' if lines[1:] else 'a line'} {some_of(lines)}"

@@ -5,13 +5,11 @@ from collections.abc import Mapping
 from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 
-from tooldexd.folders import expand_home
+from tooldexd.folders import expand_home, setting_place
 from tooldexd.model.alert import Alert
 from tooldexd.model.text import visible
 from tooldexd.notify.channel import DeliveryError
 from tooldexd.notify.sender import run_sender
-
-_ADVICE = "Check the `notify_command` setting, then run `tooldexctl notify-test`."
 
 
 @dataclass(frozen=True, slots=True, repr=False)
@@ -31,12 +29,14 @@ class CommandChannel:
         program, *args = self.argv
         if program.startswith("~/"):
             program = str(expand_home(program, Path(self.environ.get("HOME", "/"))))
+        place = setting_place("notify_command", self.environ)
+        advice = f"Check {place}, then run `tooldexctl notify-test`."
         result = await run_sender(
-            self.label, [program, *args], self.environ, stdin_text=_json_line(alert), advice=_ADVICE
+            self.label, [program, *args], self.environ, stdin_text=_json_line(alert), advice=advice
         )
         if result.exit_code:
             raise DeliveryError(
-                f"{self.label} {result.describe_exit(self.environ, args)}. {_ADVICE}"
+                f"{self.label} {result.describe_exit(self.environ, args)}. {advice}"
             )
 
 

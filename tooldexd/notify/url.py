@@ -6,11 +6,12 @@ import sys
 from collections.abc import Mapping
 from dataclasses import dataclass
 
+from tooldexd.folders import setting_place
 from tooldexd.model.alert import Alert
 from tooldexd.model.change import Severity
 from tooldexd.notify import apprise_process
 from tooldexd.notify.channel import DeliveryError
-from tooldexd.notify.sender import run_sender
+from tooldexd.notify.sender import SenderResult, run_sender
 from tooldexd.notify.wording import alert_body, alert_title, without_chat_syntax
 from tooldexd.probe.proxies import in_standard_spelling
 
@@ -19,17 +20,6 @@ MAX_BODY_CHARACTERS = 1500
 # These carry the text as data, or as mail that Apprise escapes.
 _NOT_CHAT = re.compile(r"(json|xml|form|mailto)s?")
 _KINDS = {Severity.SECURITY: "failure", Severity.BREAKING: "warning"}
-_ADVICE = "Check the URL and the receiver, then run `tooldexctl notify-test`."
-_CAUSES = {
-    apprise_process.NOT_INSTALLED: (
-        "needs Apprise, which is not installed. Install tooldexd with its extra: "
-        "`tooldexd[notify]`."
-    ),
-    apprise_process.BAD_URL: (
-        "is not a URL that Apprise can use. Compare it with Apprise's page for that service."
-    ),
-    apprise_process.UNREACHABLE: f"could not be reached. {_ADVICE}",
-}
 
 
 @dataclass(frozen=True, slots=True, repr=False)
@@ -61,14 +51,27 @@ class UrlChannel:
         # On stdin, since other users can read a command line.
         request = json.dumps({"url": self.url, "title": title, "body": body or title, "kind": kind})
         argv = [sys.executable, "-P", apprise_process.__file__]
+        place = setting_place("notify_urls", self.environ)
+        advice = f"Check {place} and the receiver, then run `tooldexctl notify-test`."
         result = await run_sender(
-            self.label, argv, in_standard_spelling(self.environ), stdin_text=request, advice=_ADVICE
+            self.label, argv, in_standard_spelling(self.environ), stdin_text=request, advice=advice
         )
         if result.exit_code:
-            raise DeliveryError(f"{self.label} {_cause(result.exit_code, result.output)}")
+            raise DeliveryError(f"{self.label} {_cause(result, place, advice)}")
 
 
-def _cause(exit_code: int, output: str) -> str:
-    if status := re.search(r"^status ([0-9]{3})$", output, re.MULTILINE):
-        return f"answered with HTTP {status[1]}. {_ADVICE}"
-    return _CAUSES.get(exit_code, f"did not take the alert. {_ADVICE}")
+def _cause(result: SenderResult, place: str, advice: str) -> str:
+    if status := re.search(r"^status ([0-9]{3})$", result.output, re.MULTILINE):
+        return f"answered with HTTP {status[1]}. {advice}"
+    causes = {
+        apprise_process.NOT_INSTALLED: (
+            "needs Apprise, which is not installed. Install tooldexd with its extra: "
+            "`tooldexd[notify]`."
+        ),
+        apprise_process.BAD_URL: (
+            f"is not a URL that Apprise can use. Compare {place} with Apprise's page for that "
+            "service."
+        ),
+        apprise_process.UNREACHABLE: f"could not be reached. {advice}",
+    }
+    return causes.get(result.exit_code, f"did not take the alert. {advice}")

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field, replace
 
 import anyio
 
+from tooldexd.folders import SETTINGS_FILE
 from tooldexd.model.probe import Era, ProbeOptions, ProbeResult
 from tooldexd.model.status import ProbeStatus, Transport
 from tooldexd.probe.failure import Failure, first_cause
@@ -80,5 +81,6 @@ class Attempt:
         return Failure(
             ProbeStatus.TIMEOUT,
             f"The server did not {step} within {self.options.timeout:g} s.",
-            entry_hint="If it is only slow, raise the `timeout` setting.",
+            entry_hint="If it is only slow, raise `timeout` under `[servers.NAME]` in "
+            f"{SETTINGS_FILE}, and restart the daemon.",
         )

@@ -9,13 +9,16 @@ from tooldexd.probe.version_managers import is_version_manager_variable
 CA_FILE_VARIABLES = ("SSL_CERT_FILE", "REQUESTS_CA_BUNDLE", "CURL_CA_BUNDLE", "NODE_EXTRA_CA_CERTS")
 CA_FOLDER_VARIABLE = "SSL_CERT_DIR"
 _PROXY_VARIABLES = ("HTTP_PROXY", "HTTPS_PROXY", "ALL_PROXY", "NO_PROXY")
+NETWORK_VARIABLES = (
+    *_PROXY_VARIABLES,
+    *map(str.lower, _PROXY_VARIABLES),
+    *CA_FILE_VARIABLES,
+    CA_FOLDER_VARIABLE,
+)
 _PASSED_NAMES = frozenset(
     {
         *("HOME", "LOGNAME", "PATH", "SHELL", "TERM", "TMPDIR", "TZ", "USER", "LANG", "LANGUAGE"),
-        *_PROXY_VARIABLES,
-        *map(str.lower, _PROXY_VARIABLES),
-        *CA_FILE_VARIABLES,
-        CA_FOLDER_VARIABLE,
+        *NETWORK_VARIABLES,
     }
 )
 

@@ -7,6 +7,7 @@ from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
 
+from tooldexd.folders import SETTINGS_FILE
 from tooldexd.model.entry import Launch
 from tooldexd.model.probe import ProbeOptions, ProbeResult
 from tooldexd.model.status import ProbeStatus, Transport
@@ -65,5 +66,6 @@ def _unexpected(error: BaseException) -> Failure:
     return Failure(
         ProbeStatus.PROTOCOL_ERROR,
         f"The probe failed in an unexpected way ({type(error).__name__}).",
-        entry_hint="Run the daemon with debug logging to see where.",
+        entry_hint=f"To have the log say where, set `debug = true` in {SETTINGS_FILE}, and restart "
+        "the daemon.",
     )

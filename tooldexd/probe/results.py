@@ -4,6 +4,7 @@ import re
 from collections.abc import Mapping, Set
 from dataclasses import replace
 
+from tooldexd.folders import ENV_FILE, fill_paths
 from tooldexd.masking.definitions import DefinitionScrubber
 from tooldexd.masking.launches import launch_values, secrets_among, secrets_in
 from tooldexd.masking.prose import mask_output
@@ -11,7 +12,7 @@ from tooldexd.masking.scrubber import Scrubber
 from tooldexd.model.entry import Launch
 from tooldexd.model.probe import ProbeResult, Secrets, Unmasked
 from tooldexd.model.text import one_line
-from tooldexd.probe.environment import base_environment
+from tooldexd.probe.environment import NETWORK_VARIABLES, base_environment
 from tooldexd.probe.failure import Failure
 
 MAX_MESSAGE_CHARACTERS = 500
@@ -26,7 +27,7 @@ def failure_result(failure: Failure) -> ProbeResult:
         failure.status,
         error=failure.error,
         hint=failure.hint,
-        entry_hint=failure.entry_hint,
+        entry_hint=failure.entry_hint or _with_env_file(failure.hint or ""),
         exit_code=failure.exit_code,
         stderr_tail=failure.stderr,
         retry_after=failure.retry_after,
@@ -71,9 +72,16 @@ def scrubbed(
         ),
         error=one_line(mask_output(scrub_and_cut(result.error)), MAX_MESSAGE_CHARACTERS) or None,
         hint=scrub_and_cut(result.hint) or None,
-        entry_hint=scrub_and_cut(result.entry_hint) or None,
+        entry_hint=fill_paths(scrub_and_cut(result.entry_hint), environ) or None,
         stderr_tail=mask_output(stderr) or None,
     )
+
+
+def _with_env_file(hint: str) -> str | None:
+    """Add where the daemon takes a variable from, to a hint that names one."""
+    if not any(name in hint for name in NETWORK_VARIABLES):
+        return None
+    return f"{hint} For the daemon, set such a variable in {ENV_FILE}."
 
 
 def _tail(text: str) -> str:

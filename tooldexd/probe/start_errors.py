@@ -6,6 +6,7 @@ import signal
 from collections.abc import Mapping
 from pathlib import Path, PurePath
 
+from tooldexd.folders import ENV_FILE, SETTINGS_FILE
 from tooldexd.model.hints import ENTRY_ID
 from tooldexd.model.status import ProbeStatus
 from tooldexd.probe.failure import Failure
@@ -31,7 +32,8 @@ WINDOWS_PROGRAMS = frozenset({"cmd", "powershell", "wsl"})
 NOT_FOUND_EXIT = 127
 READ_STDERR_HINT = (
     f"Its stderr, in `tooldexctl show {ENTRY_ID}`, may say why. If it needs a variable that the "
-    "client passes to it, name that in the `pass_env` setting."
+    f"client passes to it, add that to {ENV_FILE}, name it in `pass_env` under `[servers.NAME]` "
+    f"in {SETTINGS_FILE}, and restart the daemon."
 )
 
 

@@ -113,7 +113,8 @@ def check_path(
             yield Check("programs", "problem", message, refresh)
         else:
             fix = (
-                f"Install it, or switch the entry off: `tooldexctl mode {shlex.quote(ids[0])} off`."
+                "Install it, or remove the entry from its client. To stop only tooldexd from "
+                f"trying it, run `tooldexctl mode {shlex.quote(ids[0])} off`."
             )
             yield Check("programs", "problem", f"{users} is not installed.", fix)
     if not missing:

@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
+from functools import partial
 from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
-from tooldexd.cli.client import connect, server_route
+from tooldexd.cli.client import DaemonClient, connect, server_route
 from tooldexd.cli.parameters import JsonFlag, ServerArgument, new_app
 from tooldexd.cli.terminal.output import bold, dim, echo, paragraph, print_reply
+from tooldexd.cli.text.servers import client_note
 
 if TYPE_CHECKING:
     from tooldexd.cli.replies import ModeResultJson
@@ -24,7 +26,7 @@ MODE_MEANINGS = {
     "manual": "only when a rescan names it",
     "off": "never",
 }
-_EPILOG = "\b\nIt starts:\n" + "\n".join(
+_EPILOG = "\b\ntooldexd starts it:\n" + "\n".join(
     f"  {name:<11}{when}" for name, when in MODE_MEANINGS.items()
 )
 
@@ -38,10 +40,13 @@ def mode(
     ] = None,
     as_json: JsonFlag = False,
 ) -> None:
-    """Show or set when a server may be started."""
+    """Show or set when tooldexd may start a server.
+
+    A mode changes nothing in the server's client, which still runs it.
+    """
     daemon, route = connect(), server_route(server, "mode")
     reply = daemon.post(route, {"mode": choice}) if choice else daemon.get(route)
-    print_reply(reply, as_json, _print_mode)
+    print_reply(reply, as_json, partial(_print_mode, daemon))
 
 
 @app.command()
@@ -58,13 +63,13 @@ def resume(as_json: JsonFlag = False) -> None:
     print_reply(connect().post("/api/resume"), as_json, lambda _: echo(message))
 
 
-def _print_mode(reply: ModeResultJson) -> None:
-    echo(
-        reply["server_id"],
-        " is ",
-        bold(reply["mode"]),
-        f". It starts {MODE_MEANINGS[reply['mode']]}.",
-    )
+def _print_mode(daemon: DaemonClient, reply: ModeResultJson) -> None:
+    name, mode = reply["server_id"], reply["mode"]
+    when = "never starts it" if mode == "off" else f"starts it {MODE_MEANINGS[mode]}"
+    paragraph(name, " is ", bold(mode), f". tooldexd {when}.", indent=0)
     paragraph(dim(reply["mode_reason"]))
+    if mode in ("manual", "off"):
+        paragraph(client_note(daemon.get(server_route(name), tools=False)))
     for twin in reply["twins"]:
-        echo(twin, " starts the same server in a less strict mode. Give it this mode too.")
+        advice = " starts the same server in a less strict mode. Give it this mode too."
+        paragraph(twin, advice, indent=0)

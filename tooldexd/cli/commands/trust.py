@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from tooldexd.cli.client import DaemonClient, connect
+from tooldexd.cli.client import DaemonClient, connect, server_route
 from tooldexd.cli.failures import CommandFailed
 from tooldexd.cli.parameters import (
     AnyServer,
@@ -20,10 +20,11 @@ from tooldexd.cli.parameters import (
     reject_flags,
 )
 from tooldexd.cli.prompts.trust import ask_trust, digests_of, preview_trust, print_entries
-from tooldexd.cli.terminal.output import echo, echo_stderr, print_json, print_reply
+from tooldexd.cli.terminal.output import echo, echo_stderr, paragraph, print_json, print_reply
 from tooldexd.cli.terminal.questions import can_ask
 from tooldexd.cli.text.formatting import format_command
 from tooldexd.cli.text.probes import print_probe
+from tooldexd.cli.text.servers import client_note
 from tooldexd.model.errors import BadInput
 from tooldexd.model.status import Mode
 from tooldexd.model.text import plural
@@ -45,7 +46,7 @@ def trust(
     yes: Yes = False,
     as_json: JsonFlag = False,
 ) -> None:
-    """Let a project's entries start, as they are written now.
+    """Let tooldexd start a project's entries, as they are written now.
 
     By default, those of the project that you are in. Each is shown first, with nothing masked.
     """
@@ -70,10 +71,14 @@ def trust(
 def untrust(
     server: AnyServer = None, project: ProjectOption = None, as_json: JsonFlag = False
 ) -> None:
-    """Withdraw trust; by default from the project that you are in."""
+    """Withdraw trust; by default from the project that you are in.
+
+    Only tooldexd stops starting the entries. A client that loads them still runs them.
+    """
     selection = _selection(server, project)
-    reply = connect().post("/api/untrust", selection)
-    print_reply(reply, as_json, partial(_print_untrusted, selection=selection))
+    client = connect()
+    reply = client.post("/api/untrust", selection)
+    print_reply(reply, as_json, partial(_print_untrusted, client, selection=selection))
 
 
 def _selection(server: str | None, project: str | None) -> dict[str, str]:
@@ -138,9 +143,10 @@ def _print_trusted(reply: TrustedJson) -> None:
         print_probe(result, width)
 
 
-def _print_untrusted(reply: UntrustedJson, selection: dict[str, str]) -> None:
+def _print_untrusted(client: DaemonClient, reply: UntrustedJson, selection: dict[str, str]) -> None:
     for name in reply["untrusted"]:
         echo(f"{name} is no longer trusted. Its history stays.")
+        paragraph(client_note(client.get(server_route(name), tools=False)))
     if not reply["untrusted"]:
         subject = next(iter(selection.values()))
         echo(

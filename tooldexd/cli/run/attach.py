@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from typing import TYPE_CHECKING
 from urllib.parse import urlsplit
 
@@ -9,7 +10,9 @@ from tooldexd.cli.client import DaemonClient
 from tooldexd.cli.prompts.trust import preview_trust
 from tooldexd.cli.run import banner
 from tooldexd.cli.run.request import RunRequest
+from tooldexd.folders import default_folders
 from tooldexd.model.errors import BadInput
+from tooldexd.model.text import path_text
 
 if TYPE_CHECKING:
     from tooldexd.cli.replies import LivenessJson
@@ -45,7 +48,8 @@ def _reject_settings_flags(client: DaemonClient, request: RunRequest) -> None:
         if value != current.get(name)
     ]
     if refused:
+        settings_file = path_text(default_folders(os.environ).settings_file)
         raise BadInput(
             f"A daemon is already running at {client.daemon.url}, so {', '.join(refused)} cannot "
-            "take effect. Stop it first, or change config.toml and restart it."
+            f"take effect. Stop it first, or change {settings_file} and restart it."
         )

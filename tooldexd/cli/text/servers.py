@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 import shlex
 from collections.abc import Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING, Any
@@ -30,6 +31,7 @@ _PARTIAL_SOURCES = {
     "catalog": "from a catalog, so partial",
     "client": "from the client, so partial",
 }
+_POINTER_TO_STDERR = re.compile(r"Its stderr, in `tooldexctl show .*?`, may say why\. ?")
 
 
 def print_server(server: ServerViewJson, *, full: bool) -> None:
@@ -48,6 +50,20 @@ def print_server(server: ServerViewJson, *, full: bool) -> None:
         remarks.append("stale: from the last successful probe" if server["stale"] else None)
         heading(plural(len(tools), "tool"), dim(f" ({'; '.join(filter(None, remarks))})"))
         print_tools([("", tool) for tool in tools], full=full, indent=2)
+
+
+def client_note(server: ServerViewJson) -> str:
+    """Say that the client runs a server which tooldexd holds back. Empty if it is off there too."""
+    if not server["present"] or server["probe_status"] == "disabled":
+        return ""
+    # Each of these can mean that the client does not load it.
+    in_doubt = (
+        server["client_approval"] or server["warnings"] or server["probe_status"] == "invalid"
+    )
+    return (
+        f"Its client {'may still run' if in_doubt else 'still runs'} it. To stop that, switch it "
+        f"off in the client, or remove it from {server['source_path']}."
+    )
 
 
 def print_tools(tools: Sequence[tuple[str, ToolViewJson]], *, full: bool, indent: int = 0) -> None:
@@ -75,10 +91,16 @@ def _problem_fields(server: ServerViewJson) -> Iterator[tuple[str, Part | None]]
         "Problem",
         coloured(server["probe_status"], server["probe_error"]) if server["probe_error"] else None,
     )
-    yield "Next step", server["probe_hint"]
+    yield "Next step", _next_step(server)
     yield "Failing", server["failing_since"] and f"since {_format_time(server['failing_since'])}"
     yield "Missing", ", ".join(server["missing_variables"])
     yield from (("Warning", Span(warning, YELLOW)) for warning in server["warnings"])
+
+
+def _next_step(server: ServerViewJson) -> str:
+    """Return the hint, which must not send the reader to the command that they have just run."""
+    here = "Its stderr, below, may say why. " if server["stderr_tail"] else ""
+    return _POINTER_TO_STDERR.sub(here, server["probe_hint"] or "")
 
 
 def _entry_fields(server: ServerViewJson) -> Iterator[tuple[str, Part | None]]:
@@ -92,6 +114,8 @@ def _entry_fields(server: ServerViewJson) -> Iterator[tuple[str, Part | None]]:
     yield "Headers", ", ".join(server["headers"])
     yield from (("Also", f"{name}: {value}") for name, value in server["extras"].items())
     yield "Mode", f"{server['mode']}: {server['mode_reason']}"
+    if server["mode"] == "off":
+        yield "", client_note(server)
     if server["needs_trust"]:
         yield "Trust", "trusted" if server["trusted"] else "not trusted"
     yield (
