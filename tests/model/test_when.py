@@ -31,7 +31,7 @@ def two_hours_east():
         ("Tuesday", "2026-03-02T22:00Z"),
         ("wed", "2026-03-03T22:00Z"),
         ("thurs", "2026-03-04T22:00Z"),
-        ("last Sunday", "2026-03-07T22:00Z"),
+        ("SUNDAY", "2026-03-07T22:00Z"),
         ("2026-03-01", "2026-02-28T22:00Z"),
         ("2026-03-01T14:30", "2026-03-01T12:30Z"),
         ("2026-03-01 14:30:00Z", "2026-03-01T14:30Z"),
@@ -54,7 +54,7 @@ def test_a_weekday_counts_back_from_the_local_day(two_hours_east):
 
 
 @pytest.mark.parametrize(
-    "text", ["", "soon", "t", "last", "7", "-1d", "2026-13-01", "0001-01-01", "999999999w"]
+    "text", ["", "soon", "t", "7", "-1d", "2026-13-01", "0001-01-01", "999999999w"]
 )
 def test_an_unreadable_time_is_named_with_the_accepted_forms(text):
     with pytest.raises(WhenError, match=r"is not a time\. Use an ISO date") as raised:

@@ -75,8 +75,8 @@ def _parse_date_or_time(text: str, now: datetime) -> date:
 
 
 def _weekday(text: str) -> int | None:
-    """Read `tuesday`, `tue` or `last tuesday`, counting from Monday as 0."""
-    name = text.lower().removeprefix("last ").strip()
+    """Read `tuesday` or `tue`, counting from Monday as 0."""
+    name = text.lower()
     return next((n for n, day in enumerate(_WEEKDAYS) if name[2:] and day.startswith(name)), None)
 
 

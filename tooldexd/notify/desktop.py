@@ -6,7 +6,7 @@ import shutil
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 
-from tooldexd.folders import setting_place
+from tooldexd.folders import SETTINGS_FILE, fill_paths
 from tooldexd.model.alert import Alert
 from tooldexd.notify.channel import DeliveryError
 from tooldexd.notify.sender import run_sender
@@ -14,6 +14,7 @@ from tooldexd.notify.wording import alert_body, alert_title
 
 # More than a notification shows, even when opened.
 MAX_BODY_CHARACTERS = 600
+_ADVICE = f"On a machine with no desktop, set `notify_desktop = false` in {SETTINGS_FILE}."
 # The text arrives as arguments, and so is never parsed as AppleScript.
 _APPLESCRIPT = (
     "on run argv",
@@ -42,8 +43,7 @@ class DesktopChannel:
             *self.arguments(alert_title(alert), alert_body(alert, MAX_BODY_CHARACTERS)),
         ]
         name = "The desktop notifier"
-        place = setting_place("notify_desktop", self.environ)
-        advice = f"On a machine with no desktop, set {place} to `false`."
+        advice = fill_paths(_ADVICE, self.environ)
         result = await run_sender(name, argv, self.environ, advice=advice)
         if result.exit_code:
             raise DeliveryError(f"{name} {result.describe_exit(self.environ)}. {advice}")

@@ -9,7 +9,7 @@ import typer
 
 from tooldexd.cli.client import DaemonClient, connect, server_route
 from tooldexd.cli.parameters import JsonFlag, ServerArgument, new_app
-from tooldexd.cli.terminal.output import bold, dim, echo, paragraph, print_reply
+from tooldexd.cli.terminal.output import bold, dim, echo, escape_line, paragraph, print_reply
 from tooldexd.cli.text.servers import client_note
 
 if TYPE_CHECKING:
@@ -66,10 +66,10 @@ def resume(as_json: JsonFlag = False) -> None:
 def _print_mode(daemon: DaemonClient, reply: ModeResultJson) -> None:
     name, mode = reply["server_id"], reply["mode"]
     when = "never starts it" if mode == "off" else f"starts it {MODE_MEANINGS[mode]}"
-    paragraph(name, " is ", bold(mode), f". tooldexd {when}.", indent=0)
+    paragraph(escape_line(name), " is ", bold(mode), f". tooldexd {when}.", indent=0)
     paragraph(dim(reply["mode_reason"]))
     if mode in ("manual", "off"):
         paragraph(client_note(daemon.get(server_route(name), tools=False)))
     for twin in reply["twins"]:
         advice = " starts the same server in a less strict mode. Give it this mode too."
-        paragraph(twin, advice, indent=0)
+        paragraph(escape_line(twin), advice, indent=0)
