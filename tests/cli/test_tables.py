@@ -59,3 +59,9 @@ def test_a_pipe_gets_each_row_whole_on_one_line(printed):
     rows = [*ROWS, ["x" * 500, "found", "1", "off", "", NOTE * 9]]
     lines = printed(None, HEADERS, rows, cut_last=True)
     assert [line.split() for line in lines[1:]] == [" ".join(row).split() for row in rows]
+
+
+@pytest.mark.parametrize("command", ["servers", "files --all", "history", "scans"])
+def test_the_commands_fit_a_narrow_terminal(daemon, on_terminal, command):
+    _, shown = on_terminal(*command.split(), columns=50, NO_COLOR="1")
+    assert max(map(len, shown.splitlines())) <= 50, shown
