@@ -5,6 +5,7 @@ from datetime import datetime, timedelta
 from sqlalchemy import CompoundSelect, Integer, delete, exists, func, type_coerce, union
 from sqlmodel import Session, col, select
 
+from tooldexd.store.search_index import purge_deleted
 from tooldexd.store.tables import (
     DefinitionRow,
     EventRow,
@@ -63,7 +64,8 @@ def forget(db: Session, server: ServerRow) -> None:
 def drop_unused_surfaces(db: Session) -> None:
     db.exec(delete(SurfaceRow).where(col(SurfaceRow.id).not_in(select(VersionRow.surface_id))))
     in_use = select(SurfaceToolRow.definition_id)
-    db.exec(delete(DefinitionRow).where(col(DefinitionRow.id).not_in(in_use)))
+    if db.exec(delete(DefinitionRow).where(col(DefinitionRow.id).not_in(in_use))).rowcount:
+        purge_deleted(db)
 
 
 def _drop_unused_handshakes(db: Session) -> None:

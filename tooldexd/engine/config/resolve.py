@@ -16,14 +16,15 @@ from tooldexd.engine.config.programs import (
     uses_package_runner,
 )
 from tooldexd.engine.keys import DigestKey
+from tooldexd.folders import setting_place
 from tooldexd.masking.launches import mask_launch
 from tooldexd.model.change import Finding
-from tooldexd.model.entry import Entry, Launch, RawLaunch
+from tooldexd.model.entry import Blocker, Entry, Launch, RawLaunch
 from tooldexd.model.hosts import is_local_url
 from tooldexd.model.machine import Machine
 from tooldexd.model.names import answers_to
 from tooldexd.model.state import Digests, LaunchPolicy
-from tooldexd.model.status import Transport
+from tooldexd.model.status import ProbeStatus, Transport
 from tooldexd.model.summary import MaskedLaunch
 from tooldexd.model.text import path_text
 from tooldexd.settings import Settings
@@ -31,6 +32,7 @@ from tooldexd.settings import Settings
 # A cold `npx` start downloads the package; killing it midway can corrupt npm's cache.
 PACKAGE_RUNNER_TIMEOUT = 60.0
 
+NO_PROBE_MESSAGE = "It is named in --no-probe or the `no_probe` setting."
 _ENV_WITHHELD = (
     "It is probed without the `env` of the project's settings, which you have not trusted, so its "
     "client may get other tools. You are asked once the entry or that `env` changes."
@@ -55,7 +57,8 @@ class ResolvedEntry:
     findings: tuple[Finding, ...]
     runs_project_code: bool
     default: DefaultMode
-    never_probed: bool
+    # Set if `no_probe` names it.
+    no_probe: Blocker | None
     # With the variables of `pass_env`. None while the entry has a blocker.
     launch: Launch | None
     launch_digest: str | None
@@ -119,7 +122,7 @@ def resolve_entry(
         findings=known.findings if known else _findings(entry, summary),
         runs_project_code=in_project,
         default=default_mode(entry, machine.home, in_project=in_project),
-        never_probed=any(answers_to(entry, name) for name in settings.no_probe),
+        no_probe=_no_probe(entry, settings, machine),
         launch=launch,
         launch_digest=key.of_spec(launch) if launch else None,
         program=program,
@@ -143,6 +146,14 @@ def _as_trusted(entry: Entry, stored: LaunchPolicy | None, key: DigestKey) -> tu
     if stored.written == key.of_spec(plain.declared) and stored.withheld_env in (None, whole):
         return warned(plain, _ENV_WITHHELD), whole
     return entry, ""
+
+
+def _no_probe(entry: Entry, settings: Settings, machine: Machine) -> Blocker | None:
+    if not any(answers_to(entry, name) for name in settings.no_probe):
+        return None
+    place = setting_place("no_probe", machine.environ)
+    hint = f"To have it listed, restart the daemon without it in --no-probe or {place}."
+    return Blocker(ProbeStatus.SKIPPED, NO_PROBE_MESSAGE, hint)
 
 
 def _with_settings_env(entry: Entry) -> RawLaunch:

@@ -3,7 +3,7 @@
 from dataclasses import replace
 from enum import IntEnum
 
-from tooldexd.engine.config.resolve import ResolvedEntry
+from tooldexd.engine.config.resolve import NO_PROBE_MESSAGE, ResolvedEntry
 from tooldexd.model.entry import Blocker
 from tooldexd.model.hints import ENTRY_ID
 from tooldexd.model.state import Health, LaunchPolicy
@@ -11,11 +11,10 @@ from tooldexd.model.status import Mode, ProbeStatus
 
 NOT_TRUSTED = Blocker(
     ProbeStatus.NOT_TRUSTED,
-    "It comes from a project's file, and is not started until you trust it.",
+    "It comes from a project's file, and tooldexd does not start it until you trust it.",
     f"Run `tooldexctl trust {ENTRY_ID}` to see what it would run.",
 )
 _DISABLED = Blocker(ProbeStatus.DISABLED, "It is switched off in its client.")
-_NO_PROBE = Blocker(ProbeStatus.SKIPPED, "It is named in --no-probe or the `no_probe` setting.")
 _TURNED_OFF = Blocker(
     ProbeStatus.SKIPPED,
     "Its mode is off.",
@@ -82,7 +81,7 @@ def launch_policy(
 
 def with_mode(policy: LaunchPolicy, chosen: Mode | None) -> LaunchPolicy:
     """Apply the user's mode, unless the client or the settings have the entry switched off."""
-    if policy.barred and policy.barred in (_DISABLED, _NO_PROBE):
+    if policy.barred and policy.barred.message in (_DISABLED.message, NO_PROBE_MESSAGE):
         return replace(policy, mode=Mode.OFF, mode_reason=policy.barred.message)
     if chosen is None:
         return policy
@@ -99,6 +98,4 @@ def _find_blocker(resolved: ResolvedEntry, *, trusted: bool) -> Blocker | None:
     # A missing variable can wait until the entry is trusted; a malformed entry cannot be judged.
     if entry.blocker and entry.blocker.status is not ProbeStatus.NEEDS_INPUT:
         return entry.blocker
-    if resolved.never_probed:
-        return _NO_PROBE
-    return entry.blocker if trusted else NOT_TRUSTED
+    return resolved.no_probe or (entry.blocker if trusted else NOT_TRUSTED)
