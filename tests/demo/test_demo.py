@@ -37,8 +37,8 @@ def test_it_builds_its_history_and_touches_nothing_of_the_users(tmp_path, home, 
     assert [each["severity"] or each["kind"] for each in status["attention"]] == [
         "security",
         "breaking",
-        "compatible",
         "failing",
+        "compatible",
         "not_trusted",
     ]
     assert {"server_recovered", "config_changed", "access_changed"} <= {e["kind"] for e in events}

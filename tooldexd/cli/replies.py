@@ -35,6 +35,17 @@ class DaemonStateJson(TypedDict):
     problems: list[str]
 
 
+class MaskedLaunchJson(TypedDict):
+    transport: str
+    command: str | None
+    args: list[str]
+    env: dict[str, str]
+    cwd: str | None
+    url: str | None
+    headers: dict[str, str]
+    extras: dict[str, str]
+
+
 class AttentionJson(TypedDict):
     kind: str
     server_id: str | None
@@ -43,6 +54,8 @@ class AttentionJson(TypedDict):
     summary: str
     next_step: str | None
     since: str | None
+    old_launch: MaskedLaunchJson | None
+    new_launch: MaskedLaunchJson | None
 
 
 class StatusJson(TypedDict):
@@ -213,6 +226,8 @@ class DiffJson(TypedDict):
     changed_before: str | None
     agents: list[str]
     reviewed: bool
+    ack_command: str | None
+    removed_at: str | None
 
 
 class PeriodDiffJson(TypedDict):
@@ -233,6 +248,7 @@ class VersionViewJson(TypedDict):
     reviewed: bool
     tool_count: int
     changes: list[ChangeJson] | None
+    tool: str | None
 
 
 class VersionPageJson(Paginated):

@@ -7,6 +7,7 @@ from tooldexd.daemon.lifecycle import running_daemon
 from tooldexd.demo import releases
 from tooldexd.demo.sample_configs import WEBAPP_PROJECT, SampleConfigs
 from tooldexd.demo.sandbox import DemoSandbox
+from tooldexd.engine.actions.reviews import acknowledge
 from tooldexd.engine.engine import Engine
 from tooldexd.engine.probing.gate import ProbeReason
 from tooldexd.engine.scan import Scan
@@ -61,7 +62,7 @@ async def replay_history(sandbox: DemoSandbox, setup: Setup) -> None:
                 await _trust_webapp(engine, sandbox)
             await engine.scanner.request(Scan(Trigger.SCHEDULE, ProbeReason.RESCAN)).ended()
             if days_ago == LAST_REVIEW_DAYS_AGO:
-                await engine.controls.acknowledge(None, None)
+                await acknowledge(engine.context)
 
 
 def _clock_offset(days_ago: int) -> timedelta:

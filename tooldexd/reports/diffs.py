@@ -1,43 +1,57 @@
 """Builds diffs between two versions of an entry, and over a period."""
 
 import re
-from collections.abc import Mapping, Sequence
+import shlex
+from collections.abc import Sequence
 from datetime import datetime
-from itertools import pairwise
 
 from sqlmodel import Session
 
 from tooldexd.analysis.profile import comparability_warnings
 from tooldexd.analysis.undone import mark_undone
 from tooldexd.judging.changes import judge
-from tooldexd.model.change import Change, rank_of, worst
+from tooldexd.model.change import Severity, rank_of, worst
 from tooldexd.model.errors import BadInput, NotFound
 from tooldexd.model.status import Cause
-from tooldexd.model.surface import Surface
+from tooldexd.model.text import plural
 from tooldexd.model.when import WHEN_FORMS, WhenError, parse_when
+from tooldexd.reports.acknowledgement import acknowledgement
 from tooldexd.reports.comparison import claimed_version
+from tooldexd.reports.interim import MAX_SIMILAR_STEPS, Interim, find_interim
 from tooldexd.reports.profiles import first_profile, last_profile, latest_version
 from tooldexd.reports.views.history import Diff, DiffSide, PeriodDiff
 from tooldexd.store.queries import servers, surfaces, versions
 from tooldexd.store.queries.lookup import find_server, server_key
 from tooldexd.store.queries.servers import EntrySnapshot
+from tooldexd.store.queries.versions import Step
 from tooldexd.store.tables import ServerRow, VersionRow
 
-# Finding what came and went inside a period takes one more diff for each version in it.
-MAX_STEPS_SEARCHED = 25
+# Eight digits are a date.
+_VERSION = re.compile(r"\s*[vV]?([0-9]{1,7})\s*")
 
 
 def diff_versions(
-    db: Session, text: str, now: datetime, start: str | None = None, end: str | None = None
+    db: Session,
+    text: str,
+    now: datetime,
+    start: str | None = None,
+    end: str | None = None,
+    *,
+    ends_only: bool = False,
 ) -> Diff:
-    """Compare two versions, by default the last two. Each end is a version number or a time."""
+    """Compare two versions, by default the last two. Each end is a version number or a time.
+
+    Unless `ends_only`, it includes the changes that came and went between them.
+    """
     server = find_server(db, text)
     latest = latest_version(db, server)
     last = _number(db, server, latest, end, now, end_of_day=True) if end else latest.number
     if last is None:
         raise NotFound(f"{server.id} had not been listed by {end!r}.")
     first = _number(db, server, latest, start, now) if start else last - 1
-    diff = _diff(db, server, first or 1, last)
+    # One version alone asks how the present differs from it.
+    is_brief = bool(start and not end and _VERSION.fullmatch(start))
+    diff = _diff(db, server, first or 1, last, ends_only=ends_only, is_brief=is_brief)
     if start and first is None:
         diff.warnings.append(f"It had not been listed by {start!r}; this starts at version 1.")
     return diff
@@ -77,7 +91,7 @@ def _over_period(
     if after.version:
         known = versions.as_of(db, server.key, since)
         first = known.number if known else 1
-        diff = _diff(db, server, first, after.version.number, with_reverts=True)
+        diff = _diff(db, server, first, after.version.number)
     if not after.revision.present:
         diff.status = "left"
         diff.tokens_delta = -before.surface.tokens if before and before.surface else 0
@@ -96,8 +110,7 @@ def _number(
     *,
     end_of_day: bool = False,
 ) -> int | None:
-    # Eight digits are a date.
-    if match := re.fullmatch(r"[vV]?([0-9]{1,7})", text.strip()):
+    if match := _VERSION.fullmatch(text):
         if 1 <= int(match[1]) <= latest.number:
             return int(match[1])
         raise NotFound(f"{server.id} has no version {text}. Use 1 to {latest.number}, or a time.")
@@ -111,58 +124,102 @@ def _number(
 
 
 def _diff(
-    db: Session, server: ServerRow, first: int, last: int, *, with_reverts: bool = False
+    db: Session,
+    server: ServerRow,
+    first: int,
+    last: int,
+    *,
+    ends_only: bool = False,
+    is_brief: bool = False,
 ) -> Diff:
-    """Compare two versions. `with_reverts` adds the changes made and undone between them."""
-    chain = versions.between(db, server.key, min(first, last), max(first, last))
-    old, new = (chain[0], chain[-1]) if first <= last else (chain[-1], chain[0])
-    steps, latest = chain[1:], latest_version(db, server)
-    searched = chain[-MAX_STEPS_SEARCHED - 1 :] if with_reverts and len(steps) > 1 else []
-    loaded = surfaces.load_many(db, [row.surface_id for row in (old, new, latest, *searched)])
-    before, after = loaded[old.surface_id], loaded[new.surface_id]
+    """Compare two versions.
+
+    With `is_brief`, what came and went between them is only counted, unless it is `security`.
+    """
+    (old,), (new,) = (versions.between(db, server.key, n, n) for n in (first, last))
+    earlier, later = (old, new) if first <= last else (new, old)
+    steps = versions.steps(db, server.key, earlier.number, later.number)
+    latest = latest_version(db, server)
+    loaded = surfaces.load_many(db, [row.surface_id for row in (old, new, latest)])
+    before, after, now = (loaded[row.surface_id] for row in (old, new, latest))
 
     verdict = judge(db, server.id, before, after, new.access_id)
     changes = verdict.changes
     if first < last < latest.number:
-        changes = mark_undone(changes, before, loaded[latest.surface_id])
-    changes = sorted(
-        [*changes, *_reverted_changes(db, server, searched, loaded)], key=lambda c: c.severity.rank
-    )
+        changes = mark_undone(changes, before, now)
+    is_searched = first < last and not (ends_only and steps[1:])
+    interim = find_interim(db, server, steps, changes, now) if is_searched else Interim()
+    listed = [c for c in interim.changes if not is_brief or c.severity is Severity.SECURITY]
+    unlisted = len(interim.changes) - len(listed)
+    severity = worst({each.severity for each in (*changes, *interim.changes)})
+    changes = sorted([*changes, *listed], key=lambda change: change.severity.rank)
+
     warnings = comparability_warnings(last_profile(db, old, before), first_profile(db, new, after))
-    if searched and len(searched) < len(chain):
-        warnings.append(f"Only its last {MAX_STEPS_SEARCHED} steps were searched for reverts.")
+    warnings += _warnings(server, first, last, unlisted, interim.left_out)
+    shown = {step.number for step in steps} - {step.number for step in interim.left_out}
+    ack = None
+    if is_searched and not unlisted and any(step.unreviewed for step in steps):
+        ack = acknowledgement(server.id, shown, versions.waiting(db, server.key))
 
     old_side = _side(db, server, old, old.last_handshake_id)
     new_side = _side(db, server, new, new.handshake_id)
-    causes = {step.cause for step in steps}
+    causes = {step.cause for step in steps if first < last}
     return Diff(
         server_id=server.id,
         status="changed" if changes else "unchanged",
-        severity=worst(change.severity for change in changes),
+        severity=worst({severity, *(step.severity for step in interim.left_out)}),
         warnings=warnings if steps else [],
         changes=changes,
         old=old_side,
         new=new_side,
         tokens_delta=new_side.tokens - old_side.tokens,
         cause=Cause.UPSTREAM if Cause.UPSTREAM in causes else next(iter(causes), None),
-        config_fields=sorted({name for step in steps for name in step.config_fields}),
-        changed_after=chain[0].last_seen if steps else None,
-        changed_before=chain[-1].first_seen if steps else None,
+        config_fields=_edited_fields(db, earlier, later, steps),
+        changed_after=earlier.last_seen if steps else None,
+        changed_before=later.first_seen if steps else None,
         agents=list(verdict.agents) if changes else [],
         reviewed=not any(step.unreviewed for step in steps),
+        ack_command=ack.command if ack else None,
+        removed_at=None if server.present else servers.revision(db, server.revision_id).at,
     )
 
 
-def _reverted_changes(
-    db: Session, server: ServerRow, chain: Sequence[VersionRow], loaded: Mapping[int, Surface]
-) -> list[Change]:
-    found: list[Change] = []
-    for before, after in pairwise(chain[:-1]):
-        old, new = loaded[before.surface_id], loaded[after.surface_id]
-        changes = judge(db, server.id, old, new, after.access_id).changes
-        marked = mark_undone(changes, old, loaded[chain[-1].surface_id])
-        found += [change for change in marked if change.undone and change not in found]
-    return found
+def _warnings(
+    server: ServerRow, first: int, last: int, unlisted: int, left_out: Sequence[Step]
+) -> list[str]:
+    """Say what a diff does not show."""
+    name, warnings = shlex.quote(server.id), []
+    if first > last:
+        warnings.append(
+            f"This runs backwards: it shows what going back from v{first} to v{last} would change. "
+            f"`tooldexctl diff {name} --from {last} --to {first}` shows what happened."
+        )
+    if unlisted:
+        warnings.append(
+            f"This leaves out {plural(unlisted, 'change')} that came and went in between. "
+            f"`tooldexctl diff {name} --from {first} --to {last}` shows all."
+        )
+    if left_out:
+        ends = f"--from {max(first, left_out[-1].number - MAX_SIMILAR_STEPS)}"
+        warnings.append(
+            f"What came and went in {plural(len(left_out), 'more version')} is not shown. It was "
+            f"rated {worst({step.severity for step in left_out})} at worst. "
+            f"`tooldexctl diff {name} {ends} --to {left_out[-1].number}` shows the latest of them."
+        )
+    return warnings
+
+
+def _edited_fields(
+    db: Session, earlier: VersionRow, later: VersionRow, steps: Sequence[Step]
+) -> list[str]:
+    """Name the entry's fields that were edited between two versions, even to no effect."""
+    fields = {name for step in steps for name in step.config_fields}
+    if steps[1:]:
+        old, new = (servers.revision(db, k) for k in (earlier.last_revision_id, later.revision_id))
+        if old.digests.key == new.digests.key:
+            differing = old.digests.written.items() ^ new.digests.written.items()
+            fields.update(name for name, _ in differing)
+    return sorted(fields)
 
 
 def _side(db: Session, server: ServerRow, version: VersionRow, handshake_id: int) -> DiffSide:

@@ -3,22 +3,23 @@
 import shlex
 from collections import Counter, defaultdict
 from collections.abc import Collection
-from typing import get_args
 
 from sqlmodel import Session
 
 from tooldexd.access.views import skipped_files
 from tooldexd.judging.access_state import rules_as_of
-from tooldexd.model.change import rank_of, worst
+from tooldexd.model.change import Severity, worst
 from tooldexd.model.hints import FIX_BROKEN_FILE, FIX_SKIPPED_FILE
-from tooldexd.model.status import ProbeStatus
-from tooldexd.model.text import one_line, plural
+from tooldexd.model.status import EventKind, ProbeStatus
+from tooldexd.model.text import plural
+from tooldexd.reports.acknowledgement import acknowledgement
+from tooldexd.reports.interim import MAX_SIMILAR_STEPS
 from tooldexd.reports.inventory import list_servers
 from tooldexd.reports.views.servers import ServerView
 from tooldexd.reports.views.status import Attention, AttentionKind, Overview
 from tooldexd.store.queries import events, flags, versions
+from tooldexd.store.queries.events import UnreviewedEvent
 from tooldexd.store.queries.versions import UnreviewedVersion
-from tooldexd.store.tables import EventRow
 
 _KINDS: dict[ProbeStatus, AttentionKind] = {
     ProbeStatus.TIMEOUT: "failing",
@@ -30,6 +31,21 @@ _KINDS: dict[ProbeStatus, AttentionKind] = {
     ProbeStatus.INVALID: "invalid",
     ProbeStatus.MISSING_COMMAND: "invalid",
 }
+# The most pressing first. An item ranks by its severity, or by its kind if it has none.
+_URGENCY: list[Severity | AttentionKind] = [
+    Severity.SECURITY,
+    "launch_changed",
+    Severity.BREAKING,
+    "failing",
+    "broken_file",
+    "invalid",
+    "needs_auth",
+    "needs_input",
+    "new_server",
+    Severity.COMPATIBLE,
+    Severity.COSMETIC,
+    "not_trusted",
+]
 
 
 def overview(db: Session) -> Overview:
@@ -39,9 +55,12 @@ def overview(db: Session) -> Overview:
         unreviewed[server_id].append(version)
     broken = flags.broken_files(db)
     skipped = skipped_files(rules_as_of(db).agents) if broken else {}
-    widened = [_access(event, server_id, skipped) for event, server_id in events.unreviewed(db)]
+    waiting_events = [
+        _access(each, skipped) if each.event.kind is EventKind.ACCESS_CHANGED else _launch(each)
+        for each in events.unreviewed(db)
+    ]
     attention = [
-        *widened,
+        *waiting_events,
         *(_change(server_id, rows) for server_id, rows in unreviewed.items()),
         *(_server_problem(view) for view in inventory.servers if view.probe_status in _KINDS),
         *(
@@ -60,7 +79,7 @@ def overview(db: Session) -> Overview:
         tools=inventory.total_tools,
         tokens=inventory.total_tokens,
         by_status=Counter(view.probe_status for view in inventory.servers),
-        unreviewed=sum(map(len, unreviewed.values())) + len(widened),
+        unreviewed=sum(map(len, unreviewed.values())) + len(waiting_events),
         scanned_at=inventory.scanned_at,
         attention=sorted(attention, key=_urgency),
     )
@@ -71,30 +90,67 @@ def _change(server_id: str, rows: list[UnreviewedVersion]) -> Attention:
     severity = worst({row.severity for row in rows})
     leading = next(row for row in reversed(rows) if row.severity is severity)
     others = f" (and {plural(len(rows) - 1, 'other version')})" if len(rows) > 1 else ""
-    name = shlex.quote(server_id)
-    look = f"diff {name} --to {leading.number}"
     return Attention(
         kind="change",
         server_id=server_id,
         severity=severity,
         summary=leading.summary + others,
-        next_step=f"Read `tooldexctl {look}`, then `tooldexctl ack {name}`.",
-        since=rows[0].first_seen,
+        next_step=_review_step(server_id, [row.number for row in rows], leading.number),
+        since=leading.first_seen,
         from_version=rows[0].number - 1,
         to_version=rows[-1].number,
         worst_version=leading.number,
     )
 
 
-def _access(event: EventRow, server_id: str | None, skipped: Collection[str]) -> Attention:
-    """Describe access that widened. If it names a file that is still skipped, that is the fix."""
-    path = next((file for file in skipped if f" {one_line(file)})" in event.summary), None)
+def _review_step(server_id: str, waiting: list[int], worst_version: int) -> str:
+    """Suggest a diff that is short enough to show every step, and the `ack` for only those."""
+    start = max(waiting[0], worst_version - MAX_SIMILAR_STEPS + 1)
+    ack = acknowledgement(server_id, range(start, start + MAX_SIMILAR_STEPS), waiting)
+    assert ack is not None
+    first, last = ack.versions[0] - 1, ack.versions[-1]
+    ends = f"--from {first} --to {last}" if last - first > 1 else f"--to {last}"
+    rest = len(waiting) - len(ack.versions)
+    more = f" That leaves {plural(rest, 'version')} to review." if rest else ""
+    return f"Read `tooldexctl diff {shlex.quote(server_id)} {ends}`, then `{ack.command}`.{more}"
+
+
+def _launch(found: UnreviewedEvent) -> Attention:
+    """Describe a new server, or an entry that runs or contacts something else."""
+    event, old, new = found.event, found.old_launch, found.new_launch
+    summary = f"A new server. {event.summary}"
+    if old:
+        what = "contacts another address" if new and new.url else "runs something else"
+        summary = f"It now {what}. In its entry: {event.summary}"
+    if old and new and old == new:
+        summary += f" The difference is in a masked value or a variable: see {event.path}."
+    step = f"If you did not mean this, edit {event.path}. Otherwise run"
+    if found.server and not found.server.present:
+        summary += " It has since been removed."
+        step = "It may have run meanwhile. If you know why it was there, run"
+    return Attention(
+        kind="launch_changed" if old else "new_server",
+        server_id=found.server.id if found.server else None,
+        path=event.path,
+        summary=summary,
+        next_step=f"{step} `tooldexctl ack --event {event.id}`.",
+        since=event.at,
+        event_id=event.id,
+        old_launch=old,
+        new_launch=new,
+    )
+
+
+def _access(found: UnreviewedEvent, skipped: Collection[str]) -> Attention:
+    """Describe access that widened. If its cause is a file that is still skipped, say to fix it."""
+    event = found.event
+    path = event.path if event.path in skipped else None
     look = "Check it in `tooldexctl matrix`"
     if path:
         look = f"Fix {path} (`tooldexctl files` has the error)"
     return Attention(
         kind="access",
-        server_id=server_id,
+        server_id=found.server.id if found.server else None,
         path=path,
         severity=event.severity,
         summary=event.summary,
@@ -115,6 +171,5 @@ def _server_problem(view: ServerView) -> Attention:
     )
 
 
-def _urgency(item: Attention) -> tuple[int, int, str]:
-    severity = rank_of(item.severity)
-    return severity, get_args(AttentionKind).index(item.kind), item.server_id or ""
+def _urgency(item: Attention) -> tuple[int, bool, str]:
+    return _URGENCY.index(item.severity or item.kind), item.kind != "change", item.server_id or ""

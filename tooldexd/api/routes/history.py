@@ -27,7 +27,7 @@ def list_versions(
     cursor: Cursor = None,
     limit: Limit = DEFAULT_PAGE_SIZE,
 ) -> VersionPage:
-    """List versions across servers, newest first, or only those that changed one tool."""
+    """List versions across servers, newest first, or one tool's under any of its names."""
     with daemon.read() as db:
         return history.list_versions(
             db,
@@ -61,7 +61,7 @@ def diff_server(
     start: Annotated[str | None, Query(alias="from", description=_VERSION_OR_TIME_HELP)] = None,
     end: Annotated[str | None, Query(alias="to", description=_VERSION_OR_TIME_HELP)] = None,
 ) -> Diff:
-    """Compare two versions of one entry, by default the last two. `since` also shows reverts."""
+    """Compare two versions of one entry, by default the last two, with what came and went."""
     now = daemon.context.clock()
     if since and (start or end):
         raise BadInput("Give either `since`, or `from` and `to`.")

@@ -1,6 +1,7 @@
 """Marks changes as reviewed, and deletes an entry's history."""
 
 from dataclasses import asdict
+from typing import Annotated
 
 from fastapi import APIRouter
 from pydantic import Field
@@ -8,7 +9,9 @@ from pydantic import Field
 from tooldexd.api.bodies import Body, BodyText
 from tooldexd.api.callers import Caller
 from tooldexd.api.parameters import MAX_ID, Daemon, Name, only
+from tooldexd.engine.actions import reviews
 from tooldexd.model.errors import BadInput
+from tooldexd.model.version_ranges import MAX_VERSIONS_NAMED
 from tooldexd.reports.views.controls import Acknowledged, Forgotten
 
 router = APIRouter(tags=["history"])
@@ -19,7 +22,15 @@ class Review(Body):
     through: int | None = Field(
         None, ge=1, le=MAX_ID, description="The last version that was read; later ones stay."
     )
-    event: int | None = Field(None, ge=1, le=MAX_ID, description="Only this access change.")
+    only: list[Annotated[int, Field(ge=1, le=MAX_ID)]] | None = Field(
+        None,
+        min_length=1,
+        max_length=MAX_VERSIONS_NAMED,
+        description="The versions that were read; all others stay.",
+    )
+    event: int | None = Field(
+        None, ge=1, le=MAX_ID, description="Only this new server, or change of launch or access."
+    )
 
 
 @router.post("/ack", dependencies=[only(Caller.BROWSER)])
@@ -28,9 +39,14 @@ async def acknowledge(daemon: Daemon, review: Review | None = None) -> Acknowled
     review = review or Review()
     if review.through and (review.event or not review.server):
         raise BadInput("`through` is a version of one entry, so it needs `server`, and no `event`.")
-    return Acknowledged(
-        acknowledged=await daemon.controls.acknowledge(review.server, review.through, review.event)
+    if review.only and (review.event or review.through or not review.server):
+        raise BadInput(
+            "`only` names versions of one entry, so it needs `server`, and no `through` or `event`."
+        )
+    count = await reviews.acknowledge(
+        daemon.context, review.server, through=review.through, only=review.only, event=review.event
     )
+    return Acknowledged(acknowledged=count)
 
 
 @router.post("/servers/{id:path}/forget", dependencies=[only(Caller.OWNER)])

@@ -22,6 +22,7 @@ from tooldexd.cli.terminal.tables import table
 from tooldexd.cli.text.diffs import print_changes
 from tooldexd.cli.text.formatting import local_time, single_line
 from tooldexd.model.text import plural
+from tooldexd.model.version_ranges import parse_ranges
 
 if TYPE_CHECKING:
     from tooldexd.cli.replies import AcknowledgedJson, VersionPageJson, VersionViewJson
@@ -35,7 +36,11 @@ def history(
     server: AnyServer = None,
     tool: Annotated[
         str | None,
-        typer.Option(metavar="NAME", callback=require_non_empty, help="Changes to this tool."),
+        typer.Option(
+            metavar="NAME",
+            callback=require_non_empty,
+            help="Changes to this tool, under any of its names.",
+        ),
     ] = None,
     since: SinceOption = None,
     limit: LimitOption = None,
@@ -68,15 +73,27 @@ def ack(
     through: Annotated[
         int | None, typer.Option(metavar="V", min=1, help="Leave later versions unreviewed.")
     ] = None,
+    only: Annotated[
+        str | None,
+        typer.Option(
+            metavar="V,...", callback=require_non_empty, help="Only these versions, such as 3,7-9."
+        ),
+    ] = None,
     event: Annotated[
-        int | None, typer.Option(metavar="ID", min=1, help="Only this change of access.")
+        int | None,
+        typer.Option(
+            metavar="ID", min=1, help="Only this new server, or change of launch or access."
+        ),
     ] = None,
     as_json: JsonFlag = False,
 ) -> None:
     """Mark changes as reviewed, which takes them out of `status`."""
     if not server:
-        reject_flags("without a SERVER", {"--through": through})
-    review = {"server": server, "through": through, "event": event}
+        reject_flags("without a SERVER", {"--through": through, "--only": only})
+    review: dict[str, object] = {"server": server, "through": through, "event": event}
+    if only:
+        reject_flags("with --only", {"--through": through, "--event": event})
+        review["only"] = sorted(parse_ranges(only))
     print_reply(connect().post("/api/ack", review), as_json, _print_ack)
 
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from datetime import timedelta
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from tooldexd import __version__
 from tooldexd.cli.client import connect
@@ -15,6 +15,7 @@ from tooldexd.cli.terminal.output import (
     coloured,
     dim,
     echo,
+    escape_line,
     fields,
     paragraph,
     print_reply,
@@ -24,7 +25,7 @@ from tooldexd.model.text import plural
 from tooldexd.model.when import span_in_words
 
 if TYPE_CHECKING:
-    from tooldexd.cli.replies import AttentionJson, StatusJson
+    from tooldexd.cli.replies import AttentionJson, MaskedLaunchJson, StatusJson
 
 
 def report_status(as_json: bool) -> None:
@@ -76,5 +77,21 @@ def _print_attention(item: AttentionJson) -> None:
     subject = item["server_id"] or item["path"] or "Several servers"
     echo("  ", coloured(item["severity"] or item["kind"]), "  ", bold(subject), dim(since))
     paragraph(item["summary"], indent=4)
+    # A daemon that has not been restarted since an upgrade sends neither.
+    old, new = item.get("old_launch"), item.get("new_launch")
+    if old:
+        _print_launch("Before", old)
+    if new:
+        _print_launch("After" if old else "Launch", new)
     if item["next_step"]:
         paragraph(dim(item["next_step"]), indent=4)
+
+
+def _print_launch(title: str, launch: MaskedLaunchJson) -> None:
+    # Imported here, since most runs of `status` have no launch to show and must start fast.
+    from tooldexd.model.launch_text import launch_lines
+    from tooldexd.model.summary import MaskedLaunch
+
+    given: dict[str, Any] = {name: launch.get(name) for name in MaskedLaunch.__slots__}
+    for number, line in enumerate(launch_lines(MaskedLaunch(**given))):
+        paragraph(escape_line(line), indent=12, lead=dim("" if number else f"    {title}"))

@@ -13,9 +13,12 @@ from tooldexd.analysis.grouping import ChangeGroup
 from tooldexd.dashboard.changes import ChangeCard, cards, grouped
 from tooldexd.dashboard.page import CurrentPage
 from tooldexd.dashboard.paging import ListPage, PageNumber, paginate
+from tooldexd.dashboard.review import review_link, worst_first
 from tooldexd.judging.access_state import rules_as_of
-from tooldexd.model.change import Severity
+from tooldexd.model.change import Severity, rank_of, worst
 from tooldexd.model.errors import BadInput
+from tooldexd.model.version_ranges import parse_ranges
+from tooldexd.reports.acknowledgement import acknowledgement
 from tooldexd.reports.comparison import diff_profiles
 from tooldexd.reports.diffs import diff_versions
 from tooldexd.reports.profiles import latest_version, server_profile
@@ -46,25 +49,34 @@ def show_diff(
     start: Annotated[str, Query(alias="from")] = "",
     end: Annotated[str, Query(alias="to")] = "",
     each: bool = False,
+    skip: str = "",
+    unpaged: Annotated[bool, Query(alias="all")] = False,
     number: PageNumber = 1,
 ) -> Response:
     if not server:
         raise BadInput("A diff needs a server. Open one from the timeline or a server's page.")
     with page.daemon.read() as db:
         entry = find_server(db, server)
-        whole = diff_versions(db, entry.id, page.now, start, end or page.to.at)
+        whole = diff_versions(db, entry.id, page.now, start, end or page.to.at, ends_only=True)
         first, last = _version_range(whole)
         # "The latest" must not turn into another change while it is being read.
         if end != str(last):
             return RedirectResponse(page.to.here(server=entry.id, to=last), 303)
-        steps = [whole]
-        if each and last - first > 1:
-            last = min(last, first + MAX_REVIEW_STEPS)
-            steps = [
-                diff_versions(db, entry.id, page.now, end=str(n + 1)) for n in range(first, last)
-            ]
-        waiting = [row.number for owner, row in versions.unreviewed(db) if owner == entry.id]
-        is_stepwise = len(steps) == last - first
+        steps = versions.steps(db, entry.key, first, last)
+        review = None
+        if each and steps[1:]:
+            ordered = worst_first(steps, parse_ranges(skip) if skip else ())
+            review = paginate(ordered, number, MAX_REVIEW_STEPS)
+            diffs = [diff_versions(db, entry.id, page.now, end=str(s.number)) for s in review.rows]
+            diffs.sort(key=lambda diff: rank_of(diff.severity))
+            sections = [_section(diff, 1) for diff in diffs]
+        else:
+            sections = [_section(whole, number, unpaged=unpaged)]
+        waiting = versions.waiting(db, entry.key)
+        shown = [_version_range(each.diff)[1] for each in sections if each.part.pages == 1]
+        ack = acknowledgement(entry.id, shown, waiting) if review or len(steps) == 1 else None
+        # A step that was opened by itself leads to the review of the earlier ones that wait.
+        is_offered = ack and (review or unpaged or ack.is_from_oldest)
         return page.render(
             db,
             "diff",
@@ -72,10 +84,12 @@ def show_diff(
             first=first,
             last=last,
             latest=_latest(db, entry, page.at),
-            sections=[_section(step, number if len(steps) == 1 else 1) for step in steps],
+            sections=sections,
+            review=review,
+            worst_step=worst({step.severity for step in steps}),
             waiting=waiting,
-            # Acknowledging covers every version up to the last, so all of them must be shown.
-            can_acknowledge=is_stepwise and bool(waiting) and first < waiting[0] <= last,
+            review_link=review_link(db, page.to, entry, waiting) if waiting else None,
+            ack=ack if is_offered else None,
             agents={agent.id: agent.name for agent in rules_as_of(db, page.at).agents},
         )
 
@@ -99,8 +113,8 @@ def _version_range(diff: Diff) -> tuple[int, int]:
     return first, last
 
 
-def _section(diff: Diff, number: int) -> DiffSection:
+def _section(diff: Diff, number: int, *, unpaged: bool = False) -> DiffSection:
     groups = grouped(diff.changes)
-    part = paginate(groups, number, GROUPS_PER_PAGE)
+    part = paginate(groups, number, len(groups) + 1 if unpaged else GROUPS_PER_PAGE)
     counts = Counter(group.severity for group in groups)
     return DiffSection(diff, part, cards(part.rows, diff.changes), counts)

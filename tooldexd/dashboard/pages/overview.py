@@ -8,12 +8,15 @@ from fastapi import APIRouter, Query, Response
 from tooldexd.dashboard.charts import step_chart
 from tooldexd.dashboard.page import CurrentPage
 from tooldexd.dashboard.paging import PageNumber, paginate
+from tooldexd.dashboard.review import review_link
+from tooldexd.model.launch_text import launch_lines
 from tooldexd.model.status import ProbeStatus
 from tooldexd.reports.checks import CheckResult
 from tooldexd.reports.inventory import list_servers
 from tooldexd.reports.logs import list_events
 from tooldexd.reports.overview import overview
 from tooldexd.reports.trends import totals_over_time
+from tooldexd.store.queries import servers, versions
 from tooldexd.store.queries.events import EventFilter
 
 router = APIRouter()
@@ -43,12 +46,21 @@ def show_overview(
         totals = totals_over_time(db, since, page.moment)
         latest = list_events(db, EventFilter(until=at), newest_first=True, limit=MAX_LATEST_EVENTS)
         failing = [each for each in inventory.servers if each.probe_status not in _HEALTHY_STATUSES]
+        attention = paginate([] if at else overview(db).attention, number, ATTENTION_PER_PAGE)
+        changed = [item.server_id or "" for item in attention.rows if item.kind == "change"]
+        review_links = {
+            server.id: review_link(db, page.to, server, waiting)
+            for server in servers.by_ids(db, changed)
+            if (waiting := versions.waiting(db, server.key))
+        }
         return page.render(
             db,
             "overview",
             inventory=inventory,
             servers={server.id: server for server in inventory.servers},
-            attention=paginate([] if at else overview(db).attention, number, ATTENTION_PER_PAGE),
+            attention=attention,
+            review_links=review_links,
+            launch_lines=launch_lines,
             failing=paginate(failing, number, ATTENTION_PER_PAGE),
             serious=checked.findings,
             is_checking=not checked.is_current,

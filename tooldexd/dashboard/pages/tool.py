@@ -24,6 +24,8 @@ def show_tool(page: CurrentPage, server: str, name: str = "", before: Before = N
         history = versions_until(db, owner, before, tool=name)
         if not tools and not history.versions:
             raise NotFound(f"{owner.id} has listed no tool called {name!r}.")
+        newest = versions_until(db, owner, None, tool=name) if before and not tools else history
+        last_name = next((version.tool for version in newest.versions), name)
         key, surface = f"{owner.id}/{name}", Surface(tuple(tool.definition for tool in tools))
         access = matrix_view(rules_as_of(db, at), {owner.id: surface}, keep_tool=key.__eq__)
         findings = [] if at else daemon.findings.current(db, owner.id).findings
@@ -32,6 +34,7 @@ def show_tool(page: CurrentPage, server: str, name: str = "", before: Before = N
             "tool",
             server=owner,
             name=name,
+            last_name=last_name,
             tools=[(tool, parameters(tool.input_schema)) for tool in tools],
             findings=[finding for finding in findings if finding.tool == name],
             history=history,

@@ -6,6 +6,7 @@ from typing import Any
 from tooldexd.access.changes import access_changes, newly_skipped_files
 from tooldexd.access.snapshot import AccessSnapshot
 from tooldexd.engine.config.debounce import SettledState
+from tooldexd.engine.config.launch_review import LaunchReview, begin_review
 from tooldexd.engine.config.reader import ConfigSnapshot
 from tooldexd.engine.config.resolve import ResolvedEntry
 from tooldexd.engine.journal import Journal
@@ -17,7 +18,7 @@ from tooldexd.model.entry import Blocker
 from tooldexd.model.hints import FIX_SKIPPED_FILE
 from tooldexd.model.state import Digests, LaunchPolicy
 from tooldexd.model.status import EventKind, ProbeStatus
-from tooldexd.model.text import path_text
+from tooldexd.model.text import one_line, path_text
 from tooldexd.store.queries import access, flags, servers
 from tooldexd.store.tables import RevisionRow, ServerRow
 
@@ -35,14 +36,17 @@ def reconcile(journal: Journal, config: ConfigSnapshot, settled: SettledState) -
     upgraded = _is_read_differently(last_access, config.access)
     rows = {server.id: server for server in servers.every(db)}
     revisions = servers.latest_revisions(db)
+    review = begin_review(
+        journal, (last_access, config.access), rows, revisions.values(), upgraded=upgraded
+    )
     for entry_id, resolved in config.entries.items():
         server = rows.get(entry_id)
         if entry_id not in settled.held:
             server = rows[entry_id] = server or _add(journal, resolved)
-            _update(journal, server, revisions.get(server.key), resolved, upgraded=upgraded)
+            _update(journal, server, revisions.get(server.key), resolved, review, upgraded=upgraded)
         elif server is None and not settled.broken.keys().isdisjoint(resolved.files):
             server = rows[entry_id] = _add(journal, resolved)
-            _update(journal, server, None, resolved, upgraded=upgraded)
+            _update(journal, server, None, resolved, review, upgraded=upgraded)
             server.policy = replace(server.policy, barred=server.policy.barred or _HELD)
     for entry_id in sorted(settled.gone):
         if (server := rows.get(entry_id)) and server.present:
@@ -87,6 +91,7 @@ def _update(
     server: ServerRow,
     last: RevisionRow | None,
     resolved: ResolvedEntry,
+    review: LaunchReview,
     *,
     upgraded: bool,
 ) -> None:
@@ -101,7 +106,8 @@ def _update(
         revision = RevisionRow(server_key=server.key, at=journal.now, **facts)
         servers.add_revision(journal.db, server, revision)
         journal.begin_scan()
-        _announce(journal, server, last, revision, upgraded=upgraded)
+        unreviewed = review.is_needed(resolved.entry, last, revision)
+        _announce(journal, server, last, revision, upgraded=upgraded, unreviewed=unreviewed)
     policy = launch_policy(resolved, server.chosen_mode, server.trusted_digest)
     if policy != server.policy:
         _announce_trust(journal, server, policy, upgraded=upgraded)
@@ -131,6 +137,7 @@ def _announce(
     revision: RevisionRow,
     *,
     upgraded: bool,
+    unreviewed: bool,
 ) -> None:
     path = revision.source_path
     fields = last and changed_fields(
@@ -139,14 +146,16 @@ def _announce(
     edits = [f"{', '.join(fields)} changed."] if fields else []
     if last is None or not (last.present or last.away):
         added = f"{'Back in' if last else 'Added to'} {path}."
-        journal.event(EventKind.SERVER_ADDED, server, " ".join([added, *edits]), path=path)
+        summary = " ".join([added, *edits])
+        journal.event(EventKind.SERVER_ADDED, server, summary, path=path, unreviewed=unreviewed)
         return
     if last.disabled != revision.disabled:
         edits.append(f"Switched {'off' if revision.disabled else 'on'} in its client.")
     if edits and upgraded:
         edits.append("The cause may be that this release reads more of its client's files.")
     if edits:
-        journal.event(EventKind.CONFIG_CHANGED, server, " ".join(edits), path=path)
+        summary = " ".join(edits)
+        journal.event(EventKind.CONFIG_CHANGED, server, summary, path=path, unreviewed=unreviewed)
 
 
 def _announce_trust(
@@ -195,7 +204,8 @@ def _note_access(
     if is_first:
         return
     # Even if no access moved, since the same edit may have added a deny rule.
-    for each in newly_skipped_files(last, now):
+    skipped = newly_skipped_files(last, now)
+    for each in skipped:
         summary = f"{each.file}: {each.summary} {FIX_SKIPPED_FILE}"
         journal.notice(EventKind.FILE_BROKEN, None, summary, severity=Severity.SECURITY)
     for change in access_changes(last, now, surfaces_by_entry(db)):
@@ -203,6 +213,8 @@ def _note_access(
         details = (EventKind.ACCESS_CHANGED, server, change.summary)
         # Whoever takes a tool away from an agent knows it, and needs no reminder.
         widens = change.severity is Severity.SECURITY
-        journal.event(*details, severity=change.severity, unreviewed=widens)
+        blamed = (s.file for s in skipped if change.summary.endswith(f" {one_line(s.file)})"))
+        path = next(blamed, None)
+        journal.event(*details, severity=change.severity, path=path, unreviewed=widens)
         if widens:
             journal.notice(*details, severity=change.severity)

@@ -25,6 +25,7 @@ class VersionView(BaseModel):
     tokens: int
     server_version: str | None = Field(description="As the server claims; it proves nothing.")
     changes: list[Change] | None = Field(None, description="Given in the history of one tool.")
+    tool: str | None = Field(None, description="That tool's name as of this version.")
 
 
 class VersionPage(BaseModel):
@@ -51,12 +52,19 @@ class Diff(BaseModel):
     old: DiffSide | None = None
     new: DiffSide | None = None
     tokens_delta: int = 0
-    cause: Cause | None = Field(None, description="`upstream` if any step between the sides was.")
+    cause: Cause | None = Field(
+        None,
+        description="`upstream` if any step between the sides was. Null if `old` is the newer.",
+    )
     config_fields: list[str] = []
     changed_after: datetime | None = Field(None, description="The old side was last seen then.")
     changed_before: datetime | None = Field(None, description="The new side was first seen then.")
     agents: list[str] = Field([], description="The agents that the change reaches.")
     reviewed: bool = True
+    ack_command: str | None = Field(
+        None, description="Acknowledges the waiting versions that this shows in full, and no other."
+    )
+    removed_at: datetime | None = Field(None, description="Set if the entry is gone from its file.")
 
 
 class PeriodDiff(BaseModel):

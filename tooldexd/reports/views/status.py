@@ -7,10 +7,13 @@ from pydantic import BaseModel, Field
 
 from tooldexd.model.change import Severity
 from tooldexd.model.status import ProbeStatus
+from tooldexd.model.summary import MaskedLaunch
 
 AttentionKind = Literal[
     "change",
     "access",
+    "launch_changed",
+    "new_server",
     "failing",
     "needs_auth",
     "not_trusted",
@@ -27,13 +30,16 @@ class Attention(BaseModel):
     severity: Severity | None = None
     summary: str
     next_step: str | None
-    since: datetime | None = None
+    since: datetime | None = Field(None, description="For a `change`, the worst version's date.")
     # For a `change`: the unreviewed versions are those after the one, up to the other.
     from_version: int | None = None
     to_version: int | None = None
     worst_version: int | None = None
-    # For an `access`: the event to acknowledge.
+    # For an `access`, a `launch_changed` or a `new_server`: the event to acknowledge.
     event_id: int | None = None
+    # For a `launch_changed`, both. For a `new_server`, only the new one.
+    old_launch: MaskedLaunch | None = None
+    new_launch: MaskedLaunch | None = None
 
 
 class DaemonState(BaseModel):

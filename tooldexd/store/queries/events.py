@@ -6,11 +6,13 @@ from datetime import datetime
 from typing import Any
 
 from sqlalchemy import func, or_, update
+from sqlalchemy.orm import aliased
 from sqlmodel import Session, col, select
 
 from tooldexd.model.change import Severity
 from tooldexd.model.status import EventKind
-from tooldexd.store.tables import EventRow, ServerRow
+from tooldexd.model.summary import MaskedLaunch
+from tooldexd.store.tables import EventRow, RevisionRow, ServerRow
 
 
 @dataclass(frozen=True, slots=True)
@@ -26,6 +28,15 @@ class EventFilter:
     until: datetime | None = None
     scan_id: int | None = None
     after: int | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class UnreviewedEvent:
+    event: EventRow
+    server: ServerRow | None
+    # Of the entry's revision that was stored with the event, and of the one before that.
+    new_launch: MaskedLaunch | None
+    old_launch: MaskedLaunch | None
 
 
 def add(db: Session, event: EventRow) -> None:
@@ -47,9 +58,22 @@ def page(
     return db.exec(query.order_by(position.desc() if newest_first else position).limit(limit)).all()
 
 
-def unreviewed(db: Session) -> Sequence[tuple[EventRow, str | None]]:
-    query = select(EventRow, col(ServerRow.id)).outerjoin(ServerRow).where(col(EventRow.unreviewed))
-    return db.exec(query).all()
+def unreviewed(db: Session) -> list[UnreviewedEvent]:
+    """Return the unreviewed events, oldest first."""
+    new, old = aliased(RevisionRow), aliased(RevisionRow)
+    latest = select(func.max(RevisionRow.id)).where(RevisionRow.server_key == EventRow.server_key)
+    with_event = latest.where(RevisionRow.at == EventRow.at).correlate(EventRow)
+    previous = latest.where(RevisionRow.id < new.id).correlate(EventRow, new)
+    query = (
+        select(EventRow, ServerRow, col(new.summary), col(old.summary))
+        .select_from(EventRow)
+        .outerjoin(ServerRow)
+        .outerjoin(new, col(new.id) == with_event.scalar_subquery())
+        .outerjoin(old, col(old.id) == previous.scalar_subquery())
+        .where(col(EventRow.unreviewed))
+        .order_by(col(EventRow.id))
+    )
+    return [UnreviewedEvent(*row) for row in db.exec(query)]
 
 
 def acknowledge(db: Session, server_key: int | None, event_id: int | None) -> int:

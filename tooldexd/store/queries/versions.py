@@ -1,17 +1,34 @@
 """Stores versions: which surface an entry showed, and when."""
 
+import json
+from collections import defaultdict
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from typing import Any, NamedTuple
 
-from sqlalchemy import func, update
+from sqlalchemy import and_, exists, func, update
+from sqlalchemy.orm import aliased
 from sqlmodel import Session, col, select
 
 from tooldexd.model.change import Severity
 from tooldexd.model.state import Handshake
 from tooldexd.model.status import Cause
-from tooldexd.store.tables import ChangedToolRow, HandshakeRow, ServerRow, SurfaceRow, VersionRow
+from tooldexd.store.tables import (
+    ChangedToolRow,
+    DefinitionRow,
+    HandshakeRow,
+    ServerRow,
+    SurfaceRow,
+    SurfaceToolRow,
+    VersionRow,
+)
+
+_PREVIOUS = aliased(VersionRow)
+_IS_PREVIOUS = and_(
+    col(_PREVIOUS.server_key) == VersionRow.server_key,
+    col(_PREVIOUS.number) == VersionRow.number - 1,
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -31,6 +48,30 @@ class UnreviewedVersion(NamedTuple):
     summary: str
 
 
+class Step(NamedTuple):
+    """Holds what is stored about the change that led to a version."""
+
+    number: int
+    severity: Severity | None
+    cause: Cause
+    config_fields: tuple[str, ...]
+    unreviewed: bool
+    access_id: int | None
+    # Before and after.
+    surface_ids: tuple[int, int]
+
+
+class ToolStep(NamedTuple):
+    """Holds a version that changed a tool of some name."""
+
+    id: int
+    server_key: int
+    first_seen: datetime
+    # Only one of the two surfaces has the name.
+    came_or_went: bool
+    surface_ids: tuple[int, int]
+
+
 def current(db: Session, server: ServerRow) -> VersionRow | None:
     return db.get(VersionRow, server.version_id) if server.version_id else None
 
@@ -44,6 +85,51 @@ def between(db: Session, server_key: int, first: int, last: int) -> Sequence[Ver
     number = col(VersionRow.number)
     query = select(VersionRow).where(VersionRow.server_key == server_key)
     return db.exec(query.where(number.between(first, last)).order_by(number)).all()
+
+
+def steps(db: Session, server_key: int, first: int, last: int) -> list[Step]:
+    """Return the steps that lead from version `first` to `last`, oldest first."""
+    query = _select_steps(*(getattr(VersionRow, name) for name in Step._fields[:-1])).where(
+        VersionRow.server_key == server_key, col(VersionRow.number).between(first + 1, last)
+    )
+    return [Step._make((*fields, (old, new))) for old, new, *fields in db.execute(query)]
+
+
+def changed_subjects(
+    db: Session, server_key: int, first: int, last: int
+) -> dict[int, set[str | None]]:
+    """Return the tools that each of these versions changed. None stands for the instructions."""
+    wanted = VersionRow.server_key == server_key, col(VersionRow.number).between(first, last)
+    subjects: dict[int, set[str | None]] = defaultdict(set)
+    tools = select(VersionRow.number, ChangedToolRow.name).join(ChangedToolRow).where(*wanted)
+    for number, name in db.exec(tools):
+        subjects[number].add(name)
+    old, new = (
+        select(SurfaceRow.instructions).where(SurfaceRow.id == side.surface_id).scalar_subquery()
+        for side in (_PREVIOUS, VersionRow)
+    )
+    reworded = _select_steps(VersionRow.number).where(*wanted, old.is_distinct_from(new))
+    for _, _, number in db.execute(reworded):
+        subjects[number].add(None)
+    return subjects
+
+
+def changing_tool(db: Session, server_key: int | None, name: str) -> list[ToolStep]:
+    """Return the versions that changed a tool of that name, oldest first."""
+    had, has = (
+        exists().where(
+            col(SurfaceToolRow.surface_id) == side.surface_id,
+            col(SurfaceToolRow.definition_id) == DefinitionRow.id,
+            col(DefinitionRow.name) == name,
+        )
+        for side in (_PREVIOUS, VersionRow)
+    )
+    changed = select(ChangedToolRow.version_id).where(ChangedToolRow.name == name)
+    query = _select_steps(VersionRow.id, VersionRow.server_key, VersionRow.first_seen, had != has)
+    query = query.where(col(VersionRow.id).in_(changed))
+    if server_key is not None:
+        query = query.where(VersionRow.server_key == server_key)
+    return [ToolStep._make((*fields, (old, new))) for old, new, *fields in db.execute(query)]
 
 
 def as_of(db: Session, server_key: int, at: datetime) -> VersionRow | None:
@@ -70,7 +156,7 @@ def page(
     db: Session,
     *,
     server_key: int | None = None,
-    tool: str | None = None,
+    ids: Collection[int] | None = None,
     since: datetime | None = None,
     baselines: bool = True,
     before_id: int | None = None,
@@ -80,9 +166,8 @@ def page(
     conditions: list[Any] = []
     if server_key is not None:
         conditions.append(VersionRow.server_key == server_key)
-    if tool is not None:
-        changed = select(ChangedToolRow.version_id).where(ChangedToolRow.name == tool)
-        conditions.append(col(VersionRow.id).in_(changed))
+    if ids is not None:
+        conditions.append(col(VersionRow.id).in_(ids))
     if since is not None:
         conditions.append(col(VersionRow.first_seen) >= since)
     if not baselines:
@@ -100,13 +185,25 @@ def unreviewed(db: Session) -> Sequence[tuple[str, UnreviewedVersion]]:
     return [(row[0], UnreviewedVersion(*row[1:])) for row in rows]
 
 
-def acknowledge(db: Session, server_key: int | None, through: int | None) -> int:
+def waiting(db: Session, server_key: int) -> Sequence[int]:
+    """Return the numbers of an entry's unreviewed versions, oldest first."""
+    query = select(VersionRow.number).where(VersionRow.server_key == server_key)
+    return db.exec(query.where(col(VersionRow.unreviewed)).order_by(col(VersionRow.number))).all()
+
+
+def acknowledge(
+    db: Session, server_key: int | None, through: int | None, only: Collection[int] | None = None
+) -> int:
     """Mark changes as reviewed, and say how many that was."""
     change = update(VersionRow).where(col(VersionRow.unreviewed)).values(unreviewed=False)
     if server_key is not None:
         change = change.where(col(VersionRow.server_key) == server_key)
     if through is not None:
         change = change.where(col(VersionRow.number) <= through)
+    if only is not None:
+        # A request can name more versions than a statement can hold values.
+        named = func.json_each(json.dumps(list(only))).table_valued("value")
+        change = change.where(col(VersionRow.number).in_(select(named.c.value)))
     return db.exec(change).rowcount
 
 
@@ -133,6 +230,12 @@ def save_handshake(db: Session, value: Handshake) -> int:
     db.add(row)
     db.flush()
     return row.id
+
+
+def _select_steps(*columns: Any) -> Any:
+    """Select the surface ids before and after each version but the first, and then the columns."""
+    query = select(_PREVIOUS.surface_id, VersionRow.surface_id).add_columns(*columns)
+    return query.select_from(VersionRow).join(_PREVIOUS, _IS_PREVIOUS).order_by(col(VersionRow.id))
 
 
 def _listed(db: Session, conditions: list[Any], limit: int | None) -> list[VersionRecord]:
