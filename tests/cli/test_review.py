@@ -121,10 +121,10 @@ def test_a_comparison_with_one_version_counts_what_it_leaves_out(ctl, daemon):
 
 
 def test_a_backwards_diff_has_no_cause_and_a_removed_server_says_so(home, daemon):
-    publish(daemon, "notes", *ticks(1))
+    publish(daemon, "notes", tools(POISON))
     backwards = daemon.get("/api/servers/notes/diff", **{"from": 2, "to": 1})
     assert (backwards["cause"], backwards["removed_at"]) == (None, None)
-    assert "runs backwards" in backwards["warnings"][-1]
+    assert "runs backwards, and what happened was rated security" in backwards["warnings"][-1]
     page = daemon.anonymous.get("/diff?server=notes&from=2&to=1").text
     assert "by itself" not in page
     assert "v1 is the older version" in page
@@ -139,7 +139,7 @@ def test_a_failing_server_ranks_above_a_rewording(home, mock, notes, daemon):
     daemon.settle()
     publish(daemon, "notes", *ticks(1))
     kinds = [item["kind"] for item in daemon.get("/api/status")["attention"]]
-    assert kinds == ["failing", "new_server", "change"]
+    assert kinds == ["failing", "change", "new_server"]
 
 
 def test_a_tools_history_follows_its_renames_both_ways(ctl, daemon):

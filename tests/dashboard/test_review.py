@@ -70,8 +70,9 @@ def test_a_swapped_launch_is_shown_as_text_beside_its_button(home, notes, daemon
     daemon.settle()
     page = open_page(daemon)
     row = page.locator("#attention > li")
-    expect(row.locator("del")).to_contain_text("notes.mock")
-    expect(row.locator("ins")).to_contain_text(["notes.mock other", "env.<b>KEY: ***"])
+    expect(row.locator(".removed")).to_contain_text("notes.mock")
+    expect(row.locator(".added")).to_contain_text("notes.mock other")
+    expect(row.locator("ins")).to_have_text("other env.<b>KEY: ***")
     assert serious_violations(page) == []
     assert fits_a_phone(page)
     row.get_by_role("button", name="Acknowledge").click()

@@ -13,4 +13,5 @@ def launch_lines(launch: MaskedLaunch) -> list[str]:
         *((f"env.{name}", value) for name, value in launch.env.items()),
         *((f"headers.{name}", value) for name, value in launch.headers.items()),
     ]
-    return [f"{name}: {value}" for name, value in fields if value]
+    # A line break in a value must not pass for another field.
+    return [f"{name}: {value}".replace("\n", "<U+000A>") for name, value in fields if value]

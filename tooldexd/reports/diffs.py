@@ -41,7 +41,7 @@ def diff_versions(
 ) -> Diff:
     """Compare two versions, by default the last two. Each end is a version number or a time.
 
-    Unless `ends_only`, it includes the changes that came and went between them.
+    Unless `ends_only`, it includes what came and went between them, and how to acknowledge it.
     """
     server = find_server(db, text)
     latest = latest_version(db, server)
@@ -147,7 +147,7 @@ def _diff(
     changes = verdict.changes
     if first < last < latest.number:
         changes = mark_undone(changes, before, now)
-    is_searched = first < last and not (ends_only and steps[1:])
+    is_searched = first < last and not ends_only
     interim = find_interim(db, server, steps, changes, now) if is_searched else Interim()
     listed = [c for c in interim.changes if not is_brief or c.severity is Severity.SECURITY]
     unlisted = len(interim.changes) - len(listed)
@@ -155,7 +155,13 @@ def _diff(
     changes = sorted([*changes, *listed], key=lambda change: change.severity.rank)
 
     warnings = comparability_warnings(last_profile(db, old, before), first_profile(db, new, after))
-    warnings += _warnings(server, first, last, unlisted, interim.left_out)
+    warnings += _omissions(server, first, last, unlisted, interim.left_out)
+    happened = worst({step.severity for step in steps})
+    if first > last and rank_of(happened) < rank_of(severity):
+        warnings.append(
+            f"This runs backwards, and what happened was rated {happened}. "
+            f"`tooldexctl diff {shlex.quote(server.id)} --from {last} --to {first}` shows that."
+        )
     shown = {step.number for step in steps} - {step.number for step in interim.left_out}
     ack = None
     if is_searched and not unlisted and any(step.unreviewed for step in steps):
@@ -184,16 +190,11 @@ def _diff(
     )
 
 
-def _warnings(
+def _omissions(
     server: ServerRow, first: int, last: int, unlisted: int, left_out: Sequence[Step]
 ) -> list[str]:
     """Say what a diff does not show."""
     name, warnings = shlex.quote(server.id), []
-    if first > last:
-        warnings.append(
-            f"This runs backwards: it shows what going back from v{first} to v{last} would change. "
-            f"`tooldexctl diff {name} --from {last} --to {first}` shows what happened."
-        )
     if unlisted:
         warnings.append(
             f"This leaves out {plural(unlisted, 'change')} that came and went in between. "

@@ -41,8 +41,8 @@ _URGENCY: list[Severity | AttentionKind] = [
     "invalid",
     "needs_auth",
     "needs_input",
-    "new_server",
     Severity.COMPATIBLE,
+    "new_server",
     Severity.COSMETIC,
     "not_trusted",
 ]
@@ -120,8 +120,9 @@ def _launch(found: UnreviewedEvent) -> Attention:
     event, old, new = found.event, found.old_launch, found.new_launch
     summary = f"A new server. {event.summary}"
     if old:
-        what = "contacts another address" if new and new.url else "runs something else"
-        summary = f"It now {what}. In its entry: {event.summary}"
+        is_moved = new and new.url and (old.url != new.url or old.extras == new.extras)
+        what = "contact another address" if is_moved else "run something else"
+        summary = f"It was changed to {what}. In its entry: {event.summary}"
     if old and new and old == new:
         summary += f" The difference is in a masked value or a variable: see {event.path}."
     step = f"If you did not mean this, edit {event.path}. Otherwise run"

@@ -15,7 +15,6 @@ from tooldexd.cli.terminal.output import (
     coloured,
     dim,
     echo,
-    escape_line,
     fields,
     paragraph,
     print_reply,
@@ -94,4 +93,4 @@ def _print_launch(title: str, launch: MaskedLaunchJson) -> None:
 
     given: dict[str, Any] = {name: launch.get(name) for name in MaskedLaunch.__slots__}
     for number, line in enumerate(launch_lines(MaskedLaunch(**given))):
-        paragraph(escape_line(line), indent=12, lead=dim("" if number else f"    {title}"))
+        paragraph(line, indent=12, lead=dim("" if number else f"    {title}"))

@@ -8,8 +8,7 @@ from fastapi import APIRouter, Query, Response
 from tooldexd.dashboard.charts import step_chart
 from tooldexd.dashboard.page import CurrentPage
 from tooldexd.dashboard.paging import PageNumber, paginate
-from tooldexd.dashboard.review import review_link
-from tooldexd.model.launch_text import launch_lines
+from tooldexd.dashboard.review import launch_edit, review_link
 from tooldexd.model.status import ProbeStatus
 from tooldexd.reports.checks import CheckResult
 from tooldexd.reports.inventory import list_servers
@@ -60,7 +59,7 @@ def show_overview(
             servers={server.id: server for server in inventory.servers},
             attention=attention,
             review_links=review_links,
-            launch_lines=launch_lines,
+            launch_edit=launch_edit,
             failing=paginate(failing, number, ATTENTION_PER_PAGE),
             serious=checked.findings,
             is_checking=not checked.is_current,
