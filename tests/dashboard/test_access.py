@@ -53,7 +53,7 @@ def test_a_finding_about_no_server_names_its_file_and_agents(daemon, open_page):
         page.goto(path)
         finding = page.locator(".findings > li", has_text="mcp__gone__delete")
         expect(finding.locator(".name")).to_have_text("~/.claude/settings.json")
-        expect(finding.get_by_role("link")).to_have_text(["claude_code"])
+        expect(finding.get_by_role("link")).to_have_text(["Claude Code"])
 
 
 def test_a_file_without_servers_shows_its_warning(home, start_daemon):

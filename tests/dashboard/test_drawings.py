@@ -44,7 +44,7 @@ def test_any_graph_is_drawn_whole_with_no_box_on_another(edges):
         agents=[AgentName(id=name, name=name) for name in "abcdefgh"],
         issues=[],
     )
-    drawing = draw(view)
+    drawing = draw(view, lambda name: name * (ord(name) % 8 * 9 + 1))
     assert {(arrow.source.id, arrow.target.id) for arrow in drawing.arrows} == edges
     assert all(arrow.source.x != arrow.target.x for arrow in drawing.arrows)
     for a, b in combinations(drawing.nodes, 2):

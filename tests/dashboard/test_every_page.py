@@ -15,6 +15,7 @@ PAGES = [
     "/?at=17d",
     "/timeline",
     "/servers",
+    "/servers?status=outage",
     "/servers/weather",
     "/servers/browser",
     "/servers/sheets",
@@ -28,6 +29,7 @@ PAGES = [
     "/files",
     "/agents",
     "/agents/triage",
+    "/agents/claude_code",
     "/matrix",
     "/delegation",
     "/conflicts",
@@ -59,6 +61,12 @@ def test_every_link_leads_to_a_page_and_keeps_the_date(demo, date):
             assert ("looking at the past" in reply.text) == bool(date), reply.url
             # The header's own links change the date, as they are meant to.
             text = re.sub(r"(?s)</nav>.*?<main", "", reply.text, count=1)
+            # So do those to just before a change. Each is opened once, and not followed further.
+            before = r'<a class="before" href="([^"]*)"'
+            for link in set(map(html.unescape, re.findall(before, text))) - seen:
+                seen.add(link)
+                assert "just before" in http.get(link).raise_for_status().text, link
+            text = re.sub(before, "", text)
             for link in map(html.unescape, re.findall(r'<a [^>]*href="(/[^"]*)"', text)):
                 # One page of each kind for each server.
                 kind = re.sub(r"name=\w+|sort=\w+|status=\w+", "", link)

@@ -199,7 +199,7 @@ def test_going_back_in_time_shows_the_old_tools_and_no_actions(daemon, notes, op
     assert "came after the date" in daemon.anonymous.get(f"/diff?server=notes&to=2&at={day}").text
     page = open_page(daemon, "/servers")
     page.locator("#date-menu summary").click()
-    page.get_by_label("As it was at the end of").fill(day.isoformat())
+    page.get_by_label("As it was on").fill(day.isoformat())
     page.get_by_role("button", name="Show").click()
     page.get_by_role("link", name="notes").click()
 

@@ -7,6 +7,7 @@ from tooldexd.access.conflicts import conflicts_view
 from tooldexd.access.decide import Surfaces, ToolDecision, tool_decisions
 from tooldexd.access.declared import AgentFields, Metadata, PolicyEngine, ToolFields
 from tooldexd.access.findings import agent_findings
+from tooldexd.access.hints import Destructive, destructive
 from tooldexd.access.matrix import DecidedBy, decided_by
 from tooldexd.access.skipped_files import SkippedFileView, skipped_files
 from tooldexd.access.snapshot import AccessSnapshot, Agent, LoadedServer
@@ -30,6 +31,7 @@ class AgentServer(Frozen):
 class AgentTool(ToolFields):
     effective_access: Access
     decided_by: DecidedBy
+    destructive: Destructive | None
     tokens: int
 
 
@@ -54,6 +56,7 @@ class AgentSummary(AgentFields, _AgentHead):
 
 
 class AgentDetail(AgentFields, _AgentHead):
+    # The costliest first.
     servers: list[AgentServerDetail]
     findings: list[Annotated[Finding, SchemaName("AgentFinding")]]
     # Of the manifest that declares the agent.
@@ -95,6 +98,7 @@ def agent_view(snapshot: AccessSnapshot, surfaces: Surfaces, agent_id: str) -> A
         decided = tool_decisions(agent, server, surfaces.get(server.id))
         summary = _server(server, decided, costs)
         servers.append(AgentServerDetail(**dict(summary), tools=_tools(server, decided, costs)))
+    servers.sort(key=lambda server: -server.tokens)
     manifest = next((each for each in snapshot.manifests if each.file == agent.manifest), None)
     return AgentDetail(
         **_shared_fields(agent, list(servers)),
@@ -163,6 +167,7 @@ def _tools(server: LoadedServer, decided: list[ToolDecision], costs: _Costs) -> 
             **declared.get(decision.name, {"name": decision.name}),
             effective_access=decision.access,
             decided_by=decided_by(decision),
+            destructive=destructive(decision.name, decision.tool),
             tokens=costs.of_tool(server, decision),
         )
         for decision in decided

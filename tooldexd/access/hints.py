@@ -1,8 +1,17 @@
 """What a tool's definition claims about its effects."""
 
+from enum import StrEnum
 from typing import Any
 
+from tooldexd.analysis.words import DESTRUCTIVE_VERBS, words_of
 from tooldexd.model.surface import Tool
+
+
+class Destructive(StrEnum):
+    """Why a tool counts as destructive."""
+
+    MARKED = "marked"
+    BY_NAME = "by_name"
 
 
 def _member(tool: Tool, section: str, key: str) -> Any:
@@ -22,6 +31,14 @@ def has_meta_flag(tool: Tool, key: str) -> bool:
 def is_read_only(tool: Tool) -> bool:
     """Say whether it is marked read-only, and not destructive as well."""
     return hint(tool, "readOnlyHint") is True and hint(tool, "destructiveHint") is not True
+
+
+def destructive(name: str, tool: Tool | None) -> Destructive | None:
+    """Say why a tool counts as destructive, if it does. Its name counts only if no hint says."""
+    marked = hint(tool or {}, "destructiveHint")
+    if marked is not None or hint(tool or {}, "readOnlyHint"):
+        return Destructive.MARKED if marked else None
+    return None if DESTRUCTIVE_VERBS.isdisjoint(words_of(name)) else Destructive.BY_NAME
 
 
 def claims_no_harm(tool: Tool) -> bool:

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Collection
 
 from tooldexd.access.decide import Surfaces, ToolDecision, tool_decisions
+from tooldexd.access.hints import Destructive, destructive
 from tooldexd.access.skipped_files import SkippedFileView, skipped_files
 from tooldexd.access.snapshot import AccessSnapshot, Agent
 from tooldexd.access.values import Access, Frozen
@@ -32,6 +33,8 @@ class MatrixRow(Frozen):
 class Matrix(Frozen):
     agents: list[AgentName]
     tools: list[str]
+    # Those of `tools` that count as destructive, each with the reason.
+    destructive: dict[str, Destructive]
     matrix: dict[str, MatrixRow]
     skipped_files: list[SkippedFileView]
 
@@ -45,14 +48,27 @@ def matrix_view(
     *,
     agents: Collection[str] | None = None,
     keep_tool: Callable[[str], bool] | None = None,
+    access: Access | None = None,
+    only_destructive: bool = False,
 ) -> Matrix:
-    """Build the matrix. `agents` holds exact ids; `keep_tool` gets `<server id>/<tool name>`."""
+    """Build the matrix. `agents` holds exact ids; `keep_tool` gets `<server id>/<tool name>`.
+
+    With `access`, a tool is kept if any of the agents has that access to it.
+    """
     chosen = [agent for agent in snapshot.agents if agents is None or agent.id in agents]
-    rows = {agent.id: _cells(agent, surfaces) for agent in chosen}
-    keys = sorted(filter(keep_tool, {key for row in rows.values() for key in row}))
+    tools: dict[str, ToolDecision] = {}
+    rows = {agent.id: _cells(agent, surfaces, tools) for agent in chosen}
+    reasons = {
+        key: destructive(tools[key].name, tools[key].tool)
+        for key in sorted(filter(keep_tool, tools))
+        if access is None
+        or any(row.get(key, _NOT_LOADED).effective_access is access for row in rows.values())
+    }
+    keys = [key for key, reason in reasons.items() if reason or not only_destructive]
     return Matrix(
         agents=[AgentName(id=agent.id, name=agent.name) for agent in chosen],
         tools=keys,
+        destructive={key: reason for key, reason in reasons.items() if reason},
         matrix={
             agent_id: MatrixRow(tools={key: row.get(key, _NOT_LOADED) for key in keys})
             for agent_id, row in rows.items()
@@ -65,8 +81,11 @@ def decided_by(decision: ToolDecision) -> DecidedBy:
     return DecidedBy(file=decision.rule.file, rule=decision.rule.text)
 
 
-def _cells(agent: Agent, surfaces: Surfaces) -> dict[str, Cell]:
-    """Decide about each tool of the agent. Tools that one rule decides share one cell."""
+def _cells(agent: Agent, surfaces: Surfaces, tools: dict[str, ToolDecision]) -> dict[str, Cell]:
+    """Decide about each tool of the agent, and add it to `tools`.
+
+    Tools that one rule decides share one cell.
+    """
     shared: dict[tuple[Access, str | None, str], Cell] = {}
     cells = {}
     for server in agent.servers:
@@ -76,5 +95,6 @@ def _cells(agent: Agent, surfaces: Surfaces) -> dict[str, Cell]:
                 shared[key] = Cell(
                     effective_access=decision.access, decided_by=decided_by(decision)
                 )
-            cells[f"{server.id}/{decision.name}"] = shared[key]
+            tool_key = f"{server.id}/{decision.name}"
+            cells[tool_key], tools[tool_key] = shared[key], decision
     return cells

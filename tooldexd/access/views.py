@@ -11,6 +11,7 @@ from tooldexd.access.agent_views import (
 from tooldexd.access.conflicts import Conflicts, conflicts_view
 from tooldexd.access.delegation import Orchestration, orchestration_view
 from tooldexd.access.findings import agent_findings, bearing_on
+from tooldexd.access.hints import Destructive
 from tooldexd.access.matrix import Cell, DecidedBy, Matrix, matrix_view
 from tooldexd.access.skipped_files import SkippedFileView, skipped_files
 from tooldexd.access.values import Access
@@ -23,6 +24,7 @@ __all__ = [
     "Cell",
     "Conflicts",
     "DecidedBy",
+    "Destructive",
     "Matrix",
     "Orchestration",
     "SkippedFileView",

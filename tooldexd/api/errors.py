@@ -9,6 +9,7 @@ from pydantic import BaseModel, Field
 from starlette.exceptions import HTTPException
 
 from tooldexd.api.guards.refusal import Refusal
+from tooldexd.api.validation import describe_invalid
 from tooldexd.model.errors import (
     Ambiguous,
     BadInput,
@@ -18,7 +19,6 @@ from tooldexd.model.errors import (
     StoreError,
     TooldexError,
 )
-from tooldexd.model.text import visible
 
 _STATUSES = {BadInput: 400, NotAllowed: 403, NotFound: 404, Conflict: 409, StoreError: 503}
 
@@ -50,8 +50,7 @@ def error_reply(
     text = message.encode(errors="replace").decode()
     problem = Problem(error=text, candidates=list(candidates) if candidates else None)
     page: ErrorPage | None = getattr(request.app.state, "error_page", None)
-    wants_page = "text/html" in request.headers.get("accept", "")
-    if page and wants_page and not request.scope["path"].startswith("/api/"):
+    if page and _wants_page(request):
         reply = page(request, status, problem)
     else:
         body = ErrorReply(detail=problem).model_dump_json(exclude_none=True)
@@ -78,19 +77,21 @@ def handle_errors(app: FastAPI) -> None:
 
     @app.exception_handler(HTTPException)
     async def handle_http_error(request: Request, error: HTTPException) -> Response:
-        message = f"{error.detail}. /openapi.json lists the routes."
+        message = _describe_http_error(request, error)
         return error_reply(request, error.status_code, message, headers=error.headers)
 
     @app.exception_handler(RequestValidationError)
     async def handle_validation_error(request: Request, error: RequestValidationError) -> Response:
-        return error_reply(request, 422, " ".join(map(_describe_invalid_field, error.errors())))
+        return error_reply(request, 422, describe_invalid(error.errors()))
 
 
-def _describe_invalid_field(detail: Mapping[str, Any]) -> str:
-    place = ".".join(map(str, detail["loc"][1:])) or detail["loc"][0]
-    if detail["type"] == "string_unicode":
-        return (
-            f"`{place}` is not valid UTF-8: {visible(str(detail['input'])[:500])}. "
-            "If it names a file or folder, rename that."
-        )
-    return f"`{place}`: {detail['msg']}."
+def _describe_http_error(request: Request, error: HTTPException) -> str:
+    if error.status_code == 404 and _wants_page(request):
+        return "There is no page at this address."
+    causes = {404: "There is no such route", 405: f"This route does not take {request.method}"}
+    return f"{causes.get(error.status_code, error.detail)}. /openapi.json lists the routes."
+
+
+def _wants_page(request: Request) -> bool:
+    is_browser = "text/html" in request.headers.get("accept", "")
+    return is_browser and not request.scope["path"].startswith("/api/")

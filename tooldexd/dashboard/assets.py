@@ -1,4 +1,4 @@
-"""Serves the stylesheet, the script and the icon, under names that change with their content."""
+"""Serves the stylesheet, the scripts and the icon, under names that change with their content."""
 
 import hashlib
 from dataclasses import dataclass
@@ -16,6 +16,7 @@ _FOLDER = Path(__file__).with_name("static")
 _SOURCES = {
     "style.css": ("styles/*.css", "text/css"),
     "script.js": ("scripts/*.js", "text/javascript"),
+    "sign-in.js": ("sign-in.js", "text/javascript"),
     "icon.svg": ("icon.svg", "image/svg+xml"),
 }
 

@@ -1,12 +1,17 @@
 """Lays the delegation graph out in columns, with work flowing from left to right."""
 
+import textwrap
+import unicodedata
 from collections import Counter
+from collections.abc import Callable
 from dataclasses import dataclass
 from itertools import pairwise
 
 from tooldexd.access.views import Orchestration
+from tooldexd.model.text import one_line
 
-NODE_WIDTH, NODE_HEIGHT = 148, 38
+MIN_NODE_WIDTH, LINE_HEIGHT, PADDING = 148, 18, 10
+MAX_LINE_LENGTH = 24
 GUTTER, ROW_GAP, MARGIN, LANE_GAP = 72, 30, 40, 14
 
 
@@ -14,10 +19,12 @@ GUTTER, ROW_GAP, MARGIN, LANE_GAP = 72, 30, 40, 14
 class GraphNode:
     id: str
     name: str
+    # The name's lines, each with the y of its middle.
+    lines: list[tuple[str, int]]
     x: int
     y: int
-    width: int = NODE_WIDTH
-    height: int = NODE_HEIGHT
+    width: int
+    height: int
 
 
 @dataclass(frozen=True, slots=True)
@@ -38,20 +45,27 @@ class GraphLayout:
     height: int
 
 
-def draw(view: Orchestration) -> GraphLayout | None:
+def draw(view: Orchestration, label: Callable[[str], str]) -> GraphLayout | None:
     """Position the agents and the arrows between them.
 
-    Agents that neither give nor take work are left out.
+    Agents that neither give nor take work are left out. Every box is as large as the largest
+    label needs.
     """
     if not view.edges:
         return None
-    names = {agent.id: agent.name for agent in view.agents}
     columns = _columns([(edge.from_, edge.to) for edge in view.edges])
+    wrapped = {agent: _wrap(label(agent)) for agent in columns}
+    widest = max(_text_width(line) for lines in wrapped.values() for line in lines)
+    node_width = max(MIN_NODE_WIDTH, widest + 2 * PADDING)
+    node_height = max(map(len, wrapped.values())) * LINE_HEIGHT + 2 * PADDING
     heights, rows, nodes = Counter(columns.values()), Counter[int](), {}
-    tallest, pitch = max(heights.values()), NODE_HEIGHT + ROW_GAP
+    tallest, pitch = max(heights.values()), node_height + ROW_GAP
     for agent, column in columns.items():
         y = MARGIN // 2 + rows[column] * pitch + (tallest - heights[column]) * pitch // 2
-        nodes[agent] = GraphNode(agent, names[agent], MARGIN + column * (NODE_WIDTH + GUTTER), y)
+        x = MARGIN + column * (node_width + GUTTER)
+        first = y + (node_height - (len(wrapped[agent]) - 1) * LINE_HEIGHT) // 2
+        lines = [(line, first + n * LINE_HEIGHT) for n, line in enumerate(wrapped[agent])]
+        nodes[agent] = GraphNode(agent, label(agent), lines, x, y, node_width, node_height)
         rows[column] += 1
 
     loop_edges = {
@@ -69,8 +83,24 @@ def draw(view: Orchestration) -> GraphLayout | None:
         arrows.append(
             GraphArrow(source, target, path, edge.intentional, (edge.from_, edge.to) in loop_edges)
         )
-    width = max(node.x for node in nodes.values()) + NODE_WIDTH + MARGIN
+    width = max(node.x for node in nodes.values()) + node_width + MARGIN
     return GraphLayout(list(nodes.values()), arrows, width, lane + LANE_GAP + MARGIN // 2)
+
+
+def _wrap(label: str) -> list[str]:
+    return textwrap.wrap(one_line(label), MAX_LINE_LENGTH) or [""]
+
+
+def _text_width(line: str) -> int:
+    """Estimate a line's width in pixels, on the high side, since the font is the browser's."""
+    return sum(
+        15
+        if unicodedata.east_asian_width(letter) in "WF" or letter in "mwMW@"
+        else 11
+        if letter.isupper()
+        else 8
+        for letter in line
+    )
 
 
 def _columns(edges: list[tuple[str, str]]) -> dict[str, int]:
@@ -101,16 +131,20 @@ def _columns(edges: list[tuple[str, str]]) -> dict[str, int]:
 
 def _direct_path(source: GraphNode, target: GraphNode, *, is_mutual: bool) -> str:
     is_forward = source.x < target.x
-    start = source.x + NODE_WIDTH if is_forward else source.x
-    end = target.x if is_forward else target.x + NODE_WIDTH
-    level = NODE_HEIGHT // 2 - (11 if is_mutual and not is_forward else 0)
+    start = source.x + source.width if is_forward else source.x
+    end = target.x if is_forward else target.x + target.width
+    level = source.height // 2 - (11 if is_mutual and not is_forward else 0)
     middle, y1, y2 = (start + end) // 2, source.y + level, target.y + level
     return f"M{start} {y1}C{middle} {y1} {middle} {y2} {end} {y2}"
 
 
 def _detour_path(source: GraphNode, target: GraphNode, lane: int) -> str:
     """Route an arrow along the gutters and a lane of its own, so that it crosses no box."""
-    start, y1, y2 = source.x + NODE_WIDTH, source.y + NODE_HEIGHT - 8, target.y + NODE_HEIGHT - 8
+    start, y1, y2 = (
+        source.x + source.width,
+        source.y + source.height - 8,
+        target.y + target.height - 8,
+    )
     down, up = start + 18, target.x - 26
     turn = 8 if up > down else -8
     return (

@@ -4,7 +4,7 @@ import shlex
 from pathlib import PurePath
 from typing import NamedTuple
 
-from tooldexd.access.views import Access
+from tooldexd.access.views import Access, Destructive
 from tooldexd.clients.registry import CLIENTS
 from tooldexd.model.change import Level, Severity
 from tooldexd.model.hints import FIX_SKIPPED_FILE
@@ -58,6 +58,37 @@ EVENTS = {
     EventKind.FILE_RECOVERED: Label("File fixed", "green"),
     EventKind.ACCESS_CHANGED: Label("Access", "grey"),
 }
+# The kinds of event, as a filter offers them.
+EVENT_FILTERS = {
+    "outage": "Outages",
+    EventKind.SURFACE_CHANGED: "Changed tools",
+    EventKind.SERVER_ADDED: "Added servers",
+    EventKind.SERVER_REMOVED: "Removed servers",
+    EventKind.CONFIG_CHANGED: "Config changes",
+    EventKind.ACCESS_CHANGED: "Access changes",
+    EventKind.BASELINE: "First listings",
+    EventKind.SERVER_FAILING: "Failures",
+    EventKind.SERVER_RECOVERED: "Recoveries",
+    EventKind.TRUST_NEEDED: "Requests for trust",
+    EventKind.TRUST_CHANGED: "Trust changes",
+    EventKind.FILE_BROKEN: "Broken files",
+    EventKind.FILE_RECOVERED: "Fixed files",
+}
+# Each completes "just before", after the name of the event's server if it has one.
+HAPPENED = {
+    EventKind.SERVER_ADDED: "was added",
+    EventKind.SERVER_REMOVED: "was removed",
+    EventKind.CONFIG_CHANGED: "had its entry edited",
+    EventKind.BASELINE: "was first listed",
+    EventKind.SURFACE_CHANGED: "was seen to have changed",
+    EventKind.SERVER_FAILING: "was seen to fail",
+    EventKind.SERVER_RECOVERED: "worked again",
+    EventKind.TRUST_NEEDED: "needed trust",
+    EventKind.TRUST_CHANGED: "had its trust changed",
+    EventKind.FILE_BROKEN: "a file broke",
+    EventKind.FILE_RECOVERED: "a file was fixed",
+    EventKind.ACCESS_CHANGED: "access changed",
+}
 FILES = {
     FileStatus.PARSE_ERROR: Label("Broken", "red"),
     FileStatus.READ_ERROR: Label("Unreadable", "red"),
@@ -76,6 +107,10 @@ ACCESS = {
     Access.UNKNOWN: Label("Unknown", "grey"),
     Access.NOT_CONFIGURED: Label("Not configured", "grey"),
 }
+DESTRUCTIVE = {
+    Destructive.MARKED: Label("destructive", "amber"),
+    Destructive.BY_NAME: Label("destructive name", "amber"),
+}
 CAUSES = {Cause.CONFIG: "After a config change", Cause.UPSTREAM: "Changed upstream"}
 
 _FAMILIES = {
@@ -90,13 +125,9 @@ def client(name: str) -> str:
     return _FAMILIES[max(families, key=len)] if families else name
 
 
-def folder(path: str | None) -> str:
-    return PurePath(path).name if path else ""
-
-
 def place(family: str, project_path: str | None) -> str:
     """Say where an entry or an agent is configured, such as "Cursor · webapp"."""
-    return " · ".join(filter(None, (client(family), folder(project_path))))
+    return " · ".join(filter(None, (client(family), PurePath(project_path or "").name)))
 
 
 def command(verb: str, server_id: str, *more: str) -> str:

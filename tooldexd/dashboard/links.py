@@ -1,8 +1,14 @@
 """Builds the dashboard's URLs. On a page about the past, each of them keeps the date."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from datetime import UTC, datetime, timedelta
 from urllib.parse import quote, urlencode
+
+from tooldexd.api.routes.sessions import sign_in_command
+
+# Stored times are whole milliseconds, and `at` includes its own moment.
+TIME_STEP = timedelta(milliseconds=1)
 
 
 @dataclass(frozen=True, slots=True)
@@ -16,6 +22,20 @@ class Links:
     def __call__(self, path: str, /, **query: object) -> str:
         given = {name: value for name, value in {"at": self.at, **query}.items() if value}
         return f"{path}?{urlencode(given, errors='replace')}" if given else path
+
+    @property
+    def sign_in_command(self) -> str:
+        """Return the command that signs a browser in and leads it back to this very page."""
+        return sign_in_command(self(self.path, **self.query))
+
+    def before(self, moment: datetime) -> "Links":
+        """Return links to pages as they were just before something that was recorded."""
+        earlier = (moment - TIME_STEP).astimezone(UTC).isoformat(timespec="milliseconds")
+        return replace(self, at=earlier.replace("+00:00", "Z"))
+
+    def has(self, *names: str) -> bool:
+        """Say whether any of these parameters has a value."""
+        return any(self.query.get(name) for name in names)
 
     def here(self, **changes: object) -> str:
         """Link to this page with some parameters changed, starting again from the first page."""

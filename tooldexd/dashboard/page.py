@@ -13,12 +13,15 @@ from sqlmodel import Session
 
 from tooldexd.api.callers import Caller
 from tooldexd.api.errors import Problem
-from tooldexd.api.parameters import At, CurrentCaller, Daemon
+from tooldexd.api.parameters import CurrentCaller, Daemon
 from tooldexd.api.services import Services
 from tooldexd.dashboard.links import Links
+from tooldexd.dashboard.names import Names
+from tooldexd.dashboard.past import describe_past
 from tooldexd.dashboard.renderer import Renderer
+from tooldexd.judging.access_state import rules_as_of
 from tooldexd.model.text import path_text
-from tooldexd.model.when import span_in_words
+from tooldexd.model.when import parse_when, span_in_words
 from tooldexd.store.queries import trends
 
 MAX_CHOICES = 100
@@ -39,14 +42,20 @@ class Page:
     revision: int
 
     def render(self, db: Session, template: str, /, **values: Any) -> HTMLResponse:
+        names = self.names(db)
         shared = {
             "page": self,
             "to": self.to,
             "demo": self.daemon.demo,
             "state": self.daemon.daemon_state(db),
-            "entries": trends.entry_names(db),
+            "entries": names.entries,
+            "names": names,
+            "past": describe_past(db, self.at, self.to.at) if self.at else None,
         }
         return HTMLResponse(self.renderer.render(template, shared | values))
+
+    def names(self, db: Session) -> Names:
+        return Names(trends.entry_names(db), lambda: rules_as_of(db, self.at))
 
     @property
     def signed_in(self) -> bool:
@@ -95,12 +104,22 @@ class Page:
         return self.now.astimezone().date() - timedelta(days=days)
 
 
-async def _page(request: Request, daemon: Daemon, caller: CurrentCaller, at: At) -> Page:
-    now, query = daemon.context.clock(), dict(request.query_params)
+async def _page(request: Request, daemon: Daemon, caller: CurrentCaller) -> Page:
+    query = _query(request)
+    now = daemon.context.clock()
+    at = parse_when(query["at"], now, end_of_day=True) if query.get("at") else None
     past = at if at and at < now else None
     links = Links(_path(request), query, query["at"] if past else "")
     renderer, revision = request.app.state.renderer, daemon.context.change_signal.count
     return Page(daemon, renderer, links, caller, now, past, revision)
+
+
+def _query(request: Request) -> dict[str, str]:
+    """Return the parameters, with the date menu's `time` joined to its date in `at`."""
+    query = dict(request.query_params)
+    if (time := query.pop("time", "")) and query.get("at"):
+        query["at"] += f"T{time}"
+    return query
 
 
 def _path(request: Request) -> str:
@@ -126,7 +145,7 @@ def _choices(links: Links, problem: Problem) -> dict[str, str]:
 def error_page(request: Request, status: int, problem: Problem) -> HTMLResponse:
     """Render an error without reading the database, since refused callers get this page too."""
     renderer: Renderer = request.app.state.renderer
-    query = dict(request.query_params)
+    query = _query(request)
     # The date itself may be what was refused.
     links = Links(_path(request), query, query.get("at", "") if status in (404, 409) else "")
     values = {

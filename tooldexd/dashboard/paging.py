@@ -19,6 +19,8 @@ class ListPage(Generic[T]):
     number: int
     total: int
     size: int = PAGE_SIZE
+    # A later page was asked for, and this is the last.
+    is_past_end: bool = False
 
     @property
     def pages(self) -> int:
@@ -38,5 +40,5 @@ def paginate(rows: Sequence[T], number: int, size: int = PAGE_SIZE) -> ListPage[
 
     A list can shrink under an open page, so a number past its end gives the last page.
     """
-    number = min(number, page_count(len(rows), size))
-    return ListPage(rows[(number - 1) * size : number * size], number, len(rows), size)
+    shown = min(number, page_count(len(rows), size))
+    return ListPage(rows[(shown - 1) * size : shown * size], shown, len(rows), size, shown < number)

@@ -38,10 +38,13 @@ def access_state_around(db: Session, server_id: str) -> AccessState:
     return AccessState(snapshot, _loaded(db, {e: ids[e] for e in ids if e in needed}))
 
 
-def find_agent(snapshot: AccessSnapshot, text: str) -> str:
+def find_agent(snapshot: AccessSnapshot, text: str, at: datetime | None = None) -> str:
+    """Find an agent by id or short form. `at` is the snapshot's moment, if that is past."""
     found = match_agents(snapshot, text)
     if len(found) > 1:
         raise Ambiguous(text, found)
+    if not found and at:
+        raise NotFound(f"No agent was called {text!r} at that time.")
     if not found:
         raise NotFound(f"No agent is called {text!r}. `tooldexctl agents` lists them.")
     return found[0]

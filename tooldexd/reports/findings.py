@@ -1,12 +1,14 @@
 """Lists the problems in the current tools, entries and agents."""
 
+from collections.abc import Callable
 from dataclasses import replace
 
 from sqlmodel import Session
 
+from tooldexd.access.snapshot import AccessSnapshot
 from tooldexd.access.views import agent_findings
 from tooldexd.analysis.findings import surface_findings
-from tooldexd.judging.access_state import access_state, access_state_around
+from tooldexd.judging.access_state import access_state, access_state_around, find_agent, rules_as_of
 from tooldexd.model.change import Finding
 from tooldexd.reports.views.servers import FindingList
 from tooldexd.store.queries import servers, surfaces
@@ -20,8 +22,14 @@ class Findings:
     def __init__(self) -> None:
         self._by_digest: dict[bytes, list[Finding]] = {}
 
-    def current(self, db: Session, server: str | None = None) -> FindingList:
-        """Return the current findings, the highest level first."""
+    def current(
+        self, db: Session, server: str | None = None, agent: str | None = None
+    ) -> FindingList:
+        """Return the current findings, the highest level first.
+
+        An agent's are those that name it, and those in the entries and tools of its servers.
+        """
+        concerns_agent = _concerning(rules_as_of(db), agent) if agent else None
         row = find_server(db, server) if server else None
         current = servers.snapshots(db, keys=None if row is None else [row.key])
         findings = [finding for found in current for finding in found.server.policy.findings]
@@ -41,7 +49,7 @@ class Findings:
             for finding in agent_findings(state.snapshot, state.surfaces)
             if row is None or finding.server_id in ids
         ]
-        findings.sort(key=lambda finding: finding.level.rank)
+        findings = sorted(filter(concerns_agent, findings), key=lambda finding: finding.level.rank)
         return FindingList(findings=findings, total=len(findings))
 
     def _of_surface(self, db: Session, row: SurfaceRow) -> list[Finding]:
@@ -49,3 +57,9 @@ class Findings:
         if known is None:
             known = self._by_digest[row.digest] = surface_findings(surfaces.load(db, row.id), None)
         return known
+
+
+def _concerning(snapshot: AccessSnapshot, text: str) -> Callable[[Finding], bool]:
+    agent_id = find_agent(snapshot, text)
+    loaded = {s.id for agent in snapshot.agents if agent.id == agent_id for s in agent.servers}
+    return lambda each: agent_id in each.agent_ids if each.agent_ids else each.server_id in loaded

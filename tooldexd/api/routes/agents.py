@@ -25,7 +25,7 @@ def show_agent(daemon: Daemon, name: Name, at: At) -> views.AgentDetail:
     """Show one agent, with its access to each tool and the rule that decides it."""
     with daemon.read() as db:
         state = access_state(db, at)
-    return views.agent_view(state.snapshot, state.surfaces, find_agent(state.snapshot, name))
+    return views.agent_view(state.snapshot, state.surfaces, find_agent(state.snapshot, name, at))
 
 
 @router.get("/policy/matrix")
@@ -35,6 +35,10 @@ def policy_matrix(
     agent: Annotated[list[str] | None, Query(description="Only these agents.")] = None,
     server: str | None = None,
     q: Annotated[str, Query(description="Only tools whose key holds this text.")] = "",
+    access: Annotated[
+        views.Access | None, Query(description="Only tools to which an agent has this access.")
+    ] = None,
+    destructive: Annotated[bool, Query(description="Only destructive tools.")] = False,
 ) -> views.Matrix:
     """Show every agent's access to every tool."""
     with daemon.read() as db:
@@ -43,8 +47,10 @@ def policy_matrix(
     return views.matrix_view(
         state.snapshot,
         state.surfaces,
-        agents=[find_agent(state.snapshot, name) for name in agent] if agent else None,
+        agents=[find_agent(state.snapshot, name, at) for name in agent] if agent else None,
         keep_tool=lambda key: key.startswith(prefix) and q.lower() in key.lower(),
+        access=access,
+        only_destructive=destructive,
     )
 
 

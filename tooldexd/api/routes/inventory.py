@@ -8,6 +8,7 @@ from tooldexd.api.callers import Caller
 from tooldexd.api.parameters import At, CurrentCaller, Cursor, Daemon, Limit, Name
 from tooldexd.reports import inventory, modes, search
 from tooldexd.reports.paging import DEFAULT_PAGE_SIZE
+from tooldexd.reports.server_filter import StatusFilter, filter_servers
 from tooldexd.reports.views.controls import ModeResult
 from tooldexd.reports.views.servers import FileList, FindingList, ServerList, ServerView, ToolPage
 
@@ -18,11 +19,19 @@ WithTools = Annotated[bool, Query(description="False leaves `discovered_tools` e
 
 @router.get("/servers")
 def list_servers(
-    daemon: Daemon, caller: CurrentCaller, at: At, tools: WithTools = True
+    daemon: Daemon,
+    caller: CurrentCaller,
+    at: At,
+    tools: WithTools = True,
+    status: Annotated[
+        StatusFilter | None, Query(description="A probe status, `outage` or `removed`.")
+    ] = None,
+    client: Annotated[str | None, Query(description="A client id, or a family.")] = None,
 ) -> ServerList:
-    """List every entry, with its tools."""
+    """List every entry, with its tools. The totals count only those that pass the filters."""
     with daemon.read() as db:
-        return inventory.list_servers(db, at, tools=tools, stderr=caller >= Caller.BROWSER)
+        stderr = caller >= Caller.BROWSER
+        return filter_servers(db, at, status=status, client=client, tools=tools, stderr=stderr)
 
 
 @router.get("/servers/{id:path}/mode")
@@ -62,7 +71,13 @@ def list_files(daemon: Daemon) -> FileList:
 
 
 @router.get("/findings")
-def list_findings(daemon: Daemon, server: str | None = None) -> FindingList:
+def list_findings(
+    daemon: Daemon,
+    server: str | None = None,
+    agent: Annotated[
+        str | None, Query(description="Only those about this agent, or a server that it loads.")
+    ] = None,
+) -> FindingList:
     """List the problems in the current tools, entries and agents, the highest level first."""
     with daemon.read() as db:
-        return daemon.findings.current(db, server)
+        return daemon.findings.current(db, server, agent)

@@ -33,7 +33,7 @@ def list_events(
     until: Until,
     after: After = None,
     server: str | None = None,
-    kind: EventKind | None = None,
+    kind: Annotated[list[EventKind] | None, Query(description="Any of these.")] = None,
     severity: Annotated[Severity | None, Query(description="This or worse.")] = None,
     client: str | None = None,
     project: str | None = None,
@@ -44,9 +44,9 @@ def list_events(
     """List events, the oldest first unless `order` says otherwise."""
     with daemon.read() as db:
         key = server_key(db, server)
-        only = EventFilter(key, kind, severity, client, project, since, until, after=after)
+        only = EventFilter(key, None, severity, client, project, since, until, after=after)
         return logs.list_events(
-            db, only, cursor=cursor, newest_first=order == "newest", limit=limit
+            db, only, kinds=kind or (), cursor=cursor, newest_first=order == "newest", limit=limit
         )
 
 

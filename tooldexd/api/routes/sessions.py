@@ -1,7 +1,8 @@
 """Signs a browser in, by a link that works once."""
 
 import re
-from urllib.parse import urlencode
+import shlex
+from urllib.parse import quote, urlencode
 
 from fastapi import APIRouter
 from fastapi.responses import RedirectResponse
@@ -23,6 +24,13 @@ class SignInLink(BaseModel):
     url: str
 
 
+def sign_in_command(address: str) -> str:
+    """Build the command that signs a browser in and leads it to a page's path and query."""
+    # Anyone can write a link, so nothing is left that could end the quotes or a code span.
+    page = ("--page", quote(address, safe="/?&=%+:@,")) if address != "/" else ()
+    return shlex.join(["tooldexctl", "open", *page])
+
+
 @router.post("/sign-in", dependencies=[only(Caller.OWNER)])
 async def make_link(daemon: Daemon, page: str = "/") -> SignInLink:
     """A link that signs one browser in, and leads to the dashboard's `page`."""
@@ -35,9 +43,11 @@ async def sign_in(
     daemon: Daemon, caller: CurrentCaller, code: str = "", page: str = "/"
 ) -> RedirectResponse:
     session = daemon.credentials.redeem(code)
+    page = page if _OWN_PAGE.fullmatch(page) else "/"
     if session is None and caller is Caller.ANONYMOUS:
-        raise Refusal(403, "This link has been used or has expired. Run `tooldexctl open` again.")
-    reply = RedirectResponse(page if _OWN_PAGE.fullmatch(page) else "/", 303)
+        again = sign_in_command(page)
+        raise Refusal(403, f"This link has been used or has expired. Run `{again}` again.")
+    reply = RedirectResponse(page, 303)
     if session:
         # Lax, so that a link in an alert arrives signed in. The origin guard stops all else.
         name = daemon.credentials.cookie_name

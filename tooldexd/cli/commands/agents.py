@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from functools import partial
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -28,6 +29,7 @@ from tooldexd.cli.text.access import (
     ACCESS_HELP,
     access_counts,
     deciding_rule,
+    destructive_mark,
     print_auto_note,
     print_skipped_files,
 )
@@ -60,7 +62,8 @@ def agents(
     if agent:
         print_reply(connect().get(f"/api/agents/{segment(agent)}", at=at), as_json, _print_agent)
     else:
-        print_reply(connect().get("/api/agents", at=at), as_json, _print_agents)
+        describe = partial(_print_agents, is_past=bool(at))
+        print_reply(connect().get("/api/agents", at=at), as_json, describe)
 
 
 @app.command()
@@ -69,11 +72,10 @@ def conflicts(at: AtOption = None, as_json: JsonFlag = False) -> None:
     print_reply(connect().get("/api/conflicts", at=at), as_json, _print_conflicts)
 
 
-def _print_agents(reply: AgentListJson) -> None:
+def _print_agents(reply: AgentListJson, *, is_past: bool) -> None:
     if not reply["agents"]:
-        echo(
-            "No agent was found. Agents are clients that load a server, and those in a tooldex.yml."
-        )
+        advice = "Agents are clients that load a server, and those in a tooldex.yml."
+        echo("No agent was known at that time." if is_past else f"No agent was found. {advice}")
         return
     rows = (
         [
@@ -112,16 +114,41 @@ def _print_agent(agent: AgentDetailJson) -> None:
         ]
     )
     print_skipped_files(agent)
+    if len(agent["servers"]) > 1:
+        _print_costs(agent)
     for server in agent["servers"]:
         size = f"{plural(server['tool_count'], 'tool')}, {tokens(server['tokens'])}"
         heading(server["id"], dim(f"  {size if server['listed'] else 'never listed'}"))
         rows: list[list[Part]] = [
-            [tool["name"], coloured(tool["effective_access"]), deciding_rule(tool)]
+            [
+                tool["name"],
+                coloured(tool["effective_access"]),
+                destructive_mark(tool.get("destructive")),  # type: ignore[arg-type]
+                deciding_rule(tool),
+            ]
             for tool in server["tools"]
         ]
-        table(["", "", ""], rows, indent=2)
+        table(["", "", "", ""], rows, indent=2)
     print_auto_note((agent["id"], tool) for tool in tools)
     print_findings(agent["findings"])
+
+
+def _print_costs(agent: AgentDetailJson) -> None:
+    """Print each server's part of an agent's context cost."""
+    rows = [
+        [
+            server["id"],
+            f"{server['tool_count']:,}",
+            f"{server['tokens']:,}",
+            f"{server['tokens'] / max(agent['tokens'], 1):.0%}",
+        ]
+        if server["listed"]
+        else [server["id"], "not listed", "", ""]
+        for server in agent["servers"]
+    ]
+    heading("Servers by cost")
+    numbers = ["TOOLS", "TOKENS", "SHARE"]
+    table(["SERVER", *numbers], rows, right=set(numbers), indent=2)
 
 
 def _print_conflicts(reply: ConflictsJson) -> None:

@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 import os
+import re
 import sys
 from typing import TYPE_CHECKING, Annotated, Any, cast
+from urllib.parse import quote
 
 import typer
 
@@ -43,10 +45,23 @@ OnlyPrint = Annotated[bool, typer.Option("--print", help="Print the link, and op
 
 @app.command("open")
 def open_dashboard(
-    server: AnyServer = None, only_print: OnlyPrint = False, as_json: JsonFlag = False
+    server: AnyServer = None,
+    address: Annotated[
+        str | None,
+        typer.Option(
+            "--page",
+            metavar="ADDRESS",
+            callback=require_non_empty,
+            help="The page to open, such as /findings.",
+        ),
+    ] = None,
+    only_print: OnlyPrint = False,
+    as_json: JsonFlag = False,
 ) -> None:
     """Open the dashboard, signed in by a link that works once."""
-    client, page = connect(), "/"
+    if server:
+        reject_flags("with a server", {"--page": address})
+    client, page = connect(), _page_path(address or "/")
     if server:
         found: ServerViewJson = client.get(server_route(server), tools=False)
         page = f"/servers/{segment(found['id'])}"
@@ -54,6 +69,12 @@ def open_dashboard(
     print_reply(link, as_json, lambda reply: echo(reply["url"]))
     if not (only_print or as_json):
         _browse(link["url"])
+
+
+def _page_path(address: str) -> str:
+    """Return the path and query of a page, given those or its whole address."""
+    path = re.sub(r"^https?://[^/?#]*", "", address)
+    return quote("/" + path.lstrip("/"), safe="/?&=%+:@,#", errors="replace")
 
 
 def _text_option(flag: str, metavar: str, meaning: str) -> Any:

@@ -29,6 +29,7 @@ from tooldexd.cli.terminal.output import (
 from tooldexd.cli.terminal.tables import table
 from tooldexd.cli.text.formatting import local_time, milliseconds, single_line
 from tooldexd.model.change import Severity
+from tooldexd.model.outages import OUTAGE_KINDS
 from tooldexd.model.status import EventKind
 
 if TYPE_CHECKING:
@@ -56,15 +57,20 @@ def events(
     ] = False,
     server: ServerFilter = None,
     kind: Annotated[
-        EventKind | None, typer.Option(metavar="KIND", help="Such as surface_changed.")
+        list[EventKind] | None,
+        typer.Option(metavar="KIND", help="Such as surface_changed or server_removed. Repeatable."),
     ] = None,
+    outages: Annotated[
+        bool, typer.Option("--outages", help="Servers that began to fail, or recovered.")
+    ] = False,
     severity: Annotated[Severity | None, typer.Option(help="This or worse.")] = None,
     since: SinceOption = None,
     limit: LimitOption = None,
     as_json: JsonFlag = False,
 ) -> None:
     """List the latest events, oldest first."""
-    client, filters = connect(), {"server": server, "kind": kind, "severity": severity}
+    kinds = [*(kind or ()), *(OUTAGE_KINDS if outages else ())]
+    client, filters = connect(), {"server": server, "kind": kinds, "severity": severity}
     # Taken before the listing, so that nothing falls between that and the stream.
     newest = _newest_id(client) if follow else 0
     count = effective_limit(limit, as_json and not follow)

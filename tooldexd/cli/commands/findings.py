@@ -3,14 +3,15 @@
 from __future__ import annotations
 
 from collections import Counter
+from functools import partial
 from typing import TYPE_CHECKING, Annotated, cast
 
 import typer
 
 from tooldexd.cli.client import connect
-from tooldexd.cli.completion import server_names
+from tooldexd.cli.completion import agent_names, server_names
 from tooldexd.cli.failures import ExitCode
-from tooldexd.cli.parameters import JsonFlag, new_app, require_non_empty
+from tooldexd.cli.parameters import JsonFlag, new_app, reject_flags, require_non_empty
 from tooldexd.cli.profiles.files import is_file, read_profile
 from tooldexd.cli.terminal.output import echo, print_reply
 from tooldexd.cli.text.findings import print_findings
@@ -35,6 +36,16 @@ def findings(
             callback=require_non_empty,
         ),
     ] = None,
+    agent: Annotated[
+        str | None,
+        typer.Option(
+            "--agent",
+            metavar="AGENT",
+            autocompletion=agent_names,
+            callback=require_non_empty,
+            help="Only those about this agent, or a server that it loads.",
+        ),
+    ] = None,
     fail_on: Annotated[
         Level | None, typer.Option(help="Exit with 1 on a finding of this level or higher.")
     ] = None,
@@ -42,10 +53,12 @@ def findings(
 ) -> None:
     """List problems in the current tools, entries and agents."""
     if subject and is_file(subject):
+        reject_flags("with a file", {"--agent": agent})
         reply = _in_file(subject)
     else:
-        reply = connect().get("/api/findings", server=subject)
-    print_reply(reply, as_json, _print_report)
+        reply = connect().get("/api/findings", server=subject, agent=agent)
+    scope = " and ".join(filter(None, (subject, agent)))
+    print_reply(reply, as_json, partial(_print_report, scope=scope))
     if fail_on and any(Level(each["level"]).rank <= fail_on.rank for each in reply["findings"]):
         raise typer.Exit(ExitCode.FAILURE)
 
@@ -60,9 +73,10 @@ def _in_file(name: str) -> FindingListJson:
     return cast("FindingListJson", reply.model_dump(mode="json"))
 
 
-def _print_report(reply: FindingListJson) -> None:
+def _print_report(reply: FindingListJson, scope: str) -> None:
     if not reply["findings"]:
-        echo("No findings. The checks are heuristics, so that is no proof of safety.")
+        about = f" for {scope}" if scope else ""
+        echo(f"No findings{about}. The checks are heuristics, so that is no proof of safety.")
         return
     levels = Counter(finding["level"] for finding in reply["findings"])
     counts = ", ".join(f"{count:,} {level}" for level, count in levels.items())

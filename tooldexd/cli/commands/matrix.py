@@ -12,9 +12,17 @@ import typer
 
 from tooldexd.cli.client import connect
 from tooldexd.cli.completion import agent_names
-from tooldexd.cli.parameters import AtOption, JsonFlag, ServerFilter, new_app, reject_flags
+from tooldexd.cli.parameters import (
+    AtOption,
+    JsonFlag,
+    ServerFilter,
+    new_app,
+    reject_flags,
+    require_non_empty,
+)
 from tooldexd.cli.terminal.output import (
     Part,
+    Span,
     coloured,
     dim,
     echo,
@@ -27,6 +35,7 @@ from tooldexd.cli.text.access import (
     ACCESS_HELP,
     ACCESS_VALUES,
     deciding_rule,
+    destructive_mark,
     print_auto_note,
     print_skipped_files,
 )
@@ -54,6 +63,18 @@ def matrix(
         ),
     ] = None,
     server: ServerFilter = None,
+    access: Annotated[
+        str | None,
+        typer.Option(
+            "--access",
+            metavar="ACCESS",
+            callback=require_non_empty,
+            help="Only tools to which an agent has this access.",
+        ),
+    ] = None,
+    destructive: Annotated[
+        bool, typer.Option("--destructive", help="Only destructive tools, by their hint or name.")
+    ] = False,
     at: AtOption = None,
     as_csv: Annotated[
         bool, typer.Option("--csv", help="Print CSV that is safe to open in a spreadsheet.")
@@ -63,10 +84,18 @@ def matrix(
     """Show every agent's access to every tool."""
     if as_json:
         reject_flags("with --json", {"--csv": as_csv})
-    reply: MatrixJson = connect().get(
-        "/api/policy/matrix", q=query, agent=agent, server=server, at=at
-    )
+    filters = {"q": query, "server": server, "access": access, "destructive": destructive or None}
+    reply: MatrixJson = connect().get("/api/policy/matrix", agent=agent, at=at, **filters)
+    if not (reply["tools"] or as_json or as_csv):
+        echo(_why_empty(is_filtered=bool(agent) or any(filters.values()), is_past=bool(at)))
     print_reply(reply, as_json, _print_csv if as_csv else _print_matrix)
+
+
+def _why_empty(*, is_filtered: bool, is_past: bool) -> str:
+    tool = "such a tool" if is_filtered else "a server whose tools are known"
+    if is_past:
+        return f"No agent loaded {tool} at that time."
+    return f"No agent loads {tool}. `tooldexctl agents` lists them, with their servers."
 
 
 def _print_csv(reply: MatrixJson) -> None:
@@ -84,8 +113,8 @@ def _escape_csv_cell(text: str) -> str:
 
 def _print_matrix(reply: MatrixJson) -> None:
     """Print tools in blocks, each under only the agents that load them."""
-    if not reply["tools"]:
-        echo("No agent loads such a tool. `tooldexctl agents` lists them, with their servers.")
+    # A daemon that has not been restarted since an upgrade lacks the field.
+    reasons: dict[str, str] = reply.get("destructive", {})  # type: ignore[assignment]
     blocks: dict[tuple[str, ...], dict[str, list[CellJson]]] = defaultdict(dict)
     for key in reply["tools"]:
         cells = {agent: row["tools"][key] for agent, row in reply["matrix"].items()}
@@ -94,39 +123,47 @@ def _print_matrix(reply: MatrixJson) -> None:
     for number, (agents, tools) in enumerate(blocks.items()):
         if number:
             echo()
-        _print_block(agents, tools)
+        _print_block(agents, tools, reasons)
     print_auto_note(
         (agent, cell) for agent, row in reply["matrix"].items() for cell in row["tools"].values()
     )
     print_skipped_files(reply)
 
 
-def _print_block(agents: tuple[str, ...], tools: dict[str, list[CellJson]]) -> None:
+def _print_block(
+    agents: tuple[str, ...], tools: dict[str, list[CellJson]], reasons: dict[str, str]
+) -> None:
+    risks = {key: destructive_mark(reasons.get(key)) for key in tools}
     widest_word = max(map(len, _MARKS))
     needed_width = max(map(len, tools)) + sum(
         max(len(name), widest_word) + len(COLUMN_GAP) for name in agents
     )
+    needed_width += max(len(risk.text) + len(COLUMN_GAP) for risk in risks.values())
     if len(agents) > 1 and needed_width > (terminal_width() or needed_width):
-        _print_compactly(agents, tools)
+        _print_compactly(agents, tools, risks)
         return
     rows: list[list[Part]] = [
         [
             key,
             *(coloured(cell["effective_access"]) for cell in cells),
+            risks[key],
             deciding_rule(cells[0]) if len(cells) == 1 else "",
         ]
         for key, cells in tools.items()
     ]
-    table(["TOOL", *agents, "DECIDED BY"], rows, cut_last=True)
+    table(["TOOL", *agents, "RISK", "DECIDED BY"], rows, cut_last=True)
 
 
-def _print_compactly(agents: tuple[str, ...], tools: dict[str, list[CellJson]]) -> None:
+def _print_compactly(
+    agents: tuple[str, ...], tools: dict[str, list[CellJson]], risks: dict[str, Span]
+) -> None:
     numbers = [str(number) for number in range(1, len(agents) + 1)]
     table(["", ""], zip(numbers, agents, strict=True))
     rows: list[list[Part]] = [
-        [key, *(_mark(cell["effective_access"]) for cell in cells)] for key, cells in tools.items()
+        [key, *(_mark(cell["effective_access"]) for cell in cells), risks[key]]
+        for key, cells in tools.items()
     ]
-    table(["TOOL", *numbers], rows)
+    table(["TOOL", *numbers, "RISK"], rows)
     echo(dim("  ".join(f"{mark} {access}" for access, mark in _MARKS.items())))
 
 

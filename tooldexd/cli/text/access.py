@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 
 from tooldexd.cli.terminal.output import (
     RED,
+    YELLOW,
     Span,
     coloured,
     dim,
@@ -48,6 +49,12 @@ def access_counts(tools: Iterable[AgentToolJson]) -> str:
     """Count tools by access, as in "2 allowed, 5 auto, 1 denied"."""
     counts = Counter(tool["effective_access"] for tool in tools)
     return ", ".join(f"{counts[value]:,} {value}" for value in ACCESS_VALUES if counts[value])
+
+
+def destructive_mark(reason: str | None) -> Span:
+    """Say in a table's cell why a tool counts as destructive, if it does."""
+    words = {"marked": "destructive", "by_name": "destructive name"}
+    return Span(words.get(reason or "", ""), YELLOW)
 
 
 def deciding_rule(cell: CellJson | AgentToolJson) -> str:

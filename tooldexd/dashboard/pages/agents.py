@@ -15,6 +15,7 @@ from tooldexd.judging.access_state import access_state, find_agent, rules_as_of
 router = APIRouter()
 
 TOOLS_PER_PAGE = 100
+MAX_SERVERS_BY_COST = 25
 _NO_TOOL = (None,)
 
 
@@ -23,7 +24,12 @@ def show_agents(page: CurrentPage, q: str = "", number: PageNumber = 1) -> Respo
     with page.daemon.read() as db:
         state = access_state(db, page.at)
         listing = views.agents_view(state.snapshot, state.surfaces)
-        chosen = [a for a in listing.agents if q.casefold() in f"{a.id} {a.name}".casefold()]
+        names, words = page.names(db), q.casefold().split()
+        chosen = [
+            agent
+            for agent in listing.agents
+            if all(word in f"{agent.id} {names.agent(agent.id)}".casefold() for word in words)
+        ]
         chosen.sort(key=lambda agent: -agent.tokens)
         return page.render(
             db,
@@ -38,7 +44,8 @@ def show_agents(page: CurrentPage, q: str = "", number: PageNumber = 1) -> Respo
 def show_agent(page: CurrentPage, name: Name, number: PageNumber = 1) -> Response:
     with page.daemon.read() as db:
         state = access_state(db, page.at)
-        agent = views.agent_view(state.snapshot, state.surfaces, find_agent(state.snapshot, name))
+        agent_id = find_agent(state.snapshot, name, page.at)
+        agent = views.agent_view(state.snapshot, state.surfaces, agent_id)
         # A server with no known tools still gets its heading.
         rows = [(server, tool) for server in agent.servers for tool in server.tools or _NO_TOOL]
         part = paginate(rows, number, TOOLS_PER_PAGE)
@@ -46,9 +53,6 @@ def show_agent(page: CurrentPage, name: Name, number: PageNumber = 1) -> Respons
             (server, [tool for _, tool in alike if tool])
             for server, alike in groupby(part.rows, key=lambda row: row[0])
         ]
-        names = {each.id: each.name for each in state.snapshot.agents}
-        targets = agent.orchestration.can_delegate_to if agent.orchestration else ()
-        delegates = [names.get(target, target) for target in targets]
         tools = [tool for server in agent.servers for tool in server.tools]
         return page.render(
             db,
@@ -56,7 +60,8 @@ def show_agent(page: CurrentPage, name: Name, number: PageNumber = 1) -> Respons
             agent=agent,
             part=part,
             servers=servers,
-            delegates=delegates,
+            delegates=agent.orchestration.can_delegate_to if agent.orchestration else (),
+            max_costs=MAX_SERVERS_BY_COST,
             tools=tools,
             counts=Counter(tool.effective_access for tool in tools),
         )
@@ -70,9 +75,8 @@ def show_delegation(page: CurrentPage, number: PageNumber = 1) -> Response:
             db,
             "delegation",
             view=view,
-            drawing=draw(view),
+            drawing=draw(view, page.names(db).agent),
             part=paginate(sorted(view.issues, key=lambda loop: loop.intentional), number),
-            names={agent.id: agent.name for agent in view.agents},
         )
 
 

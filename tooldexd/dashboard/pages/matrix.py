@@ -7,7 +7,7 @@ from typing import Annotated, Literal
 
 from fastapi import APIRouter, Query, Response
 
-from tooldexd.access.views import Access, Cell, matrix_view
+from tooldexd.access.views import Access, Cell, Destructive, matrix_view
 from tooldexd.dashboard.page import CurrentPage
 from tooldexd.dashboard.paging import PageNumber, paginate
 from tooldexd.judging.access_state import access_state, find_agent
@@ -23,6 +23,7 @@ COLUMNS_PER_PAGE = 40
 class ToolRow:
     server_id: str
     tool: str
+    destructive: Destructive | None
     cells: list[Cell]
 
 
@@ -33,6 +34,7 @@ def show_matrix(
     agent: str = "",
     server: str = "",
     access: Access | Literal[""] = "",
+    destructive: bool = False,
     number: PageNumber = 1,
     columns: Annotated[int, Query(ge=1, le=10**6)] = 1,
 ) -> Response:
@@ -41,19 +43,17 @@ def show_matrix(
         snapshot, surfaces = state.snapshot, state.surfaces
         server_id = find_server(db, server).id if server else ""
         prefix = f"{server_id}/" if server else ""
-        agent_id = find_agent(snapshot, agent) if agent else ""
+        agent_id = find_agent(snapshot, agent, page.at) if agent else ""
         view = matrix_view(
             snapshot,
             surfaces,
             agents=[agent_id] if agent_id else None,
             keep_tool=lambda key: key.startswith(prefix) and q.lower() in key.lower(),
+            access=access or None,
+            only_destructive=destructive,
         )
         cells = {agent_id: row.tools for agent_id, row in view.matrix.items()}
-        keys = [
-            key
-            for key in view.tools
-            if not access or any(row[key].effective_access is access for row in cells.values())
-        ]
+        keys = view.tools
         # A column of nothing but gaps would only push the others out of sight.
         reaching = [a for a in view.agents if any(cells[a.id][key].decided_by for key in keys)]
         across, part = (
@@ -62,7 +62,11 @@ def show_matrix(
         )
         server_ids = {loaded.id for each in snapshot.agents for loaded in each.servers}
         rows = [
-            ToolRow(*_split(key, server_ids), [cells[each.id][key] for each in across.rows])
+            ToolRow(
+                *_split(key, server_ids),
+                view.destructive.get(key),
+                [cells[each.id][key] for each in across.rows],
+            )
             for key in part.rows
         ]
         return page.render(
@@ -76,6 +80,8 @@ def show_matrix(
             agent_id=agent_id,
             groups=[(key, list(alike)) for key, alike in groupby(rows, lambda row: row.server_id)],
             agents={each.id: each for each in snapshot.agents},
+            destructive_count=len(view.destructive),
+            only_destructive=destructive,
         )
 
 

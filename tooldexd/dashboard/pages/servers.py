@@ -10,8 +10,7 @@ from tooldexd.dashboard import labels
 from tooldexd.dashboard.page import CurrentPage, Page
 from tooldexd.dashboard.paging import PageNumber, paginate
 from tooldexd.model.change import Severity, worst
-from tooldexd.model.status import ProbeStatus
-from tooldexd.reports.inventory import list_servers
+from tooldexd.reports.server_filter import StatusFilter, filter_servers, removal_times
 from tooldexd.reports.trends import recent_probes
 from tooldexd.reports.views.servers import ServerView
 from tooldexd.store.queries import versions
@@ -36,7 +35,7 @@ _SORT_KEYS: dict[SortOrder, Callable[[ServerView], Any]] = {
 def show_servers(
     page: CurrentPage,
     q: str = "",
-    status: ProbeStatus | Literal[""] = "",
+    status: StatusFilter | Literal[""] = "",
     client: str = "",
     group: Grouping = "client",
     sort: SortOrder = "name",
@@ -47,15 +46,19 @@ def show_servers(
         return _heading(page, server, group)
 
     with page.daemon.read() as db:
-        inventory = list_servers(db, page.at, tools=False)
-        chosen = [
-            server
-            for server in inventory.servers
-            if status in ("", server.probe_status)
-            and client in ("", server.family, server.client)
-            and _has_words(server, q)
-        ]
-        chosen.sort(key=_SORT_KEYS[sort], reverse=reverse)
+        inventory = filter_servers(
+            db,
+            page.at,
+            status=status or None,
+            client=client,
+            keep=lambda server: _has_words(server, q),
+            tools=False,
+        )
+        needs_removals = status == "removed" or not inventory.total
+        removed_at = removal_times(db, page.at) if needs_removals else {}
+        chosen = sorted(inventory.servers, key=_SORT_KEYS[sort], reverse=reverse)
+        if status == "removed" and sort == "changed":
+            chosen.sort(key=lambda server: removed_at[server.id], reverse=not reverse)
         part = paginate(sorted(chosen, key=heading), number)
         unreviewed: dict[str, Severity | None] = {}
         for server_id, version in () if page.at else versions.unreviewed(db):
@@ -65,6 +68,7 @@ def show_servers(
             "servers",
             inventory=inventory,
             part=part,
+            removed_at=removed_at,
             groups=[(title, list(rows)) for title, rows in groupby(part.rows, key=heading)],
             probes=recent_probes(
                 db, [server.id for server in part.rows], page.at, MAX_STRIP_PROBES

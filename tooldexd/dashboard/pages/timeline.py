@@ -9,6 +9,8 @@ from tooldexd.api.parameters import Cursor
 from tooldexd.dashboard.page import CurrentPage
 from tooldexd.dashboard.paging import PAGE_SIZE
 from tooldexd.model.change import Severity
+from tooldexd.model.outages import OUTAGE_KINDS
+from tooldexd.model.status import EventKind
 from tooldexd.reports.logs import list_events
 from tooldexd.store.queries.events import EventFilter
 from tooldexd.store.queries.lookup import find_server
@@ -20,6 +22,7 @@ router = APIRouter()
 def show_timeline(
     page: CurrentPage,
     severity: Severity | Literal[""] = "",
+    kind: EventKind | Literal["outage", ""] = "",
     client: str = "",
     project: str = "",
     server: str = "",
@@ -34,7 +37,10 @@ def show_timeline(
             project=project or None,
             until=page.at,
         )
-        found = list_events(db, only, cursor=cursor, newest_first=True, limit=PAGE_SIZE)
+        kinds = OUTAGE_KINDS if kind == "outage" else (EventKind(kind),) if kind else ()
+        found = list_events(
+            db, only, kinds=kinds, cursor=cursor, newest_first=True, limit=PAGE_SIZE
+        )
         days = groupby(found.events, key=lambda event: event.at.astimezone().date())
         return page.render(
             db,

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from datetime import datetime
 from typing import NamedTuple
 
-from sqlalchemy import or_
+from sqlalchemy import and_, or_
 from sqlmodel import Session, col, select
 
 from tooldexd.store.queries.servers import revision_id_at, version_id_at
@@ -15,12 +15,25 @@ class EntryName(NamedTuple):
     name: str
     family: str
     project_path: str | None
+    # None while it is in its file.
+    removed_at: datetime | None = None
 
 
 def entry_names(db: Session) -> dict[str, EntryName]:
     """Return the name of every entry there has been, by id, without parsing whole rows."""
-    query = select(ServerRow.id, ServerRow.name, ServerRow.family, col(ServerRow.project_path))
-    return {row[0]: EntryName(*row[1:]) for row in db.exec(query.order_by(ServerRow.name))}
+    is_removal = and_(col(RevisionRow.id) == ServerRow.revision_id, ~col(RevisionRow.present))
+    query = (
+        select(ServerRow.id, ServerRow.name, ServerRow.family, col(ServerRow.project_path))
+        .add_columns(col(RevisionRow.at))
+        .outerjoin(RevisionRow, is_removal)
+        .order_by(ServerRow.name)
+    )
+    return {row[0]: EntryName(*row[1:]) for row in db.execute(query)}
+
+
+def first_entry_at(db: Session) -> datetime | None:
+    """Return when the first entry was recorded, which is where history begins."""
+    return db.exec(select(RevisionRow.at).order_by(col(RevisionRow.id)).limit(1)).first()
 
 
 def sizes(

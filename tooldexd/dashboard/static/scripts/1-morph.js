@@ -1,7 +1,9 @@
 // Makes the page like a newer copy of itself. What is unchanged stays the same node, and so keeps
 // its focus, its scroll position and whatever the reader has opened or typed.
 
-const keyOf = (node) => `${node.nodeName} ${node.id || node.dataset?.key || ""}`;
+// A menu's choice belongs to an option's node, so that node has to keep its value.
+const ownKey = (node) => (node.nodeName === "OPTION" ? node.value : node.id || node.dataset?.key || node.name);
+const keyOf = (node) => `${node.nodeName} ${ownKey(node) ?? ""}`;
 
 function morph(node, model) {
   if (node.nodeType !== Node.ELEMENT_NODE) {
@@ -15,7 +17,10 @@ function morph(node, model) {
     if (value === null) node.removeAttribute(name);
     else node.setAttribute(name, value);
   }
+  const choice = node.nodeName === "SELECT" && node.selectedOptions[0];
   morphChildren(node, model);
+  // Adding or moving an option can make the browser choose again.
+  if (choice?.isConnected) choice.selected = true;
 }
 
 function morphChildren(parent, model) {

@@ -28,22 +28,60 @@ async function* eventsOf(reply) {
   }
 }
 
+function textElement(tag, text, properties = {}) {
+  const textContent = text.replace(/\p{C}/gu, "\ufffd");
+  return Object.assign(document.createElement(tag), { textContent, ...properties });
+}
+
+function serverLink(id) {
+  return textElement("a", id, { href: `/servers/${encodeURIComponent(id.toWellFormed())}` });
+}
+
+// One of tooldexd's messages, with the parts in backticks as code.
+function message(text, className) {
+  const paragraph = textElement("p", "", { className });
+  const parts = (text ?? "").split(/`([^`]+)`/);
+  paragraph.append(...parts.map((part, index) => textElement(index % 2 ? "code" : "span", part)));
+  return paragraph;
+}
+
+function showGaps(gaps) {
+  const rows = gaps.map((gap) => {
+    const row = document.createElement("li");
+    const subject = gap.server_id ? serverLink(gap.server_id) : textElement("a", gap.path ?? "", { href: "/files" });
+    if (subject.textContent) row.append(subject);
+    row.append(message(gap.summary, ""), message(gap.next_step, "step"));
+    return row;
+  });
+  byId("progress-gaps").replaceChildren(...rows);
+  byId("progress-gaps").hidden = rows.length === 0;
+}
+
+// Continues the title, as in ", 1 not probed, 2 broken files".
+function countGaps(gaps) {
+  const count = (kind) => gaps.filter((gap) => gap.kind === kind).length;
+  const [left, broken] = [count("not_probed"), count("broken_file")];
+  return (left ? `, ${left} not probed` : "") + (broken ? `, ${broken} broken ${broken === 1 ? "file" : "files"}` : "");
+}
+
 function addRow(id) {
   const row = document.createElement("li");
-  row.append(document.createElement("a"), document.createElement("span"));
-  row.firstElementChild.href = `/servers/${encodeURIComponent(id.toWellFormed())}`;
-  row.firstElementChild.textContent = id.replace(/\p{C}/gu, "\ufffd");
+  row.append(serverLink(id), document.createElement("span"));
   mark(row, "grey", "Waiting");
   unfinished.set(id, row);
   byId("progress-list").append(row);
 }
 
-async function followRescan(title) {
+async function followRescan(reply, title) {
   const statuses = JSON.parse(byId("progress").dataset.statuses);
   let planned = 0, changed = 0, failed = 0;
-  for await (const [name, data] of eventsOf(await post("/api/rescan/stream"))) {
+  for await (const [name, data] of eventsOf(reply)) {
     if (name === "error") throw new Error(data.error);
-    if (name === "done") return `Scanned ${planned}: ${changed} changed, ${failed} not listed`;
+    if (name === "done") {
+      const gaps = data.gaps ?? [];
+      showGaps(gaps);
+      return `Scanned ${planned}: ${changed} changed, ${failed} not listed${countGaps(gaps)}`;
+    }
     if (name === "planned") {
       data.server_ids.forEach(addRow);
       planned = unfinished.size;
@@ -58,7 +96,7 @@ async function followRescan(title) {
     }
     title.textContent = `Scanning: ${planned - unfinished.size} of ${planned}`;
   }
-  throw new Error("The daemon stopped before the scan ended.");
+  throw new Unreachable("The daemon stopped before the scan ended.");
 }
 
 async function rescan() {
@@ -69,11 +107,14 @@ async function rescan() {
   title.textContent = "Reading the config files…";
   unfinished.clear();
   byId("progress-list").replaceChildren();
+  showGaps([]);
+  byId("error-toast").hidden = true;
   try {
-    title.textContent = await followRescan(title);
+    title.textContent = await post("/api/rescan/stream", null, (reply) => followRescan(reply, title));
   } catch (error) {
     byId("progress").hidden = true;
-    showError(`The rescan failed. ${error.message}`);
+    showError(`The rescan failed. ${error.message}`, { isTemporary: error instanceof Unreachable });
+    catchUp();
   }
   isRescanning = false;
 }

@@ -4,23 +4,15 @@ const TYPING_DEBOUNCE_MS = 120;
 const COPIED_NOTICE_MS = 1500;
 let typing = 0;
 
-async function post(url, body) {
-  const headers = body ? { "content-type": "application/json" } : {};
-  const reply = await fetch(url, { method: "POST", body, headers }).catch(() => {
-    throw new Error("The daemon cannot be reached.");
-  });
-  if (reply.ok) return reply;
-  const said = await reply.json().catch(() => null);
-  throw new Error(said?.detail?.error ?? reply.statusText);
-}
-
 async function act(button) {
   if (button.ariaDisabled === "true") return;
   const words = button.textContent;
   button.ariaDisabled = "true";
   button.textContent = button.dataset.busy;
   byId("error-toast").hidden = true;
-  await post(button.dataset.post, button.dataset.body).catch((error) => showError(error.message));
+  await post(button.dataset.post, button.dataset.body).catch((error) => {
+    showError(error.message, { isTemporary: error instanceof Unreachable });
+  });
   button.ariaDisabled = null;
   button.textContent = words;
   await refresh();
