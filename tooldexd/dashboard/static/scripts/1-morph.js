@@ -10,7 +10,8 @@ function morph(node, model) {
     if (node.nodeValue !== model.nodeValue) node.nodeValue = model.nodeValue;
     return;
   }
-  if (node.isEqualNode(model)) return;
+  // A button stays busy until its own request ends.
+  if (node.ariaDisabled === "true" || node.isEqualNode(model)) return;
   for (const name of new Set([...node.getAttributeNames(), ...model.getAttributeNames()])) {
     const value = model.getAttribute(name);
     if (name === "open" || value === node.getAttribute(name)) continue;
