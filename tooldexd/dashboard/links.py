@@ -2,13 +2,11 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
-from datetime import UTC, datetime, timedelta
+from datetime import UTC, datetime
 from urllib.parse import quote, urlencode
 
 from tooldexd.api.routes.sessions import sign_in_command
-
-# Stored times are whole milliseconds, and `at` includes its own moment.
-TIME_STEP = timedelta(milliseconds=1)
+from tooldexd.store.columns import TIME_STEP
 
 
 @dataclass(frozen=True, slots=True)
@@ -30,6 +28,7 @@ class Links:
 
     def before(self, moment: datetime) -> "Links":
         """Return links to pages as they were just before something that was recorded."""
+        # `at` includes its own moment.
         earlier = (moment - TIME_STEP).astimezone(UTC).isoformat(timespec="milliseconds")
         return replace(self, at=earlier.replace("+00:00", "Z"))
 

@@ -5,9 +5,9 @@ from datetime import datetime, time
 
 from sqlmodel import Session
 
-from tooldexd.dashboard.links import TIME_STEP
 from tooldexd.reports.logs import list_events
 from tooldexd.reports.views.history import EventView
+from tooldexd.store.columns import TIME_STEP
 from tooldexd.store.queries import trends
 from tooldexd.store.queries.events import EventFilter
 

@@ -1,7 +1,7 @@
 """Narrows the list of servers, with totals that count only what is left."""
 
 from collections.abc import Callable, Sequence
-from datetime import datetime, timedelta
+from datetime import datetime
 from typing import Literal, TypeAlias
 
 from sqlmodel import Session
@@ -9,6 +9,7 @@ from sqlmodel import Session
 from tooldexd.model.status import ProbeStatus
 from tooldexd.reports.inventory import list_servers, show_server
 from tooldexd.reports.views.servers import ServerList, ServerView
+from tooldexd.store.columns import TIME_STEP
 from tooldexd.store.queries import servers
 
 StatusFilter: TypeAlias = ProbeStatus | Literal["outage", "removed"]
@@ -66,9 +67,8 @@ def removal_times(db: Session, at: datetime | None) -> dict[str, datetime]:
 
 def _removed(db: Session, at: datetime | None, *, tools: bool, stderr: bool) -> list[ServerView]:
     """Show each removed entry as it last was."""
-    just = timedelta(milliseconds=1)
     return [
-        show_server(db, key, at and moment - just, tools=tools, stderr=stderr).model_copy(
+        show_server(db, key, at and moment - TIME_STEP, tools=tools, stderr=stderr).model_copy(
             update={"present": False}
         )
         for key, moment in removal_times(db, at).items()

@@ -8,7 +8,8 @@ from pydantic import TypeAdapter
 from sqlalchemy import Dialect, Integer, Text, TypeDecorator
 
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
-_MILLISECOND = timedelta(milliseconds=1)
+# Stored times are whole numbers of these.
+TIME_STEP = timedelta(milliseconds=1)
 
 
 class EpochMillis(TypeDecorator[datetime]):
@@ -18,10 +19,10 @@ class EpochMillis(TypeDecorator[datetime]):
     cache_ok = True
 
     def process_bind_param(self, value: datetime | None, dialect: Dialect) -> int | None:
-        return None if value is None else (value - _EPOCH) // _MILLISECOND
+        return None if value is None else (value - _EPOCH) // TIME_STEP
 
     def process_result_value(self, value: int | None, dialect: Dialect) -> datetime | None:
-        return None if value is None else _EPOCH + value * _MILLISECOND
+        return None if value is None else _EPOCH + value * TIME_STEP
 
 
 class JsonText(TypeDecorator[Any]):
