@@ -62,7 +62,7 @@ def test_an_unknown_address_is_no_page_to_a_browser_and_no_route_to_a_program(st
     page = http.get("/nowhere", headers={"accept": "text/html"}).text
     assert "There is no page at this address." in page
     assert "There is no such route. /openapi.json" in http.get("/api/nowhere").text
-    assert "This route does not take DELETE." in http.delete("/api/status").text
+    assert "this route does not take DELETE." in http.delete("/api/status").text
 
 
 def test_a_fault_of_an_unknown_kind_still_names_its_field():

@@ -88,7 +88,10 @@ def handle_errors(app: FastAPI) -> None:
 def _describe_http_error(request: Request, error: HTTPException) -> str:
     if error.status_code == 404 and _wants_page(request):
         return "There is no page at this address."
-    causes = {404: "There is no such route", 405: f"This route does not take {request.method}"}
+    causes = {
+        404: "There is no such route",
+        405: f"{error.detail}: this route does not take {request.method}",
+    }
     return f"{causes.get(error.status_code, error.detail)}. /openapi.json lists the routes."
 
 

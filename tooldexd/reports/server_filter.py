@@ -7,7 +7,7 @@ from typing import Literal, TypeAlias
 from sqlmodel import Session
 
 from tooldexd.model.status import ProbeStatus
-from tooldexd.reports.inventory import list_servers, show_server
+from tooldexd.reports import inventory
 from tooldexd.reports.views.servers import ServerList, ServerView
 from tooldexd.store.columns import TIME_STEP
 from tooldexd.store.queries import servers
@@ -29,7 +29,7 @@ def filter_servers(
     stderr: bool = False,
 ) -> ServerList:
     """List the servers that pass every filter. `client` is a client id or a family."""
-    listing = list_servers(db, at, tools=tools and status != "removed", stderr=stderr)
+    listing = inventory.list_servers(db, at, tools=tools and status != "removed", stderr=stderr)
     if status == "removed":
         found = _removed(db, at, tools=tools, stderr=stderr)
     else:
@@ -68,8 +68,8 @@ def removal_times(db: Session, at: datetime | None) -> dict[str, datetime]:
 def _removed(db: Session, at: datetime | None, *, tools: bool, stderr: bool) -> list[ServerView]:
     """Show each removed entry as it last was."""
     return [
-        show_server(db, key, at and moment - TIME_STEP, tools=tools, stderr=stderr).model_copy(
-            update={"present": False}
-        )
+        inventory.show_server(
+            db, key, at and moment - TIME_STEP, tools=tools, stderr=stderr
+        ).model_copy(update={"present": False})
         for key, moment in removal_times(db, at).items()
     ]
