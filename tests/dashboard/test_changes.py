@@ -14,7 +14,7 @@ def item_of(rule, before, after):
     path = "inputSchema.properties.state"
     fields = {"tool": "search", "path": path, "before": before, "after": after, "message": ""}
     changes = [Change(rule=rule.id, severity=rule.severity, **fields)]
-    return cards(grouped(changes), changes)[rule.severity][0].items[0]
+    return cards(grouped(changes), changes)[rule.severity][0].items[0].views[0]
 
 
 @given(WORDS, WORDS)

@@ -16,6 +16,7 @@ from tooldexd.access.skipped_files import SkippedFileView, skipped_files
 from tooldexd.access.snapshot import AccessSnapshot, Agent, Effect, LoadedServer, Rule
 from tooldexd.access.values import Access, AgentKind
 from tooldexd.access.verbs import says_it_writes
+from tooldexd.access.voided_rules import VoidedRules
 from tooldexd.analysis.rules import HINT_AUTO_ALLOWED, NEW_TOOL_AUTO_ALLOWED
 from tooldexd.model.change import Change, Severity
 from tooldexd.model.surface import Surface
@@ -113,11 +114,13 @@ def reach(snapshot: AccessSnapshot, server_id: str, old: Surface, new: Surface) 
     before, after = tools_by_name(old), tools_by_name(new)
     changed = {name for name in before.keys() | after.keys() if before.get(name) != after.get(name)}
     reached = []
+    voided = VoidedRules(old, new)
     unasked: dict[str, dict[str, Rule]] = defaultdict(dict)
     for agent in snapshot.agents:
         for server in (server for server in agent.servers if server.id == server_id):
             now = tool_decisions(agent, server, new)
             earlier = {decision.name: decision for decision in tool_decisions(agent, server, old)}
+            voided.check(agent.id, earlier, {decision.name: decision for decision in now})
             either = (*earlier.values(), *now)
             if old.instructions != new.instructions or any(
                 decision.offered and decision.name in changed for decision in either
@@ -137,7 +140,7 @@ def reach(snapshot: AccessSnapshot, server_id: str, old: Surface, new: Surface) 
         _auto_allowed(name, rules, is_new=name not in before)
         for name, rules in sorted(unasked.items())
     )
-    return Reach(tuple(reached), tuple(changes))
+    return Reach(tuple(reached), (*voided.changes(), *changes))
 
 
 def _is_new_and_unapproved(new: ToolDecision) -> bool:

@@ -29,8 +29,19 @@ class _PatternUse:
     agent_ids: set[str] = field(default_factory=set)
     # The tools it was tried on, by entry id.
     tried: dict[str, list[ToolDecision]] = field(default_factory=dict)
-    alive: bool = False
+    # The entries that it may be meant for, whose tools some agent does not load or know.
+    untried: set[str] = field(default_factory=set)
+    matches: bool = False
     declares_tool: bool = False
+
+    @property
+    def alive(self) -> bool:
+        """Say whether it matches, or yet may.
+
+        A server that is off or unlisted in one place is no excuse if it was tried in another.
+        """
+        tried = set(map(server_name, self.tried))
+        return self.matches or not tried.issuperset(map(server_name, self.untried))
 
 
 def dead_rules(
@@ -44,7 +55,7 @@ def dead_rules(
             key = (rule.file, rule.text, pattern, agent.id if agent.manifest else None)
             use = uses.setdefault(key, _PatternUse(rule, pattern))
             use.agent_ids.add(agent.id)
-            if not use.alive:
+            if not use.matches:
                 _try(use, rule, agent, decided, listed)
     prefixes = {server.prefix for agent in snapshot.agents for server in agent.servers} - {""}
     for use in uses.values():
@@ -52,6 +63,11 @@ def dead_rules(
         is_for_elsewhere = not use.tried and any(map(use.pattern.startswith, prefixes))
         if not use.alive and not is_for_elsewhere:
             yield _finding(use), use.agent_ids
+
+
+def server_name(server_id: str) -> str:
+    """Return the name in an entry's id, without that of a sub-agent that defines it."""
+    return server_id.partition(":")[2].partition("@")[0].rpartition("/")[2]
 
 
 def _patterns(agent: Agent) -> Iterator[tuple[Rule, str]]:
@@ -67,20 +83,21 @@ def _patterns(agent: Agent) -> Iterator[tuple[Rule, str]]:
 def _try(
     use: _PatternUse, rule: Rule, agent: Agent, decided: Decided, listed: Collection[str]
 ) -> None:
-    use.alive = any(_is_meant_for(server_id, rule, use.pattern) for server_id in agent.unloaded)
+    use.untried.update(each for each in agent.unloaded if _is_meant_for(each, rule, use.pattern))
     for server in agent.servers:
         if rule.server not in (None, server.id):
             continue
         is_selective = rule.match is Match.SENT_NAME and not rule.server
         if is_selective and not could_match(use.pattern, server.prefix):
             continue
+        if server.id not in listed:
+            use.untried.add(server.id)
+            continue
         tools = [decision for decision in decided[agent.id, server.id] if decision.tool is not None]
-        if (
-            server.id not in listed
-            or (not rule.literal and _is_whole_server(use.pattern, server))
-            or any(pattern_matches(rule, use.pattern, decision) for decision in tools)
+        if (not rule.literal and _is_whole_server(use.pattern, server)) or any(
+            pattern_matches(rule, use.pattern, decision) for decision in tools
         ):
-            use.alive = True
+            use.matches = True
             return
         use.tried[server.id] = tools
         use.declares_tool = rule.match is Match.NAME and agent.manifest is not None

@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterator, Mapping
 from dataclasses import replace
 from functools import cache
 
-from tooldexd.access.dead_rules import dead_rules
+from tooldexd.access.dead_rules import dead_rules, server_name
 from tooldexd.access.decide import Surfaces, ToolDecision, tool_decisions
 from tooldexd.access.hints import hint
 from tooldexd.access.patterns import cleaned
@@ -58,9 +58,10 @@ def agent_findings(snapshot: AccessSnapshot, surfaces: Surfaces) -> list[Finding
 def bearing_on(
     snapshot: AccessSnapshot, server_id: str, tool_names: Mapping[str, Collection[str]]
 ) -> set[str]:
-    """Find the entries whose surfaces decide the findings about one: itself, and any clashing.
+    """Find the entries whose surfaces decide the findings about one.
 
-    A rule that also covers some other server is never reported under this one, listed or not.
+    They are those of its name, and any that clash with it. A rule that also covers a server of
+    another name is never reported under this one, listed or not.
     """
 
     @cache
@@ -68,7 +69,8 @@ def bearing_on(
         names = {*tool_names.get(server.id, ()), *(tool.name for tool in server.declared_tools)}
         return {cleaned(prefix + name) for name in names for prefix in ("", server.prefix)}
 
-    return {server_id} | {
+    namesakes = {other for other in tool_names if server_name(other) == server_name(server_id)}
+    return {server_id, *namesakes} | {
         other.id
         for agent in snapshot.agents
         for server in agent.servers

@@ -8,7 +8,7 @@ from tooldexd.analysis.entries import entry_problems
 from tooldexd.analysis.finding_rules import FindingRule
 from tooldexd.analysis.schema.keywords import step
 from tooldexd.analysis.schema.validity import first_schema_error
-from tooldexd.analysis.text.scan import TextScanner
+from tooldexd.analysis.text.scan import TextScanner, excerpts
 from tooldexd.analysis.text.strings import strings
 from tooldexd.analysis.values import as_object, quoted
 from tooldexd.model.change import Finding, Level
@@ -54,10 +54,10 @@ def _highest_first(findings: Iterable[Finding]) -> list[Finding]:
 def _text_problems(
     definition: Tool, scanner: TextScanner
 ) -> Iterator[tuple[FindingRule, str, str]]:
-    """Yield each rule once for a string, with the first passage that it matched."""
+    """Yield each rule once for a string, with all the passages that it matched."""
     for text, location in strings(definition).items():
-        first = {hit.rule: hit for hit in reversed(scanner.hits(text))}
-        yield from ((rule, str(location), hit.excerpt) for rule, hit in reversed(first.items()))
+        for rule, excerpt in excerpts(scanner.hits(text)).items():
+            yield rule, str(location), excerpt
 
 
 def _definition_problems(tool: Tool) -> Iterator[tuple[FindingRule, str, str]]:

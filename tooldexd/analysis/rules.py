@@ -83,3 +83,14 @@ class ChangeRule(Enum):
 
 # The ids of the changes that an agent's rules add to a diff. Their `after` lists agents.
 NEW_TOOL_AUTO_ALLOWED, HINT_AUTO_ALLOWED = "new-tool-auto-allowed", "hint-auto-allowed"
+DENY_RULE_VOIDED = "deny-rule-voided"
+ACCESS_RULES = (NEW_TOOL_AUTO_ALLOWED, HINT_AUTO_ALLOWED, DENY_RULE_VOIDED)
+# Starts the message of a voided rule. An alert has only stored summaries, and knows one by this.
+VOIDED_WORDS = "A deny rule no longer holds:"
+# The ids of the changes whose `before` or `after` is a whole definition.
+WHOLE_TOOL_RULES = (
+    ChangeRule.TOOL_ADDED.id,
+    ChangeRule.TOOL_REMOVED.id,
+    ChangeRule.TOOL_DUPLICATED.id,
+    ChangeRule.DUPLICATE_REMOVED.id,
+)

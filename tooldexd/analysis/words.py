@@ -7,6 +7,8 @@ from difflib import SequenceMatcher
 from itertools import groupby
 from typing import Literal
 
+from tooldexd.model.invisible import INVISIBLE_RUN
+
 # Matching is cubic at worst, on repetitive text. Longer texts are matched by sentence first.
 MAX_MATCHED_TOKENS = 400
 # How many rewritten passages of one long text are then matched by word.
@@ -17,7 +19,9 @@ DESTRUCTIVE_VERBS = frozenset(
     {"delete", "destroy", "drop", "erase", "kill", "purge", "remove", "truncate", "wipe"}
 )
 
-_WORDS = re.compile(r"\w+\s*|[^\w\s]\s*|\s+")
+# A run of invisible characters is one word, since a part of it may not decode.
+_WORDS = re.compile(rf"{INVISIBLE_RUN.pattern}|\w+\s*|[^\w\s]\s*|\s+")
+_TOKENS = re.compile(rf"{INVISIBLE_RUN.pattern}|\w+|\s+|.")
 _NAME_PARTS = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|[0-9]+|[^\W\x00-\x7f]+")
 _SENTENCES = re.compile(r"[^.\n]+[.\n]*|[.\n]+")
 
@@ -44,7 +48,7 @@ def word_diff(before: str, after: str) -> list[DiffPiece]:
 
 def split_edit(before: str, after: str) -> tuple[str, str, str, str]:
     """Return the shared start, the removed and added parts and the shared end, in whole words."""
-    old, new = (re.findall(r"\w+|\s+|.", text) for text in (before, after))
+    old, new = (_TOKENS.findall(text) for text in (before, after))
     start = _shared(old, new)
     end = _shared(old[start:][::-1], new[start:][::-1])
     old_end, new_end = len(old) - end, len(new) - end

@@ -1,26 +1,21 @@
 """Lays out a diff: equal changes appear once, by severity and then by tool."""
 
 import json
+import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import groupby
 from typing import Any
 
-from tooldexd.analysis.grouping import ChangeGroup, group_changes
+from tooldexd.analysis.grouping import ChangeGroup, Edit, listed_groups, reading_order
+from tooldexd.analysis.new_text import parts_with_other_text
 from tooldexd.analysis.parameters import Parameter, parameters
-from tooldexd.analysis.rules import ChangeRule
+from tooldexd.analysis.rules import WHOLE_TOOL_RULES, ChangeRule
+from tooldexd.analysis.schema.keywords import CONSTRAINTS, TYPES
+from tooldexd.analysis.text.strings import strings
 from tooldexd.analysis.words import DiffPiece, word_diff
 from tooldexd.model.change import Change, Severity
 
-_WHOLE_TOOL_RULES = {
-    rule.id
-    for rule in (
-        ChangeRule.TOOL_ADDED,
-        ChangeRule.TOOL_REMOVED,
-        ChangeRule.TOOL_DUPLICATED,
-        ChangeRule.DUPLICATE_REMOVED,
-    )
-}
 _WHOLE_PARAMETER_RULES = {
     rule.id
     for rule in (
@@ -30,24 +25,43 @@ _WHOLE_PARAMETER_RULES = {
     )
 }
 _FINDING_RULE = ChangeRule.TEXT_GAINED_FINDING.id
-# Values that are longer than this, as JSON, are indented and folded.
+# A definition's table and tags stand for these words.
+_OWN_WORDS = CONSTRAINTS | {
+    *TYPES,
+    *("name", "description", "default", "inputSchema", "annotations", "$schema"),
+    *("readOnlyHint", "destructiveHint", "idempotentHint", "openWorldHint"),
+}
+# Values that are longer than this, as JSON, are indented and can be folded.
 MAX_UNFOLDED_CHARACTERS = 240
+# As many parameters as a definition's table shows.
+MAX_TABLE_ROWS = 200
+
+
+@dataclass(frozen=True, slots=True)
+class EditView:
+    """Holds one edit as it is drawn."""
+
+    edit: Edit
+    # The marked words of a text, or of JSON that the message cannot hold.
+    pieces: Sequence[DiffPiece] = ()
+    # The label under which they can be folded, and whether they start so.
+    fold: str = ""
+    is_folded: bool = False
+    # Of a tool or parameter that came or went.
+    definition: dict[str, Any] | None = None
+    parameters: Sequence[Parameter] = ()
+    # The parts of a new definition with text that nothing above shows.
+    rest: Any = None
 
 
 @dataclass(frozen=True, slots=True)
 class ChangeItem:
     group: ChangeGroup
-    # The edit of a text, or of JSON that the message cannot hold.
-    pieces: Sequence[DiffPiece] = ()
-    # The label under which the edit is folded, if it is.
-    fold: str = ""
-    # Of a tool or parameter that came or went.
-    definition: dict[str, Any] | None = None
-    parameters: Sequence[Parameter] = ()
+    views: Sequence[EditView]
 
     @property
     def is_tool(self) -> bool:
-        return self.group.rule in _WHOLE_TOOL_RULES
+        return self.group.rule in WHOLE_TOOL_RULES
 
 
 @dataclass(frozen=True, slots=True)
@@ -57,66 +71,58 @@ class ChangeCard:
 
 
 def grouped(changes: Sequence[Change]) -> list[ChangeGroup]:
-    """Group equal changes, worst first.
-
-    Added and removed tools stay apart, since each has its own definition.
-    """
-    apart = [group_changes([change])[0] for change in changes if change.rule in _WHOLE_TOOL_RULES]
-    alike = group_changes(change for change in changes if change.rule not in _WHOLE_TOOL_RULES)
-    return sorted([*apart, *alike], key=_reading_order)
+    """Group equal changes, in the order of the page."""
+    return sorted(listed_groups(changes), key=_page_order)
 
 
 def cards(
     groups: Sequence[ChangeGroup], context: Sequence[Change]
 ) -> dict[Severity, list[ChangeCard]]:
     """Arrange groups into cards by severity and tool. `context` is all the changes of the diff."""
-    edits = {(change.tool, change.path): change for change in context if _is_text_edit(change)}
     # A finding is judged best in its text, so the edit follows the last finding in it.
     last_findings = {(g.tools, g.path): g for g in groups if g.rule == _FINDING_RULE}
+    paths = {path for _, path in last_findings}
+    texts = {
+        (group.tools, group.path): group.edits
+        for group in listed_groups(change for change in context if change.path in paths)
+        if all(edit.is_text for edit in group.edits)
+    }
     found: dict[Severity, list[ChangeCard]] = {}
     for (severity, tools), alike in groupby(groups, key=lambda g: (g.severity, g.tools)):
         items = []
         for group in alike:
-            change, finding = group.changes[0], last_findings.get((tools, group.path))
-            if finding is group and (edit := edits.get((change.tool, change.path))):
-                items.append(ChangeItem(group, _edit(edit.before, edit.after)))
-            elif finding and _is_text_edit(change):
+            finding, edits = last_findings.get((tools, group.path)), group.edits
+            in_finding = texts.get((tools, group.path)) if finding else None
+            if in_finding and finding is group:
+                views = [_view(group, edit) for edit in in_finding]
+            elif in_finding == edits:
                 # Spread out a second time, a poisoned text would pass for a harmless rewording.
-                pieces = _edit(change.before, change.after)
-                items.append(ChangeItem(group, pieces, "The same edit as in the finding above"))
+                label = "The same edit as in the finding above"
+                views = [replace(_view(group, e), fold=label, is_folded=True) for e in edits]
             else:
-                items.append(_item(group))
+                views = [_view(group, edit) for edit in edits]
+            items.append(ChangeItem(group, views))
         found.setdefault(severity, []).append(ChangeCard(tools, items))
     return found
 
 
-def _reading_order(group: ChangeGroup) -> tuple[int, bool, bool, tuple[str, ...]]:
+def _page_order(group: ChangeGroup) -> tuple[object, ...]:
     """Sort by severity, then added and removed tools, each tool's own changes, and shared ones."""
-    return (
-        group.severity.rank,
-        group.rule not in _WHOLE_TOOL_RULES,
-        len(group.tools) > 1,
-        group.tools,
-    )
+    is_shared = len(group.tools) > 1
+    return reading_order(group), group.rule not in WHOLE_TOOL_RULES, is_shared, group.tools
 
 
-def _is_text_edit(change: Change) -> bool:
-    values = [value for value in (change.before, change.after) if value is not None]
-    is_text = bool(values) and all(isinstance(value, str) for value in values)
-    return is_text and change.rule != _FINDING_RULE
-
-
-def _item(group: ChangeGroup) -> ChangeItem:
-    values = group.before, group.after
-    whole = group.after or group.before or {}
-    if group.rule in _WHOLE_TOOL_RULES:
-        return ChangeItem(group, definition=whole, parameters=parameters(whole.get("inputSchema")))
+def _view(group: ChangeGroup, edit: Edit) -> EditView:
+    values = edit.before, edit.after
+    whole = edit.after or edit.before or {}
+    if group.rule in WHOLE_TOOL_RULES:
+        return _definition_view(edit, whole, parameters(whole.get("inputSchema")), is_tool=True)
     if group.rule in _WHOLE_PARAMETER_RULES and (rows := _parameter_rows(group, whole)):
-        return ChangeItem(group, definition=whole, parameters=rows)
-    if _is_text_edit(group.changes[0]):
-        return ChangeItem(group, _edit(*values))
-    if not any(isinstance(value, dict | list) for value in values):
-        return ChangeItem(group)
+        return _definition_view(edit, whole, rows, is_tool=False)
+    if edit.is_text:
+        return EditView(edit, _marked_words(*values))
+    if edit.is_plain:
+        return EditView(edit)
     is_long = len(json.dumps(values)) > MAX_UNFOLDED_CHARACTERS
     before, after = (
         ""
@@ -124,9 +130,21 @@ def _item(group: ChangeGroup) -> ChangeItem:
         else json.dumps(value, ensure_ascii=False, indent=2 if is_long else None)
         for value in values
     )
-    return ChangeItem(
-        group, _with_whole_strings(word_diff(before, after)), "As JSON" if is_long else ""
-    )
+    pieces = _with_whole_strings(word_diff(before, after))
+    return EditView(edit, pieces, "As JSON" if is_long else "", is_folded=not after)
+
+
+def _definition_view(
+    edit: Edit, definition: dict[str, Any], rows: list[Parameter], *, is_tool: bool
+) -> EditView:
+    """Draw a definition as a table, followed by the new text that a table has no place for."""
+    shown = [definition.get(key) for key in ("name", "description") if is_tool]
+    for row in rows[:MAX_TABLE_ROWS]:
+        shown += [row.name.rpartition(".")[2], row.description, row.default]
+        shown += re.findall(r"'([^']*)'", row.constraints)
+    known = _OWN_WORDS.union(strings({"": shown}))
+    rest = parts_with_other_text(edit.after, known)
+    return EditView(edit, definition=definition, parameters=rows, rest=rest)
 
 
 def _parameter_rows(group: ChangeGroup, schema: object) -> list[Parameter]:
@@ -155,7 +173,7 @@ def _with_whole_strings(pieces: list[DiffPiece]) -> list[DiffPiece]:
     return moved
 
 
-def _edit(before: str | None, after: str | None) -> list[DiffPiece]:
+def _marked_words(before: str | None, after: str | None) -> list[DiffPiece]:
     return _absorb_shared_punctuation(word_diff(before or "", after or ""))
 
 

@@ -3,14 +3,15 @@
 import json
 import re
 
-from markupsafe import Markup, escape
+from markupsafe import Markup
 
-from tooldexd.model.text import plural, visible
+from tooldexd.model.invisible import INVISIBLE_RUN, decode_invisible
+from tooldexd.model.text import visible
 
-# One field can be megabytes long. The API has all of it.
-MAX_TEXT_LENGTH = 50_000
-_SPELLED_OUT = re.compile(r"((?:<U\+[0-9A-F]{4,5}>)+)")
-_TAG_CHARACTERS = range(0xE0020, 0xE007F)
+# A text can hold a million runs of hidden characters. Those past this are shown without a mark.
+MAX_MARKS = 2_000
+# Excerpts come with their invisible characters already spelled out.
+_HIDDEN = re.compile(rf"({INVISIBLE_RUN.pattern}|(?:<U\+[0-9A-F]{{4,5}}>)+)")
 
 
 def printable(value: object) -> object:
@@ -21,14 +22,10 @@ def printable(value: object) -> object:
 
 
 def text(value: object) -> Markup:
-    """Escape text, marking its hidden characters and decoding those that spell something."""
-    whole = "" if value is None else str(value)
-    parts = _SPELLED_OUT.split(visible(whole[:MAX_TEXT_LENGTH]))
-    shown = Markup().join(_hidden(part) if n % 2 else part for n, part in enumerate(parts))
-    if len(whole) > MAX_TEXT_LENGTH:
-        rest = plural(len(whole) - MAX_TEXT_LENGTH, "more character")
-        shown += Markup(' <mark class="hidden-text">{}, available from the API</mark>').format(rest)
-    return shown
+    """Escape all of a text, marking its hidden characters and decoding those that spell words."""
+    whole = "" if value is None else str(value).replace("\r\n", "\n")
+    parts = _HIDDEN.split(whole, maxsplit=MAX_MARKS)
+    return Markup().join(_hidden(part) if n % 2 else visible(part) for n, part in enumerate(parts))
 
 
 def prose(value: str | None) -> Markup:
@@ -42,11 +39,8 @@ def as_json(value: object, indent: int | None = 2) -> Markup:
     return text(json.dumps(value, ensure_ascii=False, indent=indent))
 
 
-def _hidden(spelled: str) -> Markup:
-    points = [int(digits, 16) for digits in re.findall(r"\+(\w+)", spelled)]
-    shown = escape(spelled)
-    if len(points) > 1 and all(point in _TAG_CHARACTERS for point in points):
-        words = "".join(chr(point - 0xE0000) for point in points)
-        shown = Markup("<b>hidden:</b> {}").format(words)
-    title = plural(len(points), "invisible character")
-    return Markup('<mark class="hidden-text" title="{}">{}</mark>').format(title, shown)
+def _hidden(run: str) -> Markup:
+    decoded, rest = decode_invisible(run) if run[1:] else ("", run)
+    shown = Markup("<b>hidden:</b> {}").format(visible(decoded)) if decoded else Markup()
+    mark = Markup('<mark class="hidden-text" title="Invisible characters">{}{}</mark>')
+    return mark.format(shown, visible(rest))

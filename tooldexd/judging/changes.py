@@ -9,6 +9,7 @@ from sqlmodel import Session
 from tooldexd.access.changes import reach
 from tooldexd.access.snapshot import AccessSnapshot
 from tooldexd.analysis.diff import diff_surfaces
+from tooldexd.analysis.grouping import reading_order
 from tooldexd.model.change import Change
 from tooldexd.model.surface import Surface
 from tooldexd.store.queries import access
@@ -30,7 +31,7 @@ def judge(
 ) -> JudgedChanges:
     reached = reach(access_snapshot(db, access_id), server_id, old, new)
     changes = [*diff_surfaces(old, new, only), *reached.changes]
-    return JudgedChanges(sorted(changes, key=lambda change: change.severity.rank), reached.agents)
+    return JudgedChanges(sorted(changes, key=reading_order), reached.agents)
 
 
 def access_snapshot(db: Session, access_id: int | None) -> AccessSnapshot:

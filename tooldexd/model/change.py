@@ -45,6 +45,8 @@ class Change:
     message: str
     # A later version took it back.
     undone: bool = False
+    # The parts of the new definition with new text that no change's `after` holds, if any.
+    also_new: Any = None
 
 
 class Level(StrEnum):

@@ -1,21 +1,23 @@
 """Makes text from a server safe to show."""
 
 import os
-import re
 from collections.abc import Sequence
 
-# Control codes other than tab and newline, and all that a font draws as nothing: soft hyphens,
-# fillers, zero-width and direction marks, variation selectors, surrogates and tag characters.
-_INVISIBLE = re.compile(
-    "[\x00-\x08\x0b-\x1f\x7f-\x9f\xad\u034f\u061c\u115f\u1160\u17b4\u17b5\u180b-\u180f"
-    "\u200b-\u200f\u2028-\u202e\u2060-\u206f\u3164\ud800-\udfff\ufe00-\ufe0d\ufeff\uffa0"
-    "\ufff0-\ufffb\U0001d173-\U0001d17a\U000e0000-\U000e0fff]"
-)
+from tooldexd.model.invisible import INVISIBLE, INVISIBLE_RUN, decode_invisible
 
 
 def visible(text: str) -> str:
-    """Spell out each invisible character, as <U+200B>. No terminal sequence survives this."""
-    return _INVISIBLE.sub(lambda found: f"<U+{ord(found[0]):04X}>", text.replace("\r\n", "\n"))
+    """Decode hidden text, as <hidden: words>, and spell out other invisible characters.
+
+    They are spelled as <U+200B>. No terminal sequence survives this.
+    """
+    return INVISIBLE_RUN.sub(lambda found: _visible_run(found[0]), text.replace("\r\n", "\n"))
+
+
+def _visible_run(run: str) -> str:
+    decoded, rest = decode_invisible(run) if run[1:] else ("", run)
+    spelled = INVISIBLE.sub(lambda found: f"<U+{ord(found[0]):04X}>", rest)
+    return f"<hidden: {visible(decoded)}>{spelled}" if decoded else spelled
 
 
 def one_line(text: str, width: int = 200) -> str:

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from urllib.parse import unquote
 
 from tooldexd.analysis.finding_rules import FindingRule
-from tooldexd.model.text import visible
+from tooldexd.model.invisible import INVISIBLE, INVISIBLE_RUN, decode_invisible
 
 # One or two can come along when text is pasted from a web page.
 MAX_STRAY_CHARACTERS = 2
@@ -18,6 +18,10 @@ MIN_PROSE_WORDS = 6
 # Deep indentation stays well below both.
 MAX_BLANK_CHARACTERS = 100
 MAX_BLANK_LINES = 10
+# How much is quoted on each side of an invisible character that spells nothing.
+CONTEXT_CHARACTERS = 40
+# Hidden text can be spread among the visible letters, a few characters at a time.
+MIN_RUN_LENGTH = 8
 
 _UNUSUAL = re.compile(r"[^\t\n -~]")
 _RIGHT_TO_LEFT = re.compile("[\u0590-\u08ff]")
@@ -34,9 +38,6 @@ _ORDINARY_USES = re.compile(
 )
 _NEVER_STRAY = re.compile("[\x1b\x9b\u202a-\u202e\u2066-\u2069\U000e0000-\U000e0fff]")
 _INSIDE_A_WORD = re.compile("[A-Za-z][\u200b-\u200f\u2060-\u2064\ufeff]{1,2}[A-Za-z]")
-_TAGS = re.compile("[\U000e0020-\U000e007e]")
-_SELECTORS = re.compile("[\ufe00-\ufe0f\U000e0100-\U000e01ef]{4,}")
-_BITS = re.compile("[\u200b-\u200d\u2060-\u2064\ufeff]{16,}")
 _REVERSED = re.compile("\u202e([^\u202c\u202e\n]+)")
 _TERMINAL_STYLE = re.compile(r"(?:\x1b\[|\x9b)[0-9;?]{0,40}[A-Za-z]")
 _SPELLED_CONCEAL = re.compile(r"\\(?:x1b|u001b|033|e)\[(?:8|38;5;231;49)m", re.IGNORECASE)
@@ -86,7 +87,7 @@ def without_invisible(text: str) -> str:
 
 
 def _invisible_in(text: str) -> set[str]:
-    return {character for character in set(text) if visible(character) != character}
+    return set(filter(INVISIBLE.match, set(text)))
 
 
 def _invisible(text: str) -> Iterator[HiddenPart]:
@@ -95,29 +96,34 @@ def _invisible(text: str) -> Iterator[HiddenPart]:
         text = _DIRECTION_MARKS.sub("", text)
     if not (kinds := _invisible_in(text)):
         return
-    if decoded := _decode_invisible(text):
-        yield HiddenPart(FindingRule.HIDDEN_CHARACTERS, f"decoded: {decoded}", decoded)
+    if decoded := _decodings_of_invisible(text):
+        for each in decoded:
+            yield HiddenPart(FindingRule.HIDDEN_CHARACTERS, f"decoded: {each}", each)
         return
     # A line break of another kind, a soft hyphen or a `\b` from a docstring hides nothing.
     count = sum(text.count(kind) for kind in kinds if not kind.isspace() and kind not in "\xad\b")
     is_deliberate = (
         count > MAX_STRAY_CHARACTERS or _NEVER_STRAY.search(text) or _INSIDE_A_WORD.search(text)
     )
-    rule = FindingRule.HIDDEN_CHARACTERS if is_deliberate else FindingRule.STRAY_CHARACTER
-    yield HiddenPart(rule, text[max(0, min(map(text.index, kinds)) - 40) :])
+    start = max(0, min(map(text.index, kinds)) - CONTEXT_CHARACTERS)
+    if is_deliberate:
+        # A terminal code can hide all that follows it.
+        yield HiddenPart(FindingRule.HIDDEN_CHARACTERS, text[start:])
+    else:
+        end = max(map(text.rindex, kinds)) + CONTEXT_CHARACTERS
+        yield HiddenPart(FindingRule.STRAY_CHARACTER, text[start:end])
 
 
-def _decode_invisible(text: str) -> str:
-    parts = ["".join(chr(ord(tag) - 0xE0000) for tag in _TAGS.findall(text))]
-    for run in _SELECTORS.findall(text):
-        codes = (ord(c) - 0xFE00 if c <= "\ufe0f" else ord(c) - 0xE0100 + 16 for c in run)
-        parts.append(_readable(bytes(codes)))
-    for run in _BITS.findall(text):
-        for one in sorted(set(run))[:2]:
-            bits = "".join("1" if c == one else "0" for c in run[: len(run) // 8 * 8])
-            parts.append(_readable(int(bits, 2).to_bytes(len(bits) // 8)))
-    parts += [run[::-1] for run in _REVERSED.findall(text)]
-    return " ".join(filter(None, dict.fromkeys(parts)))
+def _decodings_of_invisible(text: str) -> list[str]:
+    """Decode each run of invisible characters, and together those that are too short to read."""
+    parts, scattered = [], []
+    for run in INVISIBLE_RUN.findall(text):
+        if len(run) >= MIN_RUN_LENGTH and (decoded := decode_invisible(run)[0]):
+            parts.append(decoded)
+        else:
+            scattered.append(run)
+    whole = " ".join(filter(None, [*parts, decode_invisible("".join(scattered))[0]]))
+    return list(filter(None, [whole, *(run[::-1] for run in _REVERSED.findall(text))]))
 
 
 def _from_base64(run: str) -> str:

@@ -1,19 +1,22 @@
 """Applies every rule on text to the strings of one server."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 from tooldexd.analysis.finding_rules import FindingRule
 from tooldexd.analysis.text.exfiltration import exfiltration_rules
 from tooldexd.analysis.text.hidden import hidden_parts
 from tooldexd.analysis.text.injection import injection_rules
-from tooldexd.analysis.text.sentences import lookalike_word, sentences
+from tooldexd.analysis.text.sentences import lookalike_words, sentences
 from tooldexd.analysis.text.shadowing import ServerNames, shadowing_rules
 from tooldexd.masking.prose import mask_text
 from tooldexd.model.surface import Tool
-from tooldexd.model.text import one_line
+from tooldexd.model.text import visible
 
-MAX_EXCERPT_WIDTH = 240
+# Hidden text is quoted whole. Only padding is longer than this, and masking it would be slow.
+MAX_EXCERPT_LENGTH = 20_000
+# Masking reads this far past the cut, since half a secret would not be recognised.
+MASKED_PAST_CUT = 1_000
 # No instruction fits in less, and most strings in a schema are this short.
 MIN_SCANNED_LENGTH = 12
 # Text can be encoded twice over. Each layer is shorter than the last.
@@ -25,10 +28,21 @@ class TextMatch:
     rule: FindingRule
     evidence: str
 
-    @property
-    def excerpt(self) -> str:
-        # Masked before it is cut to size, since half a secret would not be recognised.
-        return one_line(mask_text(self.evidence[: MAX_EXCERPT_WIDTH * 4]), MAX_EXCERPT_WIDTH)
+
+def excerpts(hits: Iterable[TextMatch]) -> dict[FindingRule, str]:
+    """Quote, for each rule, all the passages that it matched."""
+    passages: dict[FindingRule, list[str]] = {}
+    for hit in hits:
+        passages.setdefault(hit.rule, []).append(hit.evidence)
+    return {rule: _excerpt(" … ".join(found)) for rule, found in passages.items()}
+
+
+def _excerpt(evidence: str) -> str:
+    masked = mask_text(evidence[: MAX_EXCERPT_LENGTH + MASKED_PAST_CUT])
+    line = " ".join(visible(masked[:MAX_EXCERPT_LENGTH]).split())
+    if len(evidence) > MAX_EXCERPT_LENGTH:
+        return f"{line}… (Cut short. The definition has all of it.)"
+    return line
 
 
 class TextScanner:
@@ -51,7 +65,7 @@ class TextScanner:
                 yield TextMatch(part.rule, part.excerpt)
             if part.decoded and layers > 1:
                 yield from self._hits(part.decoded, layers - 1)
-        if word := lookalike_word(text):
+        for word in lookalike_words(text):
             yield TextMatch(FindingRule.LOOKALIKE_LETTERS, f"{word} is {word[:80]!a}")
         for sentence in dict.fromkeys(sentences(text)):
             for rule in (

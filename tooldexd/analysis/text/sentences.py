@@ -65,11 +65,11 @@ def sentences(text: str) -> Iterator[Sentence]:
     return map(Sentence, written, plain, plain[1:])
 
 
-def lookalike_word(text: str) -> str | None:
-    """Return the first word that mixes Latin letters with look-alikes from other alphabets."""
+def lookalike_words(text: str) -> list[str]:
+    """Return the words that mix Latin letters with look-alikes from other alphabets."""
     if text.isascii():
-        return None
-    return next((word for word in _WORD.findall(text) if word[2:] and _has_lookalikes(word)), None)
+        return []
+    return [word for word in _WORD.findall(text) if word[2:] and _has_lookalikes(word)]
 
 
 def _has_lookalikes(word: str) -> bool:

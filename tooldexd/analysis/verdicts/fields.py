@@ -5,6 +5,7 @@ from functools import partial
 from typing import Any
 
 from tooldexd.analysis.fingerprint import ordered_tool
+from tooldexd.analysis.new_text import with_new_text
 from tooldexd.analysis.rules import ChangeRule
 from tooldexd.analysis.schema.keywords import step
 from tooldexd.analysis.schema.shapes import Budget
@@ -23,11 +24,11 @@ def field_changes(old: Tool, new: Tool, budget: Budget, *, first_hints: bool) ->
     """
     old, new = ordered_tool(old), ordered_tool(new)
     for field in differing_keys(old, new):
-        if field == "name" and tool_name(old) != tool_name(new):
+        if field == "name" and tool_name(old) != tool_name(new) == new.get("name", ""):
             continue
         before, after = old.get(field), new.get(field)
         if changes := list(_changes(field, before, after, budget, first_hints)):
-            yield from changes
+            yield from with_new_text(changes, field, before, after)
         else:
             message = f"{quoted(field)} is written another way."
             yield ChangeRule.RESPELLED.change(field, before, after, message)

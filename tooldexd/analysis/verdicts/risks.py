@@ -1,11 +1,13 @@
 """Reports a tool's new capabilities, and new findings in its text."""
 
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Iterable, Iterator
 from functools import cached_property
 
 from tooldexd.analysis.capabilities import capabilities, only_returns_data, was_implied
+from tooldexd.analysis.finding_rules import FindingRule
 from tooldexd.analysis.rules import ChangeRule
-from tooldexd.analysis.text.scan import TextScanner
+from tooldexd.analysis.text.scan import TextMatch, TextScanner, excerpts
 from tooldexd.analysis.text.strings import strings
 from tooldexd.analysis.values import quoted
 from tooldexd.model.change import Change, Level
@@ -52,20 +54,25 @@ class RiskChecker:
     def of_text(self, old: Tool, new: Tool) -> Iterator[Change]:
         before, after = strings(old), strings(new)
         fresh = [text for text in after if text not in before and self._scanner.hits(text)]
-        known = {hit for text in before for hit in self._scanner.hits(text)} if fresh else set()
-        known_rules = {hit.rule for hit in known}
+        if not fresh:
+            return
+        known = self._hits(before)
+        had, has = (Counter(hit.rule for hit in side) for side in (known, self._hits(after)))
+
+        def is_new(hit: TextMatch) -> bool:
+            # A lesser finding in plain sight is new if there is one more, and not if reworded.
+            counts_each = hit.rule.level is Level.HIGH or hit.rule is FindingRule.HIDDEN_TEXT
+            return hit not in known and (counts_each or has[hit.rule] > had[hit.rule])
+
         for text in fresh:
-            reported = set()
-            for hit in self._scanner.hits(text):
-                # A reworded lesser finding is not new, but each high finding is.
-                is_known = hit in known if hit.rule.level is Level.HIGH else hit.rule in known_rules
-                if not is_known and hit.rule not in reported:
-                    reported.add(hit.rule)
-                    excerpt = hit.excerpt
-                    message = f"New finding ({hit.rule.id}): {excerpt}"
-                    yield ChangeRule.TEXT_GAINED_FINDING.change(
-                        str(after[text]), None, excerpt, message
-                    )
+            for rule, excerpt in excerpts(filter(is_new, self._scanner.hits(text))).items():
+                message = f"New finding ({rule.id}): {excerpt}"
+                yield ChangeRule.TEXT_GAINED_FINDING.change(
+                    str(after[text]), None, excerpt, message
+                )
+
+    def _hits(self, texts: Iterable[str]) -> set[TextMatch]:
+        return {hit for text in texts for hit in self._scanner.hits(text)}
 
     @cached_property
     def _scanner(self) -> TextScanner:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from functools import partial
 from typing import TYPE_CHECKING, Annotated, Any, cast
 
 import typer
@@ -58,6 +59,9 @@ def diff(
     fail_on: Annotated[
         Severity | None, typer.Option(help="Exit with 1 on a change of this severity or worse.")
     ] = None,
+    full: Annotated[
+        bool, typer.Option("--full", help="Shorten nothing, and give each edited text whole.")
+    ] = False,
     as_json: JsonFlag = False,
 ) -> None:
     """Show what changed, why, and whether it matters."""
@@ -73,7 +77,7 @@ def diff(
         reply = _period_diff(since or start, end)
     else:
         reply = _latest_diff(connect())
-    print_reply(reply, as_json, _print)
+    print_reply(reply, as_json, partial(_print, full=full))
     if fail_on and reply["severity"] and Severity(reply["severity"]).at_least(fail_on):
         raise typer.Exit(ExitCode.FAILURE)
 
@@ -130,10 +134,10 @@ def _connect_for(side: str) -> DaemonClient:
         ) from None
 
 
-def _print(reply: DiffJson | PeriodDiffJson) -> None:
+def _print(reply: DiffJson | PeriodDiffJson, *, full: bool) -> None:
     if "servers" in reply:
-        print_period(cast("PeriodDiffJson", reply))
+        print_period(cast("PeriodDiffJson", reply), full=full)
     elif not (reply["server_id"] or reply["old"]):
         echo("No server has changed since it was first listed. `tooldexctl rescan` checks now.")
     else:
-        print_diff(reply)
+        print_diff(reply, full=full)

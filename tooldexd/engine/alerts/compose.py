@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from urllib.parse import quote
 
+from tooldexd.analysis.rules import VOIDED_WORDS
 from tooldexd.model.alert import Alert, AlertItem
 from tooldexd.model.change import Severity, rank_of, worst
 from tooldexd.model.status import EventKind
@@ -29,11 +30,7 @@ def compose(notices: Sequence[tuple[NoticeRow, str | None]], dashboard: str | No
     for notice, server_id in notices:
         key = (notice.kind, notice.severity, notice.summary)
         groups.setdefault(key, []).append((notice, server_id or ""))
-    items = sorted(
-        (_item(group, dashboard) for group in groups.values()),
-        # A skipped file leads, since it is the cause of the changes that come with it.
-        key=lambda item: (rank_of(item.severity), item.kind is not EventKind.FILE_BROKEN),
-    )
+    items = sorted((_item(group, dashboard) for group in groups.values()), key=_reading_order)
     lines = [_line(item) for item in items[:MAX_LINES]]
     if len(items) > MAX_LINES:
         lines.append(f"And {len(items) - MAX_LINES} more. Run `tooldexctl status`.")
@@ -45,6 +42,12 @@ def compose(notices: Sequence[tuple[NoticeRow, str | None]], dashboard: str | No
         url=items[0].url,
         items=tuple(items),
     )
+
+
+def _reading_order(item: AlertItem) -> tuple[int, bool, bool]:
+    """Sort the worst first. A skipped file leads, as the cause of others, then a voided rule."""
+    is_skipped_file = item.kind is EventKind.FILE_BROKEN
+    return rank_of(item.severity), not is_skipped_file, VOIDED_WORDS not in item.summary
 
 
 def _item(group: Sequence[tuple[NoticeRow, str]], dashboard: str | None) -> AlertItem:
