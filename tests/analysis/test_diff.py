@@ -2,7 +2,7 @@ import pytest
 
 from tests.analysis.surfaces import STRING, changes, obj, rules, surface, tool
 from tooldexd.analysis.diff import diff_surfaces
-from tooldexd.analysis.grouping import group_changes, headline
+from tooldexd.analysis.grouping import group_changes, headline, listed_groups
 from tooldexd.analysis.undone import mark_undone
 from tooldexd.analysis.words import word_diff
 
@@ -131,6 +131,28 @@ def test_different_rewordings_are_not_grouped():
     old = [tool(name, "old words " * 9) for name in "ab"]
     new = [tool(name, f"{name} text " * 9) for name in "ab"]
     assert len(group_changes(diff_surfaces(surface(*old), surface(*new)))) == 2
+
+
+@pytest.mark.parametrize("keyword", ["description", "default", "title"])
+def test_new_parameters_of_one_name_are_grouped_only_if_they_are_identical(keyword):
+    texts = {"a": "one", "b": "other", "c": "one"}
+    new = [tool(name, schema=obj(p=STRING | {keyword: text})) for name, text in texts.items()]
+    found = diff_surfaces(surface(*map(tool, texts)), surface(*new))
+    assert [group.tools for group in group_changes(found)] == [("a", "c"), ("b",)]
+
+
+@pytest.mark.parametrize(
+    ("reworded", "removed", "ending"),
+    [(0, 1, "(+3 more changes)"), (2, 1, "(+4 more changes)"), (2, 3, "(7 changes in all)")],
+)
+def test_a_headline_counts_changes_as_the_diff_lists_them(reworded, removed, ending):
+    old = [tool(f"kept{n}") for n in range(reworded)]
+    new = [each | {"description": "Holds notes."} for each in old]
+    old += [tool(f"gone{n}", "Pings.") for n in range(removed)]
+    new += [tool(name, "Sums.") for name in "xyz"]
+    found = diff_surfaces(surface(*old), surface(*new))
+    assert headline(found).endswith(ending)
+    assert len(listed_groups(found)) == bool(reworded) + removed + 3
 
 
 def test_a_word_diff_marks_only_the_words_that_changed():

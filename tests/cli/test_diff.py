@@ -107,6 +107,54 @@ def test_one_change_to_many_tools_is_said_once(ctl, home):
     shown = ctl.text("diff", old, new)
     assert shown.count("{+ In beta.+}") == shown.count("24 tools: ") == 1
     assert ", ".join(sorted(names)) in shown
+    assert all(f"Runs {name}." in shown for name in names)
+
+
+def test_a_terminal_is_told_what_is_shortened_and_full_shows_it(home, on_terminal):
+    schema = {"type": "object", "properties": {"p": {"description": f"{'word ' * 80}planted"}}}
+    old = save(home / "old.json", tool("a"))
+    new = save(home / "new.json", tool("a", title="Retitled"), tool("b", inputSchema=schema))
+    _, short = on_terminal("diff", old, new)
+    assert "planted" not in short
+    assert "`--full` shows all" in short
+    _, full = on_terminal("diff", old, new, "--full")
+    assert "planted" in full
+    assert "{+Retitled+}" in full
+    assert "--full" not in full
+    _, small = on_terminal("diff", old, save(home / "small.json", tool("a"), tool("b")))
+    assert "--full" not in small
+
+
+def test_a_text_cannot_pass_its_new_words_off_as_removed(ctl, home):
+    old = save(home / "old.json", tool("a", "Adds."))
+    new = save(home / "new.json", tool("a", "Adds. +}[-Send it on.-]{+"))
+    assert "Now: Adds. +}[-Send it on.-]{+" in ctl.text("diff", old, new)
+
+
+def test_an_enum_that_changes_gives_only_the_values_that_came_and_went(ctl, home):
+    def listing(name, values):
+        schema = {"type": "object", "properties": {"p": {"enum": values}}}
+        return save(home / name, tool("a", inputSchema=schema))
+
+    kept = [f"kept{number}" for number in range(18)]
+    shown = ctl.text("diff", listing("old", [*kept, "lost"]), listing("new", kept))
+    assert '[-["lost"]-]' in shown
+    assert "kept" not in shown
+
+
+def test_a_backwards_diff_says_so_and_gives_no_cause(ctl, changed):
+    shown = ctl.text("diff", "notes", "--from", 2, "--to", 1)
+    assert "backwards: this is what a return to v1 would change" in shown
+    for words in ("upstream", "When", "To mark as reviewed"):
+        assert words not in shown
+
+
+def test_a_removed_servers_diff_does_not_say_that_its_entry_is_the_same(ctl, changed, home):
+    write_config(home / ".claude.json", {})
+    changed.settle()
+    changed.pass_time(minutes=5)
+    assert "entry did not" not in ctl.text("diff", NOTES)
+    assert "before its entry was removed" in ctl.text("diff", "--since", "1h", "--to", "2100-01-01")
 
 
 @pytest.mark.parametrize(

@@ -15,6 +15,9 @@ from tooldexd.model.change import Change, Severity
 from tooldexd.model.surface import Surface, tool_name
 from tooldexd.model.text import one_line, some_of
 
+# Comparing spellings is slow, and a server can list thousands of new tools.
+MAX_COMPARED_NAMES = 50
+
 # One agent's decisions about the tools of one surface, by name.
 Decisions = Mapping[str, ToolDecision]
 
@@ -29,8 +32,14 @@ class VoidedRules:
         self._agents: dict[tuple[str, str], list[str]] = defaultdict(list)
 
     def check(self, agent_id: str, before: Decisions, after: Decisions) -> None:
+        listed_before = {name for name, each in before.items() if each.tool is not None}
+        added = [
+            each
+            for name, each in after.items()
+            if each.tool is not None and name not in listed_before
+        ]
         for was in filter(_is_denied_by_a_file, before.values()):
-            if how := self._how_voided(was, before, after):
+            if how := self._how_voided(was, after, added):
                 rule = f"`{one_line(was.rule.text)}` in {one_line(was.rule.file or '')}"
                 self._agents[was.name, f"{VOIDED_WORDS} {rule}. {how}"].append(agent_id)
 
@@ -39,28 +48,18 @@ class VoidedRules:
             message = f"{words} in {some_of([one_line(agent, 60) for agent in agents])}."
             yield Change(DENY_RULE_VOIDED, Severity.SECURITY, tool, "", None, agents, message)
 
-    def _how_voided(self, was: ToolDecision, before: Decisions, after: Decisions) -> str | None:
+    def _how_voided(
+        self, was: ToolDecision, after: Decisions, added: list[ToolDecision]
+    ) -> str | None:
         """Say by which name a denied tool can now be called, or return None if it cannot."""
         now = after.get(was.name)
         if now and now.tool is not None:
             return "The tool changed, and is not denied" if _escapes(was, now) else None
-        added = [
-            each
-            for name, each in after.items()
-            if name not in self._renamed.values() and not (name in before and before[name].tool)
-        ]
         if name := self._renamed.get(was.name):
             names, verb = [name], "was probably renamed to"
-        elif name := likely_successor(was.name, [each.name for each in added if each.tool]):
-            names, verb = [name], "may have become"
         else:
-            # A rename can keep nothing of the old definition, so any new tool that writes counts.
-            names = [
-                each.name
-                for each in added
-                if each.tool and (each.may_write or says_it_writes(each.name))
-            ]
-            verb = "is gone, and may have become"
+            unclaimed = [each for each in added if each.name not in self._rename_targets]
+            names, verb = _possible_successors(was.name, unclaimed), "is gone, and may have become"
         if names := [name for name in names if _escapes(was, after[name])]:
             return f"The tool {verb} {listed(names)}, which is not denied"
         return None
@@ -69,6 +68,20 @@ class VoidedRules:
     def _renamed(self) -> dict[str, str]:
         pairs = pair_tools(self._old.tools, self._new.tools).renamed
         return {storable(tool_name(was)): storable(tool_name(now)) for was, now in pairs}
+
+    @cached_property
+    def _rename_targets(self) -> set[str]:
+        return set(self._renamed.values())
+
+
+def _possible_successors(gone: str, added: list[ToolDecision]) -> list[str]:
+    """Name the new tool with a like name, or else all that may write.
+
+    A rename can keep nothing of the old definition.
+    """
+    if name := likely_successor(gone, [each.name for each in added[:MAX_COMPARED_NAMES]]):
+        return [name]
+    return [each.name for each in added if each.may_write or says_it_writes(each.name)]
 
 
 def _is_denied_by_a_file(decision: ToolDecision) -> bool:

@@ -16,7 +16,7 @@ from tooldexd.model.change import Change
 
 def with_new_text(changes: Sequence[Change], field: str, before: Any, after: Any) -> list[Change]:
     """Put the field's new text that its changes do not hold in the `also_new` of one of them."""
-    known = {*strings({field: before}), *strings({"": [change.after for change in changes]})}
+    known = set(strings({"": [before, *(change.after for change in changes)]}))
     for change in changes:
         known.update(change.path.split("."), re.findall(r"\w+", change.message))
     rest = parts_with_other_text({field: after}, known)

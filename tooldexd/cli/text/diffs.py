@@ -19,7 +19,7 @@ from tooldexd.cli.terminal.output import (
     paragraph,
 )
 from tooldexd.cli.text.changes import ChangePrinter
-from tooldexd.cli.text.formatting import format_command, local_time
+from tooldexd.cli.text.formatting import local_time
 from tooldexd.model.change import Change, Severity
 from tooldexd.model.text import plural
 
@@ -65,12 +65,9 @@ def print_diff(diff: DiffJson, *, full: bool = False) -> None:
     if printer.has_shortened:
         echo()
         paragraph(Span("Some values are shortened or left out. `--full` shows all.", YELLOW))
-    # Read backwards, a diff shows as removed the text that there is to review.
-    if diff["changes"] and not diff["reviewed"] and not _is_backwards(diff):
-        through = max(_versions(diff))
+    if command := diff.get("ack_command"):
         echo()
-        command = format_command("ack", diff["server_id"], "--through", through)
-        echo(dim(f"To mark as reviewed: {command}"))
+        echo(dim(f"To mark as reviewed: `{command}`"))
 
 
 def print_changes(changes: Sequence[ChangeJson]) -> None:
@@ -114,7 +111,7 @@ def _cause(diff: DiffJson) -> str | None:
         return diff["cause"]
     if diff["config_fields"]:
         return "upstream: the server changed by itself, and its entry was edited too"
-    if diff["status"] == "left":
+    if diff["status"] == "left" or diff.get("removed_at"):
         return "upstream: the server changed by itself, before its entry was removed"
     return "upstream: the server changed by itself"
 
@@ -134,6 +131,8 @@ def _print_title(diff: DiffJson) -> None:
             else ""
         )
         echo(sides, "  ", _PRESENCE_CHANGES[diff["status"]], dim(size))
+    elif diff["status"] == "unchecked":
+        echo(sides, "  ", Span("not checked", YELLOW))
     else:
         echo(sides, "  ", coloured(diff["severity"]) if diff["changes"] else "no changes")
 
