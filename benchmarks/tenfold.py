@@ -35,7 +35,8 @@ def ten_years(source, target):
     }
     with closing(_copied(source, target, _TABLES, columns, "copies CROSS JOIN {}")) as db, db:
         db.execute(f"UPDATE servers SET version_id = version_id + {(COPIES - 1) * _ID_STEP}")
-        db.execute(f"UPDATE revisions SET at = at - {(COPIES - 1) * _YEAR_IN_MS}")
+        for table in ("revisions", "statuses"):
+            db.execute(f"UPDATE {table} SET at = at - {(COPIES - 1) * _YEAR_IN_MS}")
 
 
 def ten_times_the_servers(source, target):
@@ -46,7 +47,7 @@ def ten_times_the_servers(source, target):
         "servers.name": name,
         "servers.id": f"client || ':' || {name}",
     }
-    tables = (*_TABLES, "servers", "revisions")
+    tables = (*_TABLES, "servers", "revisions", "statuses")
     _copied(source, target, tables, columns, "{} CROSS JOIN copies").close()
 
 

@@ -80,7 +80,7 @@ def test_the_overview_leads_with_the_worst_and_gives_next_steps(open_page, demo)
     page = open_page(demo, signed_in=False, permissions=["clipboard-read", "clipboard-write"])
     rows = page.locator("#attention > li")
     expect(rows.locator(".pill")).to_have_text(
-        ["Security", "Breaking", "Compatible", "Failing", "Needs trust"]
+        ["Security", "Security", "Failing", "Compatible", "Needs trust"]
     )
     rows.last.get_by_role("button", name="Copy").click()
     expect(rows.last.get_by_role("button")).to_have_text("Copied")
@@ -98,7 +98,9 @@ def test_a_diff_shows_words_and_hidden_text_and_folds_what_is_cosmetic(open_page
 
     page.goto("/diff?server=tracker")
     expect(page.get_by_text("Parameter 'state' no longer allows 'all'.")).to_be_visible()
-    expect(page.locator(".card", has_text="no longer allows").locator("del")).to_have_text('"all",')
+    expect(page.locator(".card", has_text="no longer allows").locator("del")).to_have_text(
+        '["all"]'
+    )
     expect(page.locator(".card", has_text="create_issue")).to_contain_text("project required")
     cosmetic = page.get_by_text("changed in white space only")
     expect(cosmetic).to_be_hidden()

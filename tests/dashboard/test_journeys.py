@@ -45,6 +45,7 @@ def test_a_first_server_appears_where_the_empty_page_said_it_looked(
     expect(page.get_by_text("~/.cursor/mcp.json")).to_be_visible()
     assert serious_violations(page) == []
     write_config(config, {"notes": mock("notes")})
+    page.get_by_role("button", name="Acknowledge").click()
     expect(page.get_by_text("All is well.")).to_be_visible()
     expect(page.locator("#latest")).to_contain_text("First listed, with 1 tool.")
 

@@ -36,7 +36,7 @@ def test_it_builds_its_history_and_touches_nothing_of_the_users(tmp_path, home, 
     assert status["daemon"]["demo"]
     assert [each["severity"] or each["kind"] for each in status["attention"]] == [
         "security",
-        "breaking",
+        "security",
         "failing",
         "compatible",
         "not_trusted",

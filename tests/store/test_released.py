@@ -69,7 +69,40 @@ def test_every_row_can_be_read(released):
 def test_a_daemon_answers_as_that_release_did(released, start_daemon):
     daemon = start_daemon()
     for path, then in released["replies"].items():
-        assert holds(daemon.http.get(path).json(), then), path
+        assert holds(daemon.http.get(path).json(), corrected(then)), path
+
+
+def corrected(reply):
+    """Replace a status that was guessed. The manifest's server was `skipped`, with no record."""
+    for server in reply.get("servers", ()):
+        if server["name"] == "tracker" and "status_recorded" not in server:
+            assert server["probe_status"] == "not_trusted"
+            server["probe_status"] = "not_recorded"
+    return reply
+
+
+@pytest.mark.parametrize("released", ["0001"], indirect=True)
+def test_an_upgrade_invents_no_status(released, start_daemon):
+    daemon = start_daemon()
+    events = daemon.events()
+
+    def team_at(kind):
+        at = next(e["at"] for e in events if e["kind"] == kind and "team" in e["server_id"])
+        server = daemon.server("team", at=at)
+        assert not server["status_recorded"]
+        assert "not_recorded" in [gap["kind"] for gap in server["gaps"]]
+        return server["probe_status"]
+
+    kinds = ("trust_needed", "trust_changed", "baseline", "server_failing")
+    assert list(map(team_at, kinds)) == [
+        "not_trusted",
+        "not_recorded",
+        "found",
+        "connection_failed",
+    ]
+    edited = next(event["at"] for event in events if event["kind"] == "config_changed")
+    assert daemon.server("notes", at=edited)["probe_status"] == "not_recorded"
+    assert daemon.get("/api/gaps", at=edited)["gaps"][0]["kind"] == "broken_file"
 
 
 @pytest.mark.optin

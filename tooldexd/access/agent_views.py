@@ -1,5 +1,6 @@
 """The list of agents, and one agent in full."""
 
+from collections.abc import Sequence
 from pathlib import PurePath
 from typing import Annotated, Any
 
@@ -14,6 +15,7 @@ from tooldexd.access.snapshot import AccessSnapshot, Agent, LoadedServer
 from tooldexd.access.values import Access, AgentKind, Frozen
 from tooldexd.analysis.tokens import surface_tokens, tool_tokens
 from tooldexd.model.change import Finding
+from tooldexd.model.gap import Gap
 from tooldexd.model.surface import Surface
 from tooldexd.schema_name import SchemaName
 
@@ -62,6 +64,7 @@ class AgentDetail(AgentFields, _AgentHead):
     # Of the manifest that declares the agent.
     metadata: Metadata | None
     policy_engines: list[PolicyEngine]
+    gaps: Sequence[Gap] = ()
 
 
 class AgentList(Frozen):
@@ -69,6 +72,7 @@ class AgentList(Frozen):
     total: int
     conflict_errors: int
     conflict_warnings: int
+    gaps: Sequence[Gap] = ()
 
 
 def agents_view(snapshot: AccessSnapshot, surfaces: Surfaces) -> AgentList:

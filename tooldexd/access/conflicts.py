@@ -1,8 +1,11 @@
 """Ids that several files of a manifest define."""
 
+from collections.abc import Sequence
+
 from tooldexd.access.declared import ConflictError, ConflictWarning
 from tooldexd.access.snapshot import AccessSnapshot
 from tooldexd.access.values import Frozen
+from tooldexd.model.gap import Gap
 
 
 class Conflicts(Frozen):
@@ -11,6 +14,7 @@ class Conflicts(Frozen):
     total_errors: int
     total_warnings: int
     has_issues: bool
+    gaps: Sequence[Gap] = ()
 
 
 def conflicts_view(snapshot: AccessSnapshot) -> Conflicts:

@@ -1,7 +1,7 @@
 """Who hands work to whom, and the loops in that."""
 
 from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import pairwise
 from typing import Literal
 
@@ -11,6 +11,7 @@ from tooldexd.access.declared import Delegation
 from tooldexd.access.matrix import AgentName
 from tooldexd.access.snapshot import AccessSnapshot
 from tooldexd.access.values import AgentKind, Frozen
+from tooldexd.model.gap import Gap
 
 # Twenty agents that all delegate to each other have a million loops. Nobody reads that many.
 MAX_LOOPS = 500
@@ -46,6 +47,7 @@ class Orchestration(Frozen):
     agents: list[AgentName]
     # The search stopped at its limit. The shortest loops are the ones listed.
     truncated: bool
+    gaps: Sequence[Gap] = ()
 
 
 def orchestration_view(snapshot: AccessSnapshot) -> Orchestration:

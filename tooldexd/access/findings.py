@@ -7,12 +7,11 @@ from functools import cache
 
 from tooldexd.access.dead_rules import dead_rules, server_name
 from tooldexd.access.decide import Surfaces, ToolDecision, tool_decisions
-from tooldexd.access.hints import hint
+from tooldexd.access.hints import Destructive, destructive
 from tooldexd.access.patterns import cleaned
 from tooldexd.access.snapshot import AccessSnapshot, Agent, LoadedServer, Rule
 from tooldexd.access.values import Access
 from tooldexd.analysis.finding_rules import FindingRule
-from tooldexd.analysis.words import DESTRUCTIVE_VERBS, words_of
 from tooldexd.model.change import Finding, Level
 from tooldexd.model.text import one_line
 
@@ -98,18 +97,17 @@ def _destructive_tools(offered: Offered) -> Iterator[Finding]:
     for server, decision in offered:
         if decision.tool is None or not (decision.runs_unasked or Access.AUTO in decision.outcomes):
             continue
-        marked = hint(decision.tool, "destructiveHint")
-        unmarked = marked is None and not hint(decision.tool, "readOnlyHint")
-        if not (marked or (unmarked and _has_destructive_verb(decision.name))):
+        if not (reason := destructive(decision.name, decision.tool)):
             continue
-        claim = "is marked destructive" if marked else "is destructive by its name"
+        is_marked = reason is Destructive.MARKED
+        claim = "is marked destructive" if is_marked else "is destructive by its name"
         how = "runs without asking"
         if not decision.runs_unasked:
             how = "is `auto`: a model decides whether it runs, and you are not asked"
         some = ", for some arguments" if decision.access is Access.PARTIAL else ""
         yield Finding(
             rule=FindingRule.DESTRUCTIVE_TOOL_AUTO_ALLOWED.id,
-            level=list(Level)[(not marked) + (not decision.runs_unasked)],
+            level=list(Level)[(not is_marked) + (not decision.runs_unasked)],
             server_id=server.id,
             tool=decision.name,
             path=decision.rule.file or "",
@@ -126,10 +124,6 @@ def _advice(rule: Rule) -> str:
         f"To stop that, change the rule `{one_line(rule.text)}` in {one_line(rule.file)}, "
         "or deny or hide the tool."
     )
-
-
-def _has_destructive_verb(name: str) -> bool:
-    return not DESTRUCTIVE_VERBS.isdisjoint(words_of(name))
 
 
 def _collisions(agent: Agent, offered: Offered) -> Iterator[Finding]:

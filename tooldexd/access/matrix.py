@@ -1,12 +1,13 @@
 """Every agent's access to every tool."""
 
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Sequence
 
 from tooldexd.access.decide import Surfaces, ToolDecision, tool_decisions
 from tooldexd.access.hints import Destructive, destructive
 from tooldexd.access.skipped_files import SkippedFileView, skipped_files
 from tooldexd.access.snapshot import AccessSnapshot, Agent
 from tooldexd.access.values import Access, Frozen
+from tooldexd.model.gap import Gap
 
 
 class DecidedBy(Frozen):
@@ -37,6 +38,7 @@ class Matrix(Frozen):
     destructive: dict[str, Destructive]
     matrix: dict[str, MatrixRow]
     skipped_files: list[SkippedFileView]
+    gaps: Sequence[Gap] = ()
 
 
 _NOT_LOADED = Cell(effective_access=Access.NOT_CONFIGURED, decided_by=None)

@@ -2,7 +2,8 @@
 
 import os
 import time
-from contextlib import AbstractContextManager
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass, field
 from datetime import datetime
 
@@ -19,6 +20,7 @@ from tooldexd.model.when import parse_when, utc_now
 from tooldexd.reports.checks import BackgroundCheck
 from tooldexd.reports.files import list_files
 from tooldexd.reports.findings import Findings
+from tooldexd.reports.moment import Moment
 from tooldexd.reports.projects import list_projects
 from tooldexd.reports.views.controls import Progress, ProjectList
 from tooldexd.reports.views.servers import FileList
@@ -54,6 +56,12 @@ class Services:
 
     def read(self) -> AbstractContextManager[Session]:
         return self.context.store.read()
+
+    @contextmanager
+    def moment(self, at: datetime | None = None) -> Iterator[Moment]:
+        """Yield one consistent view of the store, as it is now or was at that time."""
+        with self.read() as db:
+            yield Moment(db, self.context.clock(), at)
 
     def when(self, text: str | None, *, end_of_day: bool = False) -> datetime | None:
         return parse_when(text, self.context.clock(), end_of_day=end_of_day) if text else None
@@ -93,4 +101,4 @@ class Services:
 
     def _find_high(self) -> list[Finding]:
         with self.read() as db:
-            return [each for each in self.findings.current(db).findings if each.level is Level.HIGH]
+            return [each for each in self.findings.current(db) if each.level is Level.HIGH]

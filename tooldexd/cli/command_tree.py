@@ -15,6 +15,7 @@ COMMAND_MODULES = (
     ("Inventory", "status", "status"),
     ("Inventory", "inventory", "servers show tools files"),
     ("Inventory", "findings", "findings"),
+    ("Inventory", "gaps", "gaps"),
     ("Inventory", "rescan", "rescan"),
     ("Inventory", "browser", "open"),
     ("History", "diff", "diff"),

@@ -67,6 +67,9 @@ def absolute_path(path: str | Path) -> Path:
 
 _SERVER_PARAMETER: dict[str, Any] = {"autocompletion": server_names, "callback": require_non_empty}
 
+FailOnGaps = Annotated[
+    bool, typer.Option("--fail-on-gaps", help="Exit with 1 if anything could not be checked.")
+]
 JsonFlag = Annotated[bool, typer.Option("--json", help="Print the reply as JSON.")]
 Yes = Annotated[bool, typer.Option("--yes", "-y", help="Do not ask.")]
 ServerArgument = Annotated[

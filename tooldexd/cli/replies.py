@@ -12,6 +12,19 @@ class Paginated(TypedDict):
     next_cursor: int | None
 
 
+class GapJson(TypedDict):
+    kind: str
+    summary: str
+    next_step: str
+    server_id: str | None
+    path: str | None
+    since: str | None
+
+
+class GapListJson(TypedDict):
+    gaps: list[GapJson]
+
+
 class ProblemJson(TypedDict):
     error: str
     candidates: list[str] | None
@@ -54,6 +67,7 @@ class AttentionJson(TypedDict):
     summary: str
     next_step: str | None
     since: str | None
+    event_id: int | None
     old_launch: MaskedLaunchJson | None
     new_launch: MaskedLaunchJson | None
 
@@ -68,6 +82,7 @@ class StatusJson(TypedDict):
     attention: list[AttentionJson]
     high_findings: int | None
     daemon: DaemonStateJson
+    gaps: list[GapJson]
 
 
 class SignInLinkJson(TypedDict):
@@ -87,10 +102,13 @@ class ToolViewJson(TypedDict):
 
 class FoundToolJson(ToolViewJson):
     server_id: str
+    probe_status: str
+    overdue: bool
 
 
 class ToolPageJson(Paginated):
     tools: list[FoundToolJson]
+    gaps: list[GapJson]
 
 
 class ServerViewJson(TypedDict):
@@ -133,6 +151,10 @@ class ServerViewJson(TypedDict):
     tokens: int
     tools_from: str | None
     discovered_tools: list[ToolViewJson]
+    gaps: list[GapJson]
+    short_name: str
+    overdue: bool
+    status_recorded: bool
 
 
 class ServerListJson(TypedDict):
@@ -141,6 +163,7 @@ class ServerListJson(TypedDict):
     total_tools: int
     total_tokens: int
     at: str | None
+    gaps: list[GapJson]
 
 
 class SourceViewJson(TypedDict):
@@ -174,6 +197,7 @@ class FindingJson(TypedDict):
 class FindingListJson(TypedDict):
     findings: list[FindingJson]
     total: int
+    gaps: list[GapJson]
 
 
 class ProjectViewJson(TypedDict):
@@ -201,6 +225,7 @@ class ChangeJson(TypedDict):
     after: Any
     message: str
     undone: bool
+    also_new: Any
 
 
 class DiffSideJson(TypedDict):
@@ -228,6 +253,7 @@ class DiffJson(TypedDict):
     reviewed: bool
     ack_command: str | None
     removed_at: str | None
+    gaps: list[GapJson]
 
 
 class PeriodDiffJson(TypedDict):
@@ -235,6 +261,7 @@ class PeriodDiffJson(TypedDict):
     until: str
     severity: str | None
     servers: list[DiffJson]
+    gaps: list[GapJson]
 
 
 class VersionViewJson(TypedDict):
@@ -253,6 +280,7 @@ class VersionViewJson(TypedDict):
 
 class VersionPageJson(Paginated):
     versions: list[VersionViewJson]
+    gaps: list[GapJson]
 
 
 class EventViewJson(TypedDict):
@@ -304,6 +332,7 @@ class RescanResultJson(TypedDict):
     servers: int | None
     tools: int | None
     scan_id: int | None
+    gaps: list[GapJson]
 
 
 class ServerRescanResultJson(TypedDict):
@@ -315,6 +344,7 @@ class ServerRescanResultJson(TypedDict):
     duration_ms: int | None
     version: int | None
     changed: bool
+    short_name: str
 
 
 class ClientAnswersJson(TypedDict):
@@ -391,6 +421,7 @@ class AgentToolJson(TypedDict):
     name: str
     effective_access: str
     decided_by: DecidedByJson
+    destructive: str | None
 
 
 class AgentServerJson(TypedDict):
@@ -405,18 +436,12 @@ class AgentServerDetailJson(AgentServerJson):
     tools: list[AgentToolJson]
 
 
-class SkippedFileViewJson(TypedDict):
-    file: str
-    summary: str
-
-
 class _AgentJson(TypedDict):
     id: str
     name: str
     kind: str
     project_path: str | None
     conflicted: bool
-    skipped_files: list[SkippedFileViewJson]
     total_tools: int
     tokens: int
     description: str | None
@@ -432,12 +457,14 @@ class AgentSummaryJson(_AgentJson):
 class AgentDetailJson(_AgentJson):
     servers: list[AgentServerDetailJson]
     findings: list[FindingJson]
+    gaps: list[GapJson]
 
 
 class AgentListJson(TypedDict):
     agents: list[AgentSummaryJson]
     conflict_errors: int
     conflict_warnings: int
+    gaps: list[GapJson]
 
 
 class AgentNameJson(TypedDict):
@@ -457,7 +484,8 @@ class MatrixJson(TypedDict):
     agents: list[AgentNameJson]
     tools: list[str]
     matrix: dict[str, MatrixRowJson]
-    skipped_files: list[SkippedFileViewJson]
+    gaps: list[GapJson]
+    destructive: dict[str, str]
 
 
 class ConflictErrorJson(TypedDict):
@@ -479,6 +507,7 @@ class ConflictsJson(TypedDict):
     errors: list[ConflictErrorJson]
     warnings: list[ConflictWarningJson]
     has_issues: bool
+    gaps: list[GapJson]
 
 
 # Server-sent events that have no schema in the OpenAPI document

@@ -1,12 +1,12 @@
 """The words and colours by which pages show the closed vocabularies."""
 
 import shlex
-from pathlib import PurePath
 from typing import NamedTuple
 
 from tooldexd.access.views import Access, Destructive
 from tooldexd.clients.registry import CLIENTS
 from tooldexd.model.change import Level, Severity
+from tooldexd.model.gap import GapKind
 from tooldexd.model.hints import FIX_SKIPPED_FILE
 from tooldexd.model.status import Cause, EventKind, FileStatus, ProbeStatus
 from tooldexd.model.summary import MaskedLaunch
@@ -43,6 +43,20 @@ STATUSES = {
     ProbeStatus.SKIPPED: Label("Not started", "grey"),
     ProbeStatus.INVALID: Label("Invalid", "amber"),
     ProbeStatus.PENDING: Label("Waiting", "grey"),
+    ProbeStatus.NOT_RECORDED: Label("Not recorded", "grey"),
+}
+GAPS = {
+    GapKind.BROKEN_FILE: Label("Broken file", "red"),
+    GapKind.SKIPPED_FILE: Label("Skipped file", "red"),
+    GapKind.NOT_PROBED: Label("Not probed", "amber"),
+    GapKind.OVERDUE: Label("Overdue", "amber"),
+    GapKind.STALE: Label("Stale", "amber"),
+    GapKind.NOT_LISTED: Label("Not listed", "amber"),
+    GapKind.UNCHECKED: Label("Unchecked", "amber"),
+    GapKind.REMOVED: Label("Removed", "grey"),
+    GapKind.NOT_RECORDED: Label("Not recorded", "grey"),
+    GapKind.LEFT_OUT: Label("Left out", "amber"),
+    GapKind.TRUNCATED: Label("Cut short", "amber"),
 }
 EVENTS = {
     EventKind.SERVER_ADDED: Label("Added", "grey"),
@@ -125,9 +139,16 @@ def client(name: str) -> str:
     return _FAMILIES[max(families, key=len)] if families else name
 
 
-def place(family: str, project_path: str | None) -> str:
-    """Say where an entry or an agent is configured, such as "Cursor · webapp"."""
-    return " · ".join(filter(None, (client(family), PurePath(project_path or "").name)))
+def server_status(server: ServerView) -> Label:
+    """Label a server by its status, but as working only while its listing is current."""
+    if not server.present:
+        return GAPS[GapKind.REMOVED]
+    if server.probe_status is not ProbeStatus.FOUND:
+        return STATUSES[server.probe_status]
+    if server.overdue:
+        return GAPS[GapKind.OVERDUE]
+    is_stale = any(gap.server_id or gap.path == server.source_path for gap in server.gaps)
+    return GAPS[GapKind.STALE] if is_stale else STATUSES[ProbeStatus.FOUND]
 
 
 def command(verb: str, server_id: str, *more: str) -> str:

@@ -2,6 +2,7 @@
 
 import re
 import shlex
+from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from datetime import date, datetime, timedelta
 from typing import Annotated, Any
@@ -22,6 +23,7 @@ from tooldexd.dashboard.renderer import Renderer
 from tooldexd.judging.access_state import rules_as_of
 from tooldexd.model.text import path_text
 from tooldexd.model.when import parse_when, span_in_words
+from tooldexd.reports.moment import Moment
 from tooldexd.store.queries import trends
 
 MAX_CHOICES = 100
@@ -54,6 +56,9 @@ class Page:
         }
         return HTMLResponse(self.renderer.render(template, shared | values))
 
+    def read(self) -> AbstractContextManager[Moment]:
+        return self.daemon.moment(self.at)
+
     def names(self, db: Session) -> Names:
         return Names(trends.entry_names(db), lambda: rules_as_of(db, self.at))
 
@@ -62,7 +67,7 @@ class Page:
         return self.caller >= Caller.BROWSER
 
     @property
-    def moment(self) -> datetime:
+    def shown_time(self) -> datetime:
         return self.at or self.now
 
     @property

@@ -30,6 +30,8 @@ class EntryState:
     error: str | None = None
     # It can hold `hints.ENTRY_ID`.
     hint: str | None = None
+    # Nothing may start it, and `error` says why.
+    barred: bool = False
     # The status is the result of the latest probe.
     probed: bool = False
     # A program that it runs has changed on disk since that probe.
@@ -75,7 +77,9 @@ def entry_state(
     if not present:
         return replace(state, error="It is no longer in its config file.")
     if barred := policy.barred:
-        return replace(state, status=barred.status, error=barred.message, hint=barred.hint)
+        return replace(
+            state, status=barred.status, error=barred.message, hint=barred.hint, barred=True
+        )
     if health and health.launch == policy.launch:
         return _with_probe(state, policy, health)
     unasked = policy.mode in (Mode.SCHEDULED, Mode.ON_CHANGE)

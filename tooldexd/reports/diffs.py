@@ -1,4 +1,4 @@
-"""Builds diffs between two versions of an entry, and over a period."""
+"""Builds diffs between two versions of an entry."""
 
 import re
 import shlex
@@ -19,10 +19,9 @@ from tooldexd.reports.acknowledgement import acknowledgement
 from tooldexd.reports.comparison import claimed_version
 from tooldexd.reports.interim import MAX_SIMILAR_STEPS, Interim, find_interim
 from tooldexd.reports.profiles import first_profile, last_profile, latest_version
-from tooldexd.reports.views.history import Diff, DiffSide, PeriodDiff
+from tooldexd.reports.views.history import Diff, DiffSide
 from tooldexd.store.queries import servers, surfaces, versions
-from tooldexd.store.queries.lookup import find_server, server_key
-from tooldexd.store.queries.servers import EntrySnapshot
+from tooldexd.store.queries.lookup import find_server, short_name
 from tooldexd.store.queries.versions import Step
 from tooldexd.store.tables import ServerRow, VersionRow
 
@@ -51,54 +50,16 @@ def diff_versions(
     first = _number(db, server, latest, start, now) if start else last - 1
     # One version alone asks how the present differs from it.
     is_brief = bool(start and not end and _VERSION.fullmatch(start))
-    diff = _diff(db, server, first or 1, last, ends_only=ends_only, is_brief=is_brief)
+    diff = diff_between(db, server, first or 1, last, ends_only=ends_only, is_brief=is_brief)
     if start and first is None:
         diff.warnings.append(f"It had not been listed by {start!r}; this starts at version 1.")
     return diff
 
 
-def diff_server_since(db: Session, text: str, since: datetime, until: datetime) -> Diff:
-    found = diff_period(db, since, until, server=text).servers
-    server = find_server(db, text)
-    return found[0] if found else Diff(server_id=server.id, status="unchanged")
-
-
-def diff_period(
-    db: Session, since: datetime, until: datetime, *, server: str | None = None
-) -> PeriodDiff:
-    """Return a diff for every entry that changed, appeared or left, the worst first."""
-    if since > until:
-        raise BadInput("The period ends before it starts. Swap its two ends.")
-    keys = versions.changed_between(db, since, until) | servers.configured_between(db, since, until)
-    if only := server_key(db, server):
-        keys &= {only}
-    before = {found.server.key: found for found in servers.snapshots(db, since, keys=keys)}
-    diffs = [
-        diff
-        for after in servers.snapshots(db, until, keys=keys, absent_too=True)
-        if (diff := _over_period(db, before.get(after.server.key), after, since))
-    ]
-    diffs.sort(key=lambda diff: rank_of(diff.severity))
-    severity = worst(diff.severity for diff in diffs)
-    return PeriodDiff(since=since, until=until, severity=severity, servers=diffs)
-
-
-def _over_period(
-    db: Session, before: EntrySnapshot | None, after: EntrySnapshot, since: datetime
-) -> Diff | None:
-    server = after.server
-    diff = Diff(server_id=server.id, status="unchanged")
-    if after.version:
-        known = versions.as_of(db, server.key, since)
-        first = known.number if known else 1
-        diff = _diff(db, server, first, after.version.number)
-    if not after.revision.present:
-        diff.status = "left"
-        diff.tokens_delta = -before.surface.tokens if before and before.surface else 0
-    elif before is None:
-        diff.status = "appeared"
-        diff.tokens_delta = after.surface.tokens if after.surface else 0
-    return None if diff.status == "unchanged" else diff
+def time_of(end: str | None, now: datetime, *, end_of_day: bool = False) -> datetime | None:
+    """Return the time that one end of a diff names, or None if it names a version or nothing."""
+    is_time = end and not _VERSION.fullmatch(end)
+    return parse_when(end or "", now, end_of_day=end_of_day) if is_time else None
 
 
 def _number(
@@ -123,7 +84,7 @@ def _number(
     return version.number if version else None
 
 
-def _diff(
+def diff_between(
     db: Session,
     server: ServerRow,
     first: int,
@@ -155,17 +116,18 @@ def _diff(
     changes = sorted([*changes, *listed], key=lambda change: change.severity.rank)
 
     warnings = comparability_warnings(last_profile(db, old, before), first_profile(db, new, after))
-    warnings += _omissions(server, first, last, unlisted, interim.left_out)
+    name = short_name(db, server) if steps else server.id
+    warnings += _omissions(name, first, last, unlisted, interim.left_out)
     happened = worst({step.severity for step in steps})
     if first > last and rank_of(happened) < rank_of(severity):
         warnings.append(
             f"This runs backwards, and what happened was rated {happened}. "
-            f"`tooldexctl diff {shlex.quote(server.id)} --from {last} --to {first}` shows that."
+            f"`tooldexctl diff {shlex.quote(name)} --from {last} --to {first}` shows that."
         )
     shown = {step.number for step in steps} - {step.number for step in interim.left_out}
     ack = None
     if is_searched and not unlisted and any(step.unreviewed for step in steps):
-        ack = acknowledgement(server.id, shown, versions.waiting(db, server.key))
+        ack = acknowledgement(name, shown, versions.waiting(db, server.key))
 
     old_side = _side(db, server, old, old.last_handshake_id)
     new_side = _side(db, server, new, new.handshake_id)
@@ -191,10 +153,10 @@ def _diff(
 
 
 def _omissions(
-    server: ServerRow, first: int, last: int, unlisted: int, left_out: Sequence[Step]
+    server: str, first: int, last: int, unlisted: int, left_out: Sequence[Step]
 ) -> list[str]:
     """Say what a diff does not show."""
-    name, warnings = shlex.quote(server.id), []
+    name, warnings = shlex.quote(server), []
     if unlisted:
         warnings.append(
             f"This leaves out {plural(unlisted, 'change')} that came and went in between. "

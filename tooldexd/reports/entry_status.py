@@ -1,56 +1,97 @@
-"""Works out an entry's `probe_status`, with its error and hint."""
+"""Loads every entry's status, now or as it was."""
 
-import shlex
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import datetime, timedelta
 
-from tooldexd.model.hints import fill_hint
-from tooldexd.model.state import Health
-from tooldexd.model.status import Mode, ProbeStatus
-from tooldexd.reports.login_advice import LoginAdvice, advise_login
-from tooldexd.store.tables import ProbeRow, RevisionRow, ServerRow
+from sqlmodel import Session
+
+from tooldexd.model.entry_state import EntryState
+from tooldexd.model.status import EventKind, ProbeStatus
+from tooldexd.store.queries import scans, servers, statuses
+from tooldexd.store.queries.servers import EntrySnapshot
+from tooldexd.store.queries.statuses import StoredStatus
+from tooldexd.store.tables import EventRow, ProbeRow
+
+# Old probes are thinned to one a day, so they cannot show a shorter lapse.
+_THINNED_INTERVAL = timedelta(days=1)
 
 
 @dataclass(frozen=True, slots=True)
 class EntryStatus:
-    status: ProbeStatus
-    error: str | None = None
-    hint: str | None = None
-    duration_ms: int | None = None
-    probed_at: datetime | None = None
-    # The latest probe, when the status comes from it.
-    health: Health | None = None
-    login: LoginAdvice | None = None
+    key: int
+    id: str
+    present: bool
+    source_path: str
+    state: EntryState
+    # False before statuses were stored. The state then has only what probes and events show.
+    recorded: bool
+    # Its last successful listing.
+    listed_at: datetime | None
+    overdue: bool
 
 
-def current_status(server: ServerRow) -> EntryStatus:
-    policy, health = server.policy, server.health
-    if not server.present:
-        return EntryStatus(ProbeStatus.SKIPPED, "It is no longer in its config file.")
-    if barred := policy.barred:
-        return EntryStatus(barred.status, barred.message, fill_hint(barred.hint, server.id))
-    if health and health.launch == policy.launch:
-        login = None
-        if health.login and policy.oauth:
-            login = advise_login(server.id, health.login, policy.oauth)
-        hint = (login and login.hint) or fill_hint(health.hint, server.id)
-        return EntryStatus(
-            health.status, health.error, hint, health.duration_ms, health.probed_at, health, login
+def entry_statuses(
+    db: Session, at: datetime | None, time: datetime, ids: Collection[str] | None = None
+) -> dict[str, EntryStatus]:
+    """Return the statuses as of `at`, or the latest, and say which are overdue by `time`."""
+    stored = statuses.as_of(db, at, ids)
+    unrecorded = [row for row in stored if row.state is None]
+    from_probes = _from_probes(db, unrecorded, at, time) if unrecorded else {}
+    found = {}
+    for row in stored:
+        state, listed_at = (row.state, row.listed_at) if row.state else from_probes[row.key]
+        found[row.id] = EntryStatus(
+            key=row.key,
+            id=row.id,
+            present=row.present,
+            source_path=row.source_path,
+            state=state,
+            recorded=row.state is not None,
+            listed_at=listed_at and min(listed_at, time),
+            overdue=row.present and state.is_overdue(time - (listed_at or row.added_at)),
         )
-    unasked = policy.mode in (Mode.SCHEDULED, Mode.ON_CHANGE)
-    if unasked or (policy.probe_when_new and health is None):
-        return EntryStatus(ProbeStatus.PENDING)
-    return EntryStatus(
-        ProbeStatus.SKIPPED,
-        f"Its mode is {policy.mode}. {policy.mode_reason}",
-        f"Run `tooldexctl rescan {shlex.quote(server.id)}` to start it once.",
-    )
+    return found
 
 
-def past_status(server: ServerRow, revision: RevisionRow, probe: ProbeRow | None) -> EntryStatus:
+def _from_probes(
+    db: Session, rows: Sequence[StoredStatus], at: datetime | None, time: datetime
+) -> dict[int, tuple[EntryState, datetime | None]]:
+    """Return what is known of entries with no stored status: a state and the last listing."""
+    keys = [row.key for row in rows]
+    probes, trust = scans.probes_as_of(db, time, keys), statuses.trust_events(db, time)
+    listed = {key: p.at for key, p in scans.probes_as_of(db, time, keys, successful=True).items()}
+    return {
+        key: (_unrecorded_state(entry, probes.get(key), trust.get(key)), listed.get(key))
+        for entry in servers.snapshots(db, at, keys=keys, absent_too=True)
+        for key in [entry.server.key]
+    }
+
+
+def _unrecorded_state(
+    entry: EntrySnapshot, probe: ProbeRow | None, trust: EventRow | None
+) -> EntryState:
+    """Take the status from a probe, unless an edit or a change of trust came after it."""
+    revision, policy = entry.revision, entry.server.policy
+    changed_at = max(revision.at, trust.at) if trust else revision.at
+    status = ProbeStatus.NOT_RECORDED
+    if revision.disabled or (probe and probe.at < changed_at):
+        probe = None
     if revision.disabled:
-        return EntryStatus(ProbeStatus.DISABLED)
-    if probe:
-        return EntryStatus(probe.status, probe.error, None, probe.duration_ms, probe.at)
-    untried = ProbeStatus.NOT_TRUSTED if server.policy.needs_trust else ProbeStatus.PENDING
-    return EntryStatus(untried)
+        status = ProbeStatus.DISABLED
+    elif probe:
+        status = probe.status
+    elif trust and trust.kind is EventKind.TRUST_NEEDED and trust.at >= revision.at:
+        status = ProbeStatus.NOT_TRUSTED
+    # Replies must have a mode and trust, so these are today's.
+    return EntryState(
+        status=status,
+        error=probe.error if probe else None,
+        probed=probe is not None,
+        mode=policy.mode,
+        mode_reason=policy.mode_reason,
+        stale_after=max(policy.stale_after, _THINNED_INTERVAL),
+        needs_trust=policy.needs_trust,
+        trusted=policy.trusted,
+        same_as=policy.same_as,
+    )

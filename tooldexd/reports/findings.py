@@ -10,6 +10,9 @@ from tooldexd.access.views import agent_findings
 from tooldexd.analysis.findings import surface_findings
 from tooldexd.judging.access_state import access_state, access_state_around, find_agent, rules_as_of
 from tooldexd.model.change import Finding
+from tooldexd.reports import gaps
+from tooldexd.reports.agents import find_agents
+from tooldexd.reports.moment import Moment
 from tooldexd.reports.views.servers import FindingList
 from tooldexd.store.queries import servers, surfaces
 from tooldexd.store.queries.lookup import find_server
@@ -22,9 +25,19 @@ class Findings:
     def __init__(self) -> None:
         self._by_digest: dict[bytes, list[Finding]] = {}
 
+    def report(self, moment: Moment, server: str | None, agent: str | None) -> FindingList:
+        """Return the current findings, with the gaps in what was checked for them."""
+        found = self.current(moment.db, server, agent)
+        if agent:
+            server_id = find_server(moment.db, server).id if server else None
+            missed = gaps.of_agents(moment, find_agents(moment, [agent]), server_id)
+        else:
+            missed = gaps.of_selection(moment, server)
+        return FindingList(findings=found, total=len(found), gaps=missed)
+
     def current(
         self, db: Session, server: str | None = None, agent: str | None = None
-    ) -> FindingList:
+    ) -> list[Finding]:
         """Return the current findings, the highest level first.
 
         An agent's are those that name it, and those in the entries and tools of its servers.
@@ -49,8 +62,7 @@ class Findings:
             for finding in agent_findings(state.snapshot, state.surfaces)
             if row is None or finding.server_id in ids
         ]
-        findings = sorted(filter(concerns_agent, findings), key=lambda finding: finding.level.rank)
-        return FindingList(findings=findings, total=len(findings))
+        return sorted(filter(concerns_agent, findings), key=lambda finding: finding.level.rank)
 
     def _of_surface(self, db: Session, row: SurfaceRow) -> list[Finding]:
         known = self._by_digest.get(row.digest)

@@ -108,7 +108,8 @@ def _comparison(step: Step) -> tuple[object, ...]:
 
 
 def _outcome(change: Change) -> tuple[object, ...]:
-    return change.rule, change.severity, change.tool, change.path, _text(change.after)
+    values = _text([change.after, change.also_new])
+    return change.rule, change.severity, change.tool, change.path, values
 
 
 def _text(value: object) -> str:

@@ -31,9 +31,9 @@ class LoginAdvice:
     command: str | None = None
 
 
-def advise_login(entry_id: str, check: LoginCheck, entry: OAuthSummary) -> LoginAdvice:
+def advise_login(name: str, check: LoginCheck, entry: OAuthSummary) -> LoginAdvice:
     """Combine what a probe found with the entry's own fields, since entries can share a probe."""
-    login = shlex.join(["tooldexctl", "login", entry_id])
+    login = shlex.join(["tooldexctl", "login", name])
     needs, hint, command = _obstacle(login, check, entry) or (LoginNeed.SIGN_IN, None, login)
     if hint and check.sent_key:
         hint = f"{CHECK_CREDENTIALS_HINT} {hint.removesuffix(USE_HEADER_HINT)}".strip()

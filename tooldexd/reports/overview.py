@@ -2,22 +2,21 @@
 
 import shlex
 from collections import Counter, defaultdict
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
+from dataclasses import asdict
+from typing import Any
 
-from sqlmodel import Session
-
-from tooldexd.access.views import skipped_files
-from tooldexd.judging.access_state import rules_as_of
 from tooldexd.model.change import Severity, worst
-from tooldexd.model.hints import FIX_BROKEN_FILE, FIX_SKIPPED_FILE
+from tooldexd.model.gap import Gap, GapKind
 from tooldexd.model.status import EventKind, ProbeStatus
 from tooldexd.model.text import plural
 from tooldexd.reports.acknowledgement import acknowledgement
 from tooldexd.reports.interim import MAX_SIMILAR_STEPS
 from tooldexd.reports.inventory import list_servers
-from tooldexd.reports.views.servers import ServerView
+from tooldexd.reports.moment import Moment
+from tooldexd.reports.views.servers import ServerList
 from tooldexd.reports.views.status import Attention, AttentionKind, Overview
-from tooldexd.store.queries import events, flags, versions
+from tooldexd.store.queries import events, versions
 from tooldexd.store.queries.events import UnreviewedEvent
 from tooldexd.store.queries.versions import UnreviewedVersion
 
@@ -41,6 +40,7 @@ _URGENCY: list[Severity | AttentionKind] = [
     "invalid",
     "needs_auth",
     "needs_input",
+    "overdue",
     Severity.COMPATIBLE,
     "new_server",
     Severity.COSMETIC,
@@ -48,31 +48,23 @@ _URGENCY: list[Severity | AttentionKind] = [
 ]
 
 
-def overview(db: Session) -> Overview:
-    inventory = list_servers(db, tools=False)
+def overview(moment: Moment) -> Overview:
+    db, inventory = moment.db, list_servers(moment, tools=False)
     unreviewed: dict[str, list[UnreviewedVersion]] = defaultdict(list)
     for server_id, version in versions.unreviewed(db):
         unreviewed[server_id].append(version)
-    broken = flags.broken_files(db)
-    skipped = skipped_files(rules_as_of(db).agents) if broken else {}
+    skipped = {gap.path for gap in inventory.gaps if gap.kind is GapKind.SKIPPED_FILE}
     waiting_events = [
         _access(each, skipped) if each.event.kind is EventKind.ACCESS_CHANGED else _launch(each)
         for each in events.unreviewed(db)
     ]
     attention = [
         *waiting_events,
-        *(_change(server_id, rows) for server_id, rows in unreviewed.items()),
-        *(_server_problem(view) for view in inventory.servers if view.probe_status in _KINDS),
         *(
-            Attention(
-                kind="broken_file",
-                path=row.path,
-                summary=row.error,
-                next_step=FIX_SKIPPED_FILE if row.path in skipped else FIX_BROKEN_FILE,
-                since=row.since,
-            )
-            for row in broken.values()
+            _change(server_id, moment.short_name(server_id), rows)
+            for server_id, rows in unreviewed.items()
         ),
+        *_problems(moment, inventory),
     ]
     return Overview(
         servers=inventory.total,
@@ -82,10 +74,11 @@ def overview(db: Session) -> Overview:
         unreviewed=sum(map(len, unreviewed.values())) + len(waiting_events),
         scanned_at=inventory.scanned_at,
         attention=sorted(attention, key=_urgency),
+        gaps=inventory.gaps,
     )
 
 
-def _change(server_id: str, rows: list[UnreviewedVersion]) -> Attention:
+def _change(server_id: str, name: str, rows: list[UnreviewedVersion]) -> Attention:
     """Describe unreviewed versions by the worst, which a later and milder one must not hide."""
     severity = worst({row.severity for row in rows})
     leading = next(row for row in reversed(rows) if row.severity is severity)
@@ -95,7 +88,7 @@ def _change(server_id: str, rows: list[UnreviewedVersion]) -> Attention:
         server_id=server_id,
         severity=severity,
         summary=leading.summary + others,
-        next_step=_review_step(server_id, [row.number for row in rows], leading.number),
+        next_step=_review_step(name, [row.number for row in rows], leading.number),
         since=leading.first_seen,
         from_version=rows[0].number - 1,
         to_version=rows[-1].number,
@@ -103,16 +96,16 @@ def _change(server_id: str, rows: list[UnreviewedVersion]) -> Attention:
     )
 
 
-def _review_step(server_id: str, waiting: list[int], worst_version: int) -> str:
+def _review_step(name: str, waiting: list[int], worst_version: int) -> str:
     """Suggest a diff that is short enough to show every step, and the `ack` for only those."""
     start = max(waiting[0], worst_version - MAX_SIMILAR_STEPS + 1)
-    ack = acknowledgement(server_id, range(start, start + MAX_SIMILAR_STEPS), waiting)
+    ack = acknowledgement(name, range(start, start + MAX_SIMILAR_STEPS), waiting)
     assert ack is not None
     first, last = ack.versions[0] - 1, ack.versions[-1]
     ends = f"--from {first} --to {last}" if last - first > 1 else f"--to {last}"
     rest = len(waiting) - len(ack.versions)
     more = f" That leaves {plural(rest, 'version')} to review." if rest else ""
-    return f"Read `tooldexctl diff {shlex.quote(server_id)} {ends}`, then `{ack.command}`.{more}"
+    return f"Read `tooldexctl diff {shlex.quote(name)} {ends} --full`, then `{ack.command}`.{more}"
 
 
 def _launch(found: UnreviewedEvent) -> Attention:
@@ -142,7 +135,7 @@ def _launch(found: UnreviewedEvent) -> Attention:
     )
 
 
-def _access(found: UnreviewedEvent, skipped: Collection[str]) -> Attention:
+def _access(found: UnreviewedEvent, skipped: Collection[str | None]) -> Attention:
     """Describe access that widened. If its cause is a file that is still skipped, say to fix it."""
     event = found.event
     path = event.path if event.path in skipped else None
@@ -161,15 +154,29 @@ def _access(found: UnreviewedEvent, skipped: Collection[str]) -> Attention:
     )
 
 
-def _server_problem(view: ServerView) -> Attention:
-    return Attention(
-        kind=_KINDS[view.probe_status],
-        server_id=view.id,
-        path=view.source_path,
-        summary=view.probe_error or view.probe_status,
-        next_step=view.probe_hint,
-        since=view.failing_since,
-    )
+def _problems(moment: Moment, inventory: ServerList) -> Iterator[Attention]:
+    """Yield the broken files, and the servers that do not work or that a rescan should list."""
+    for gap in inventory.gaps:
+        if gap.path:
+            yield Attention(kind="broken_file", **_fields_of(gap))
+    listings = {gap.server_id: gap for gap in inventory.gaps}
+    for view in inventory.servers:
+        listing = listings.get(view.id)
+        if view.probe_status in _KINDS:
+            yield Attention(
+                kind=_KINDS[view.probe_status],
+                server_id=view.id,
+                path=view.source_path,
+                summary=view.probe_error or view.probe_status,
+                next_step=listing.next_step if listing else view.probe_hint,
+                since=view.failing_since,
+            )
+        elif listing and view.overdue and not moment.statuses[view.id].state.barred:
+            yield Attention(kind="overdue", **_fields_of(listing))
+
+
+def _fields_of(gap: Gap) -> dict[str, Any]:
+    return {name: value for name, value in asdict(gap).items() if name != "kind"}
 
 
 def _urgency(item: Attention) -> tuple[int, bool, str]:

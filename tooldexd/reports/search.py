@@ -1,39 +1,51 @@
 """Searches the tools of all servers."""
 
 from collections.abc import Sequence
-from datetime import datetime
-
-from sqlmodel import Session
 
 from tooldexd.analysis.parameters import parameters
 from tooldexd.analysis.search_query import parse_query
 from tooldexd.analysis.search_text import search_line, search_text
+from tooldexd.reports import gaps
+from tooldexd.reports.entry_status import EntryStatus
 from tooldexd.reports.inventory import tool_fields
+from tooldexd.reports.moment import Moment
 from tooldexd.reports.paging import DEFAULT_PAGE_SIZE
 from tooldexd.reports.views.servers import FoundTool, ToolPage, ToolView
 from tooldexd.store.queries.lookup import server_key
-from tooldexd.store.queries.search import find_tools
+from tooldexd.store.queries.search import ToolMatch, find_tools
 from tooldexd.store.search_index import match_texts
 
 
 def search_tools(
-    db: Session,
+    moment: Moment,
     query: str = "",
     *,
     server: str | None = None,
-    at: datetime | None = None,
     cursor: int | None = None,
     limit: int = DEFAULT_PAGE_SIZE,
 ) -> ToolPage:
     """Find the tools that have every word and quoted phrase, those that are named so first."""
-    offset = cursor or 0
+    db, offset, terms = moment.db, cursor or 0, parse_query(query)
     matches, total = find_tools(
-        db, parse_query(query), at=at, server_key=server_key(db, server), offset=offset, limit=limit
+        db, terms, at=moment.past, server_key=server_key(db, server), offset=offset, limit=limit
     )
+    ids = {match.server_id for match in matches}
+    missed = gaps.of_selection(moment, server) if server else gaps.of_machine(moment, also=ids)
+    statuses = moment.statuses_of(ids)
     return ToolPage(
-        tools=[FoundTool(server_id=m.server_id, **tool_fields(m.tool, m.tokens)) for m in matches],
+        tools=[_found_tool(match, statuses[match.server_id]) for match in matches],
         total=total,
         next_cursor=offset + limit if offset + limit < total else None,
+        gaps=missed,
+    )
+
+
+def _found_tool(match: ToolMatch, status: EntryStatus) -> FoundTool:
+    return FoundTool(
+        server_id=match.server_id,
+        probe_status=status.state.status,
+        overdue=status.overdue,
+        **tool_fields(match.tool, match.tokens),
     )
 
 

@@ -244,7 +244,8 @@ class EventRow(TableWithId, table=True):
     summary: str
     version: int | None = None
     path: str | None = None
-    # A widening of access that the user has yet to acknowledge. Nothing else here ever changes.
+    # Wider access, a new server or a new launch that the user has yet to acknowledge.
+    # Nothing else here ever changes.
     unreviewed: bool = Field(default=False, index=True)
 
 

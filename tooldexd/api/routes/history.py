@@ -7,7 +7,7 @@ from fastapi import APIRouter, Query
 
 from tooldexd.api.parameters import At, Cursor, Daemon, Limit, Name, Since, Until
 from tooldexd.model.errors import BadInput
-from tooldexd.reports import diffs, history, profiles
+from tooldexd.reports import gaps, history, periods, profiles
 from tooldexd.reports.paging import DEFAULT_PAGE_SIZE
 from tooldexd.reports.views.history import Diff, PeriodDiff, VersionPage
 
@@ -28,9 +28,9 @@ def list_versions(
     limit: Limit = DEFAULT_PAGE_SIZE,
 ) -> VersionPage:
     """List versions across servers, newest first, or one tool's under any of its names."""
-    with daemon.read() as db:
-        return history.list_versions(
-            db,
+    with daemon.moment() as moment:
+        page = history.list_versions(
+            moment.db,
             server=server,
             tool=tool,
             since=since,
@@ -38,6 +38,8 @@ def list_versions(
             cursor=cursor,
             limit=limit,
         )
+        page.gaps = gaps.of_selection(moment, server)
+    return page
 
 
 @router.get("/servers/{id:path}/history")
@@ -62,29 +64,27 @@ def diff_server(
     end: Annotated[str | None, Query(alias="to", description=_VERSION_OR_TIME_HELP)] = None,
 ) -> Diff:
     """Compare two versions of one entry, by default the last two, with what came and went."""
-    now = daemon.context.clock()
     if since and (start or end):
         raise BadInput("Give either `since`, or `from` and `to`.")
-    with daemon.read() as db:
+    with daemon.moment() as moment:
         if since:
-            return diffs.diff_server_since(db, name, since, max(since, now))
-        return diffs.diff_versions(db, name, now, start, end)
+            return periods.diff_server_since(moment, name, since)
+        return periods.diff_server(moment, name, start, end)
 
 
 @router.get("/diff")
 def diff_period(daemon: Daemon, since: Since, until: Until) -> PeriodDiff:
     """List the entries that changed, appeared or left in a period, by default the last week."""
-    now = daemon.context.clock()
-    until = until or max(now, since or now)
-    with daemon.read() as db:
-        return diffs.diff_period(db, since or until - DEFAULT_PERIOD, until)
+    with daemon.moment() as moment:
+        until = until or max(moment.now, since or moment.now)
+        return periods.diff_period(moment, since or until - DEFAULT_PERIOD, until)
 
 
 @router.get("/compare")
-def compare_servers(daemon: Daemon, a: str, b: str) -> Diff:
-    """Compare two entries as they are now, such as one server in two clients."""
-    with daemon.read() as db:
-        return profiles.diff_servers(db, a, b)
+def compare_servers(daemon: Daemon, a: str, b: str, at: At) -> Diff:
+    """Compare two entries, such as one server in two clients."""
+    with daemon.moment(at) as moment:
+        return profiles.diff_servers(moment, a, b)
 
 
 @router.get("/servers/{id:path}/profile")

@@ -24,14 +24,14 @@ def list_servers(
     at: At,
     tools: WithTools = True,
     status: Annotated[
-        StatusFilter | None, Query(description="A probe status, `outage` or `removed`.")
+        StatusFilter | None, Query(description="A probe status, `outage`, `overdue` or `removed`.")
     ] = None,
     client: Annotated[str | None, Query(description="A client id, or a family.")] = None,
 ) -> ServerList:
     """List every entry, with its tools. The totals count only those that pass the filters."""
-    with daemon.read() as db:
+    with daemon.moment(at) as moment:
         stderr = caller >= Caller.BROWSER
-        return filter_servers(db, at, status=status, client=client, tools=tools, stderr=stderr)
+        return filter_servers(moment, status=status, client=client, tools=tools, stderr=stderr)
 
 
 @router.get("/servers/{id:path}/mode")
@@ -46,8 +46,8 @@ def show_server(
     daemon: Daemon, caller: CurrentCaller, name: Name, at: At, tools: WithTools = True
 ) -> ServerView:
     """Show one entry, with its tools."""
-    with daemon.read() as db:
-        return inventory.show_server(db, name, at, tools=tools, stderr=caller >= Caller.BROWSER)
+    with daemon.moment(at) as moment:
+        return inventory.show_server(moment, name, tools=tools, stderr=caller >= Caller.BROWSER)
 
 
 @router.get("/tools")
@@ -60,8 +60,8 @@ def search_tools(
     limit: Limit = DEFAULT_PAGE_SIZE,
 ) -> ToolPage:
     """Find the tools with every word of `q` in their name, description or parameters."""
-    with daemon.read() as db:
-        return search.search_tools(db, q, server=server, at=at, cursor=cursor, limit=limit)
+    with daemon.moment(at) as moment:
+        return search.search_tools(moment, q, server=server, cursor=cursor, limit=limit)
 
 
 @router.get("/files")
@@ -79,5 +79,5 @@ def list_findings(
     ] = None,
 ) -> FindingList:
     """List the problems in the current tools, entries and agents, the highest level first."""
-    with daemon.read() as db:
-        return daemon.findings.current(db, server, agent)
+    with daemon.moment() as moment:
+        return daemon.findings.report(moment, server, agent)

@@ -87,8 +87,8 @@ async def login(
         await signing_in
         scan = daemon.controls.rescan_url(server)
         await scan.ended()
-        with daemon.read() as db:
-            results = server_results(db, [server.id], scan.id)
+        with daemon.moment() as moment:
+            results = server_results(moment, [server.id], scan.id)
         for result in results:
             yield ServerSentEvent(event="done", data=result)
     except TooldexError as error:

@@ -9,6 +9,7 @@ from fastapi.sse import EventSourceResponse, ServerSentEvent
 from tooldexd.api.callers import Caller
 from tooldexd.api.errors import Problem
 from tooldexd.api.parameters import CurrentCaller, Daemon, Name, only
+from tooldexd.api.services import Services
 from tooldexd.engine.actions import client_status
 from tooldexd.engine.scan import Scan
 from tooldexd.model.errors import NotFound, TooldexError
@@ -25,20 +26,23 @@ async def rescan(daemon: Daemon, caller: CurrentCaller) -> RescanResult:
         return RescanResult(status="already_scanning")
     scan = daemon.controls.rescan(caller.reason(named=False))
     await scan.ended()
-    with daemon.read() as db:
-        return rescan_result(db, scan.id)
+    return _result(daemon, caller, scan)
 
 
 @router.post("/servers/{id:path}/rescan")
 async def rescan_server(daemon: Daemon, caller: CurrentCaller, name: Name) -> ServerRescanResult:
     """Probe one entry, and answer when it is stored."""
     server = await daemon.controls.find(name)
-    scan = daemon.controls.rescan_one(server, caller.reason(named=True))
-    await scan.ended()
-    with daemon.read() as db:
-        for result in server_results(db, [server.id], scan.id):
+    scan = await daemon.controls.probe_one(server, caller.reason(named=True))
+    with daemon.moment() as moment:
+        for result in server_results(moment, [server.id], scan.id):
             return result
     raise NotFound(f"{server.id} was forgotten while it was being probed.")
+
+
+def _result(daemon: Services, caller: Caller, scan: Scan) -> RescanResult:
+    with daemon.moment() as moment:
+        return rescan_result(moment, scan.id, scan.planned, signed_in=caller >= Caller.BROWSER)
 
 
 async def _new_rescan(daemon: Daemon, caller: CurrentCaller) -> Scan:
@@ -49,18 +53,17 @@ async def _new_rescan(daemon: Daemon, caller: CurrentCaller) -> Scan:
 
 @router.post("/rescan/stream", response_class=EventSourceResponse)
 async def stream_rescan(
-    daemon: Daemon, scan: Annotated[Scan, Depends(_new_rescan)]
+    daemon: Daemon, caller: CurrentCaller, scan: Annotated[Scan, Depends(_new_rescan)]
 ) -> AsyncIterator[ServerSentEvent]:
     """Start a new scan. Sends `planned`, a `probed` for each entry, then `done` or `error`."""
     yield ServerSentEvent(event="planned", data={"scan_id": scan.id, "server_ids": scan.planned})
     try:
         async for entry_ids in scan.probed():
-            with daemon.read() as db:
-                results = server_results(db, entry_ids, scan.id)
+            with daemon.moment() as moment:
+                results = server_results(moment, entry_ids, scan.id)
             for result in results:
                 yield ServerSentEvent(event="probed", data=result)
-        with daemon.read() as db:
-            last = ServerSentEvent(event="done", data=rescan_result(db, scan.id))
+        last = ServerSentEvent(event="done", data=_result(daemon, caller, scan))
     except TooldexError as error:
         last = ServerSentEvent(event="error", data=Problem(error=str(error)))
     yield last

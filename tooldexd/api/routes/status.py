@@ -3,10 +3,12 @@
 from fastapi import APIRouter
 
 from tooldexd import __version__
-from tooldexd.api.parameters import Daemon
+from tooldexd.api.parameters import At, Daemon
 from tooldexd.model.when import utc_now
+from tooldexd.reports import gaps
 from tooldexd.reports.overview import overview
 from tooldexd.reports.views.controls import Progress
+from tooldexd.reports.views.gaps import GapList
 from tooldexd.reports.views.status import Liveness, Status
 
 router = APIRouter(tags=["daemon"])
@@ -23,8 +25,16 @@ def status(daemon: Daemon) -> Status:
     """Show the daemon, the totals, and what needs attention."""
     checked = daemon.high_findings.at(daemon.context.change_signal.count)
     high = len(checked.findings) if checked.is_current or checked.findings else None
-    with daemon.read() as db:
-        return Status(**dict(overview(db)), high_findings=high, daemon=daemon.daemon_state(db))
+    with daemon.moment() as moment:
+        state = daemon.daemon_state(moment.db)
+        return Status(**dict(overview(moment)), high_findings=high, daemon=state)
+
+
+@router.get("/gaps")
+def list_gaps(daemon: Daemon, at: At, server: str | None = None) -> GapList:
+    """List what is not known, or rests on an old listing, each with the next step."""
+    with daemon.moment(at) as moment:
+        return GapList(gaps=gaps.of_selection(moment, server))
 
 
 @router.get("/progress")

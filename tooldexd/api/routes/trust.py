@@ -62,8 +62,9 @@ async def trust(daemon: Daemon, grant: Grant) -> Trusted:
         await daemon.controls.grant_trust(grant.digests, grant.mode)
     )
     await scan.ended()
-    with daemon.read() as db:
-        return Trusted(trusted=list(grant.digests), results=server_results(db, scan.named, scan.id))
+    with daemon.moment() as moment:
+        results = server_results(moment, scan.named, scan.id)
+    return Trusted(trusted=list(grant.digests), results=results)
 
 
 @router.post("/untrust")

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from functools import partial
 from typing import TYPE_CHECKING, Annotated
 
@@ -22,7 +23,6 @@ from tooldexd.cli.terminal.output import (
     fields,
     heading,
     paragraph,
-    print_reply,
 )
 from tooldexd.cli.terminal.tables import table
 from tooldexd.cli.text.access import (
@@ -31,14 +31,14 @@ from tooldexd.cli.text.access import (
     deciding_rule,
     destructive_mark,
     print_auto_note,
-    print_skipped_files,
 )
 from tooldexd.cli.text.findings import print_findings
 from tooldexd.cli.text.formatting import tokens
+from tooldexd.cli.text.gaps import gaps_of, print_answer
 from tooldexd.model.text import plural
 
 if TYPE_CHECKING:
-    from tooldexd.cli.replies import AgentDetailJson, AgentListJson, ConflictsJson
+    from tooldexd.cli.replies import AgentDetailJson, AgentListJson, AgentServerJson, ConflictsJson
 
 
 app = new_app()
@@ -60,16 +60,16 @@ def agents(
 ) -> None:
     """List every agent, with its servers and their token cost."""
     if agent:
-        print_reply(connect().get(f"/api/agents/{segment(agent)}", at=at), as_json, _print_agent)
+        print_answer(connect().get(f"/api/agents/{segment(agent)}", at=at), as_json, _print_agent)
     else:
         describe = partial(_print_agents, is_past=bool(at))
-        print_reply(connect().get("/api/agents", at=at), as_json, describe)
+        print_answer(connect().get("/api/agents", at=at), as_json, describe)
 
 
 @app.command()
 def conflicts(at: AtOption = None, as_json: JsonFlag = False) -> None:
     """List the ids that several files of a tooldex.yml manifest define."""
-    print_reply(connect().get("/api/conflicts", at=at), as_json, _print_conflicts)
+    print_answer(connect().get("/api/conflicts", at=at), as_json, _print_conflicts)
 
 
 def _print_agents(reply: AgentListJson, *, is_past: bool) -> None:
@@ -81,24 +81,31 @@ def _print_agents(reply: AgentListJson, *, is_past: bool) -> None:
         [
             agent["id"],
             agent["kind"],
-            f"{agent['total_tools']:,}",
+            f"{agent['total_tools']:,}{'+' if _has_unlisted(agent['servers']) else ''}",
             f"{agent['tokens']:,}",
-            ", ".join(server["name"] for server in agent["servers"]),
+            ", ".join(
+                server["name"] + ("" if server["listed"] else " (not listed)")
+                for server in agent["servers"]
+            ),
         ]
         for agent in reply["agents"]
     )
     headers = ["AGENT", "KIND", "TOOLS", "TOKENS", "SERVERS"]
     table(headers, rows, right={"TOOLS", "TOKENS"}, cut_last=True)
-    print_skipped_files(*reply["agents"])
     if count := reply["conflict_errors"] + reply["conflict_warnings"]:
         echo()
         echo(Span(f"The manifest has {plural(count, 'conflict')}: `tooldexctl conflicts`.", YELLOW))
+
+
+def _has_unlisted(servers: Iterable[AgentServerJson]) -> bool:
+    return not all(server["listed"] for server in servers)
 
 
 def _print_agent(agent: AgentDetailJson) -> None:
     echo(bold(agent["id"]), dim(f"  {agent['kind']}"))
     tools = [tool for server in agent["servers"] for tool in server["tools"]]
     delegation = agent["orchestration"]
+    unlisted = ", besides those not listed" if _has_unlisted(agent["servers"]) else ""
     conflict = Span("Several files define it: `tooldexctl conflicts`.", RED)
     fields(
         [
@@ -107,13 +114,12 @@ def _print_agent(agent: AgentDetailJson) -> None:
             ("Project", agent["project_path"]),
             ("Owner", agent["owner"]),
             ("Status", None if agent["status"] == "active" else agent["status"]),
-            ("Tools", f"{agent['total_tools']:,} ({tokens(agent['tokens'])})"),
+            ("Tools", f"{agent['total_tools']:,} ({tokens(agent['tokens'])}){unlisted}"),
             ("Access", access_counts(tools)),
             ("Delegates to", ", ".join(delegation["can_delegate_to"]) if delegation else None),
             ("Conflict", conflict if agent["conflicted"] else None),
         ]
     )
-    print_skipped_files(agent)
     if len(agent["servers"]) > 1:
         _print_costs(agent)
     for server in agent["servers"]:
@@ -123,7 +129,7 @@ def _print_agent(agent: AgentDetailJson) -> None:
             [
                 tool["name"],
                 coloured(tool["effective_access"]),
-                destructive_mark(tool.get("destructive")),  # type: ignore[arg-type]
+                destructive_mark(tool.get("destructive")),
                 deciding_rule(tool),
             ]
             for tool in server["tools"]
@@ -152,7 +158,9 @@ def _print_costs(agent: AgentDetailJson) -> None:
 
 
 def _print_conflicts(reply: ConflictsJson) -> None:
-    if not reply["has_issues"]:
+    if not reply["has_issues"] and gaps_of(reply):
+        echo("Conflicts could not be ruled out, since a manifest cannot be read.")
+    elif not reply["has_issues"]:
         echo("No conflicts: no id is defined in two files of a tooldex.yml.")
     for error in reply["errors"]:
         echo(Span("error", RED), "  ", bold(f"{error['entity_type']} {error['id']}"))

@@ -11,10 +11,23 @@ import typer
 from tooldexd.cli.client import DaemonClient, NoDaemon, connect, server_route
 from tooldexd.cli.completion import server_names
 from tooldexd.cli.failures import ExitCode
-from tooldexd.cli.parameters import JsonFlag, SinceOption, new_app, reject_flags, require_non_empty
+from tooldexd.cli.parameters import (
+    FailOnGaps,
+    JsonFlag,
+    SinceOption,
+    new_app,
+    reject_flags,
+    require_non_empty,
+)
 from tooldexd.cli.profiles.files import is_file, read_profile
-from tooldexd.cli.terminal.output import echo, print_reply
+from tooldexd.cli.terminal.output import echo
 from tooldexd.cli.text.diffs import print_diff, print_period
+from tooldexd.cli.text.gaps import (
+    gaps_of,
+    print_answer,
+    qualified,
+    server_gaps,
+)
 from tooldexd.model.change import Severity
 from tooldexd.model.errors import BadInput
 from tooldexd.model.text import path_text
@@ -59,6 +72,7 @@ def diff(
     fail_on: Annotated[
         Severity | None, typer.Option(help="Exit with 1 on a change of this severity or worse.")
     ] = None,
+    fail_on_gaps: FailOnGaps = False,
     full: Annotated[
         bool, typer.Option("--full", help="Shorten nothing, and give each edited text whole.")
     ] = False,
@@ -77,19 +91,23 @@ def diff(
         reply = _period_diff(since or start, end)
     else:
         reply = _latest_diff(connect())
-    print_reply(reply, as_json, partial(_print, full=full))
-    if fail_on and reply["severity"] and Severity(reply["severity"]).at_least(fail_on):
+    print_answer(reply, as_json, partial(_print, full=full), is_gate=bool(fail_on or fail_on_gaps))
+    found = fail_on and reply["severity"] and Severity(reply["severity"]).at_least(fail_on)
+    if found or (fail_on_gaps and gaps_of(reply)):
         raise typer.Exit(ExitCode.FAILURE)
 
 
 def _latest_diff(client: DaemonClient) -> DiffJson:
+    """Return the latest change anywhere, with the gaps in which a later one may be."""
     page: VersionPageJson = client.get("/api/history", baselines=False, limit=1)
-    for found in page["versions"]:
-        route = server_route(found["server_id"], "diff")
-        return cast("DiffJson", client.get(route, to=found["version"]))
-    from tooldexd.reports.views.history import Diff
+    if page["versions"]:
+        (found,) = page["versions"]
+        latest = client.get(server_route(found["server_id"], "diff"), to=found["version"])
+    else:
+        from tooldexd.reports.views.history import Diff
 
-    return cast("DiffJson", Diff(status="unchanged").model_dump(mode="json"))
+        latest = Diff(status="unchanged").model_dump(mode="json")
+    return cast("DiffJson", latest | {"gaps": gaps_of(page)})
 
 
 def _server_diff(name: str, start: str | None, end: str | None, since: str | None) -> DiffJson:
@@ -116,7 +134,8 @@ def _compare(old: str, new: str) -> DiffJson:
     from tooldexd.reports.comparison import diff_profiles
 
     result = diff_profiles(path_text(old), profiles[0], path_text(new), profiles[1])
-    return cast("DiffJson", result.model_dump(mode="json"))
+    missed = [gap for side in (old, new) if not is_file(side) for gap in server_gaps(side)]
+    return cast("DiffJson", result.model_dump(mode="json") | {"gaps": missed})
 
 
 def _profile(side: str) -> Any:
@@ -138,6 +157,7 @@ def _print(reply: DiffJson | PeriodDiffJson, *, full: bool) -> None:
     if "servers" in reply:
         print_period(cast("PeriodDiffJson", reply), full=full)
     elif not (reply["server_id"] or reply["old"]):
-        echo("No server has changed since it was first listed. `tooldexctl rescan` checks now.")
+        claim = qualified("No server has changed since it was first listed", reply)
+        echo(f"{claim} `tooldexctl rescan` checks now.")
     else:
         print_diff(reply, full=full)

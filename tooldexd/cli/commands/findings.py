@@ -11,10 +11,11 @@ import typer
 from tooldexd.cli.client import connect
 from tooldexd.cli.completion import agent_names, server_names
 from tooldexd.cli.failures import ExitCode
-from tooldexd.cli.parameters import JsonFlag, new_app, reject_flags, require_non_empty
+from tooldexd.cli.parameters import FailOnGaps, JsonFlag, new_app, reject_flags, require_non_empty
 from tooldexd.cli.profiles.files import is_file, read_profile
-from tooldexd.cli.terminal.output import echo, print_reply
+from tooldexd.cli.terminal.output import echo
 from tooldexd.cli.text.findings import print_findings
+from tooldexd.cli.text.gaps import gaps_of, print_answer, qualified
 from tooldexd.model.change import Level
 from tooldexd.model.text import plural
 
@@ -49,6 +50,7 @@ def findings(
     fail_on: Annotated[
         Level | None, typer.Option(help="Exit with 1 on a finding of this level or higher.")
     ] = None,
+    fail_on_gaps: FailOnGaps = False,
     as_json: JsonFlag = False,
 ) -> None:
     """List problems in the current tools, entries and agents."""
@@ -58,8 +60,10 @@ def findings(
     else:
         reply = connect().get("/api/findings", server=subject, agent=agent)
     scope = " and ".join(filter(None, (subject, agent)))
-    print_reply(reply, as_json, partial(_print_report, scope=scope))
-    if fail_on and any(Level(each["level"]).rank <= fail_on.rank for each in reply["findings"]):
+    is_gate = bool(fail_on or fail_on_gaps)
+    print_answer(reply, as_json, partial(_print_report, scope=scope), is_gate=is_gate)
+    found = fail_on and any(Level(each["level"]).rank <= fail_on.rank for each in reply["findings"])
+    if found or (fail_on_gaps and gaps_of(reply)):
         raise typer.Exit(ExitCode.FAILURE)
 
 
@@ -75,8 +79,8 @@ def _in_file(name: str) -> FindingListJson:
 
 def _print_report(reply: FindingListJson, scope: str) -> None:
     if not reply["findings"]:
-        about = f" for {scope}" if scope else ""
-        echo(f"No findings{about}. The checks are heuristics, so that is no proof of safety.")
+        claim = qualified(f"No findings for {scope}" if scope else "No findings", reply)
+        echo(f"{claim} The checks are heuristics, so that is no proof of safety.")
         return
     levels = Counter(finding["level"] for finding in reply["findings"])
     counts = ", ".join(f"{count:,} {level}" for level, count in levels.items())

@@ -21,6 +21,7 @@ from tooldexd.cli.terminal.output import Part, bold, coloured, dim, echo, print_
 from tooldexd.cli.terminal.tables import table
 from tooldexd.cli.text.diffs import print_changes
 from tooldexd.cli.text.formatting import local_time, single_line
+from tooldexd.cli.text.gaps import gaps_of, print_gaps
 from tooldexd.model.text import plural
 from tooldexd.model.version_ranges import parse_ranges
 
@@ -64,6 +65,7 @@ def history(
         echo(
             "No version is on record. The first comes when a server is listed: `tooldexctl status`."
         )
+    print_gaps(gaps_of(reply))
     note_more(reply, reply["versions"], "versions")
 
 

@@ -16,6 +16,7 @@ from tooldexd.cli.parameters import (
     ServerArgument,
     ServerFilter,
     new_app,
+    require_non_empty,
 )
 from tooldexd.cli.terminal.output import (
     RED,
@@ -32,12 +33,19 @@ from tooldexd.cli.terminal.output import (
 )
 from tooldexd.cli.terminal.tables import table
 from tooldexd.cli.text.formatting import local_time, single_line, tokens
-from tooldexd.cli.text.servers import print_server, print_tools
+from tooldexd.cli.text.gaps import gaps_of, print_answer, print_gaps
+from tooldexd.cli.text.servers import print_server, print_tools, status_word
 from tooldexd.model.hints import FIX_SKIPPED_FILE
 from tooldexd.model.text import plural
 
 if TYPE_CHECKING:
-    from tooldexd.cli.replies import FileListJson, ServerListJson, ServerViewJson, ToolPageJson
+    from tooldexd.cli.replies import (
+        FileListJson,
+        FoundToolJson,
+        ServerListJson,
+        ServerViewJson,
+        ToolPageJson,
+    )
 
 
 app = new_app()
@@ -46,9 +54,22 @@ Full = Annotated[bool, typer.Option("--full", help="Whole descriptions, and para
 
 
 @app.command()
-def servers(at: AtOption = None, as_json: JsonFlag = False) -> None:
+def servers(
+    status: Annotated[
+        str | None,
+        typer.Option(
+            "--status",
+            metavar="STATUS",
+            callback=require_non_empty,
+            help="Only this status, or `outage`, `overdue` or `removed`.",
+        ),
+    ] = None,
+    at: AtOption = None,
+    as_json: JsonFlag = False,
+) -> None:
     """List every server, with its status and token cost."""
-    print_reply(connect().get("/api/servers", at=at, tools=as_json), as_json, _print_servers)
+    reply = connect().get("/api/servers", status=status, at=at, tools=as_json)
+    print_answer(reply, as_json, partial(_print_servers, status=status))
 
 
 @app.command()
@@ -56,9 +77,8 @@ def show(
     server: ServerArgument, at: AtOption = None, full: Full = False, as_json: JsonFlag = False
 ) -> None:
     """Show one server: its entry, its last probe and its tools."""
-    print_reply(
-        connect().get(server_route(server), at=at), as_json, partial(print_server, full=full)
-    )
+    describe = partial(print_server, full=full, is_past=bool(at))
+    print_reply(connect().get(server_route(server), at=at), as_json, describe)
 
 
 @app.command()
@@ -80,16 +100,18 @@ def tools(
     )
     if as_json:
         print_json(reply)
-    elif reply["tools"]:
-        print_tools([(tool["server_id"], tool) for tool in reply["tools"]], full=full)
+        return
+    if reply["tools"]:
+        print_tools([(_server_of(tool), tool) for tool in reply["tools"]], full=full)
         note_more(reply, reply["tools"], "tools")
     elif words:
         paragraph(
-            f"No tool has {words!r} in its name, description or parameters. Try fewer words.",
+            f"No known tool has {words!r} in its name, description or parameters. Try fewer words.",
             indent=0,
         )
     else:
         echo("No tools are known. `tooldexctl servers` shows the status of each server.")
+    print_gaps(gaps_of(reply))
 
 
 @app.command()
@@ -101,8 +123,19 @@ def files(
     print_reply(connect().get("/api/files"), as_json, partial(_print_files, every=every))
 
 
-def _print_servers(reply: ServerListJson) -> None:
+def _server_of(tool: FoundToolJson) -> str:
+    """Name a tool's server, and its status unless that is a current listing."""
+    status = tool.get("probe_status", "found")
+    if status == "found" and tool.get("overdue"):
+        status = "overdue"
+    return tool["server_id"] + ("" if status == "found" else f" ({status})")
+
+
+def _print_servers(reply: ServerListJson, *, status: str | None) -> None:
     then = f" at {local_time(reply['at'])}" if reply["at"] else ""
+    if status and not reply["servers"]:
+        echo(f"No server has the status {status}{then}.")
+        return
     if not reply["servers"]:
         advice = "`tooldexctl files --all` shows where tooldexd looked."
         echo(
@@ -133,7 +166,7 @@ def _server_row(server: ServerViewJson) -> list[Part]:
     ]
     return [
         server["id"],
-        coloured(server["probe_status"]),
+        status_word(server),
         f"{server['tool_count']:,}" if listed else "-",
         f"{server['tokens']:,}" if listed else "-",
         f"v{server['version']}" if server["version"] else "-",

@@ -27,7 +27,6 @@ from tooldexd.cli.terminal.output import (
     dim,
     echo,
     escape_line,
-    print_reply,
     terminal_width,
 )
 from tooldexd.cli.terminal.tables import COLUMN_GAP, table
@@ -37,8 +36,8 @@ from tooldexd.cli.text.access import (
     deciding_rule,
     destructive_mark,
     print_auto_note,
-    print_skipped_files,
 )
+from tooldexd.cli.text.gaps import gaps_of, print_answer, warn_of_gaps
 
 if TYPE_CHECKING:
     from tooldexd.cli.replies import CellJson, MatrixJson
@@ -88,7 +87,11 @@ def matrix(
     reply: MatrixJson = connect().get("/api/policy/matrix", agent=agent, at=at, **filters)
     if not (reply["tools"] or as_json or as_csv):
         echo(_why_empty(is_filtered=bool(agent) or any(filters.values()), is_past=bool(at)))
-    print_reply(reply, as_json, _print_csv if as_csv else _print_matrix)
+    if as_csv:
+        _print_csv(reply)
+        warn_of_gaps(gaps_of(reply))
+    else:
+        print_answer(reply, as_json, _print_matrix)
 
 
 def _why_empty(*, is_filtered: bool, is_past: bool) -> str:
@@ -114,7 +117,7 @@ def _escape_csv_cell(text: str) -> str:
 def _print_matrix(reply: MatrixJson) -> None:
     """Print tools in blocks, each under only the agents that load them."""
     # A daemon that has not been restarted since an upgrade lacks the field.
-    reasons: dict[str, str] = reply.get("destructive", {})  # type: ignore[assignment]
+    reasons = reply.get("destructive", {})
     blocks: dict[tuple[str, ...], dict[str, list[CellJson]]] = defaultdict(dict)
     for key in reply["tools"]:
         cells = {agent: row["tools"][key] for agent, row in reply["matrix"].items()}
@@ -127,7 +130,6 @@ def _print_matrix(reply: MatrixJson) -> None:
     print_auto_note(
         (agent, cell) for agent, row in reply["matrix"].items() for cell in row["tools"].values()
     )
-    print_skipped_files(reply)
 
 
 def _print_block(

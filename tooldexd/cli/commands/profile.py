@@ -12,6 +12,7 @@ from tooldexd.cli.completion import server_names
 from tooldexd.cli.parameters import AtOption, new_app, reject_flags, require_non_empty
 from tooldexd.cli.profiles.files import STANDARD_STREAM, check_target, write_profile
 from tooldexd.cli.terminal.output import echo, print_json
+from tooldexd.cli.text.gaps import server_gaps, warn_of_gaps
 from tooldexd.model.errors import BadInput
 from tooldexd.model.text import plural
 
@@ -100,6 +101,7 @@ def profile(
     if servers:
         reject_flags("with a SERVER, whose stored tools are written", {"--timeout": timeout})
         result = connect().get(server_route(servers[0], "profile"), at=at)
+        warn_of_gaps(server_gaps(servers[0], at))
     else:
         reject_flags("without a SERVER", {"--at": at})
         from tooldexd.cli.profiles.direct import command_launch, profile_of, url_launch

@@ -9,6 +9,7 @@ from tooldexd.cli.client import DaemonClient, NoDaemon, RequestRefused, connect,
 from tooldexd.cli.terminal.output import echo, print_reply
 from tooldexd.cli.terminal.progress import progress_line
 from tooldexd.cli.terminal.tables import MAX_COLUMN_WIDTH
+from tooldexd.cli.text.gaps import gaps_of, print_gaps
 from tooldexd.cli.text.probes import print_probe
 from tooldexd.model.text import plural
 
@@ -61,4 +62,9 @@ def run_scan(client: DaemonClient, *, quiet: bool) -> RescanResultJson:
 
 def print_totals(done: RescanResultJson) -> None:
     counts = f"{plural(done['servers'] or 0, 'server')}, {plural(done['tools'] or 0, 'tool')}"
+    # Each probe that failed has been printed as it ended.
+    gaps = [gap for gap in gaps_of(done) if gap["kind"] == "not_probed" or gap["path"]]
+    if left_out := sum(gap["kind"] == "not_probed" for gap in gaps):
+        counts += f", {left_out:,} not probed"
     echo(f"Scan {done['scan_id']}: {counts}." if done["scan_id"] else f"{counts}.")
+    print_gaps(gaps)

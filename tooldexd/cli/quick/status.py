@@ -20,6 +20,7 @@ from tooldexd.cli.terminal.output import (
     print_reply,
 )
 from tooldexd.cli.text.formatting import ago, single_line, tokens
+from tooldexd.cli.text.gaps import gaps_of, print_gaps, qualified
 from tooldexd.model.text import plural
 from tooldexd.model.when import span_in_words
 
@@ -40,11 +41,16 @@ def _print_status(reply: StatusJson) -> None:
             _print_attention(item)
     elif not reply["servers"]:
         echo("No server was found. `tooldexctl files --all` shows where tooldexd looked.")
-    elif not reply["high_findings"]:
-        echo("Nothing needs attention.")
+    elif reply["high_findings"] is None:
+        echo("No change waits for review. The tools are still being checked for findings.")
+    elif not reply["high_findings"] and not reply["daemon"]["problems"]:
+        echo(qualified("Nothing needs attention", reply))
     if reply["high_findings"]:
         found = plural(reply["high_findings"], "high finding")
         echo(Span(found, RED), " in the current tools and rules. Read `tooldexctl findings`.")
+    problems = [item for item in reply["attention"] if not (item["severity"] or item["event_id"])]
+    said = {item["server_id"] or item["path"] for item in problems}
+    print_gaps([gap for gap in gaps_of(reply) if (gap["server_id"] or gap["path"]) not in said])
 
 
 def _print_daemon(reply: StatusJson) -> None:

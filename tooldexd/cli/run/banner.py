@@ -16,7 +16,10 @@ def print_address(version: str, url: str, note: str) -> None:
 
 
 def print_counts(inventory: ServerListJson, files: FileListJson) -> None:
-    unlisted = sum(server["probe_status"] != "found" for server in inventory["servers"])
+    unlisted = sum(
+        server["probe_status"] != "found" or server.get("overdue", False)
+        for server in inventory["servers"]
+    )
     suffix = f" ({unlisted} not listed: see `tooldexctl servers`)" if unlisted else ""
     print(f"  Found      {_format_counts(inventory)}{suffix}", flush=True)
     _print_files(inventory, files)
@@ -29,7 +32,10 @@ def print_summary(inventory: ServerListJson, files: FileListJson) -> None:
         status = server["probe_status"]
         tools = plural(server["tool_count"], "tool") if server["version"] else ""
         print(f"{one_line(server['id']):<{width}}  {status:<17}  {tools}".rstrip())
-        if status not in ("found", "disabled"):
+        if status == "found":
+            for gap in (gap for gap in server.get("gaps", ()) if gap["server_id"]):
+                print(f"    {one_line(gap['summary'], 600)}\n    {one_line(gap['next_step'], 600)}")
+        elif status != "disabled":
             for line in filter(None, (server["probe_error"], server["probe_hint"])):
                 print(f"    {one_line(line, 600)}")
     print(f"{_format_counts(inventory)}.", flush=True)

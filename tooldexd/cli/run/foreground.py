@@ -24,6 +24,7 @@ from tooldexd.model.status import Mode
 from tooldexd.model.text import visible
 from tooldexd.reports.files import list_files
 from tooldexd.reports.inventory import list_servers
+from tooldexd.reports.moment import Moment
 from tooldexd.settings import Setup
 
 if TYPE_CHECKING:
@@ -78,7 +79,7 @@ def _summary_replies(engine: Engine) -> tuple[ServerListJson, FileListJson]:
         if not matching(context.config.discovery.entries, name):
             print(visible(f"--no-probe: no server is called {name!r}."), file=sys.stderr)
     with context.store.read() as db:
-        inventory = list_servers(db, tools=False)
+        inventory = list_servers(Moment(db, context.clock()), tools=False)
     files = list_files(context.settled.sources, (), context.config.access)
     return cast("ServerListJson", inventory.model_dump()), cast("FileListJson", files.model_dump())
 

@@ -21,7 +21,7 @@ _WORDS_BY_STYLE = {
     BOLD_RED: "security high",
     RED: "breaking denied failing timeout connection_failed protocol_error missing_command invalid "
     "parse_error read_error broken_file file_broken server_failing interrupted",
-    YELLOW: "medium ask partial needs_auth needs_input not_trusted trust_needed upstream",
+    YELLOW: "medium ask partial needs_auth needs_input not_trusted trust_needed upstream overdue",
     MAGENTA: "auto",
     GREEN: "found allowed compatible server_recovered file_recovered",
     DIM: "cosmetic low disabled skipped pending baseline not_found empty not_configured",

@@ -7,28 +7,22 @@ from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
 from tooldexd.cli.terminal.output import (
-    RED,
     YELLOW,
     Span,
     coloured,
     dim,
     echo,
-    heading,
     paragraph,
     terminal_width,
 )
 from tooldexd.cli.text.formatting import single_line
-from tooldexd.model.hints import FIX_SKIPPED_FILE
 from tooldexd.model.text import some_of
 
 if TYPE_CHECKING:
     from tooldexd.cli.replies import (
-        AgentDetailJson,
-        AgentSummaryJson,
         AgentToolJson,
         CellJson,
         DecidedByJson,
-        MatrixJson,
     )
 
 # Each value of access, with its mark in a compact matrix and its meaning.
@@ -83,20 +77,6 @@ def print_auto_note(cells: Iterable[tuple[str, CellJson | AgentToolJson]]) -> No
     for rule, agents in agents_by_rule.items():
         paragraph(rule, indent=4, lead="  •")
         paragraph(dim(f"for {some_of(list(agents))}"), indent=6)
-
-
-def print_skipped_files(*replies: AgentSummaryJson | AgentDetailJson | MatrixJson) -> None:
-    """Print each file that a client skips, once, with its cause and the fix."""
-    # A daemon that has not been restarted since an upgrade lacks the field.
-    found = {
-        each["file"]: each["summary"]
-        for reply in replies
-        for each in reply.get("skipped_files", ())
-    }
-    for file, summary in found.items():
-        heading(file)
-        paragraph(Span(summary, RED))
-        paragraph(dim(FIX_SKIPPED_FILE))
 
 
 def _rule_text(decided_by: DecidedByJson) -> str:

@@ -20,6 +20,7 @@ from tooldexd.cli.terminal.output import (
 )
 from tooldexd.cli.text.changes import ChangePrinter
 from tooldexd.cli.text.formatting import local_time
+from tooldexd.cli.text.gaps import gaps_of
 from tooldexd.model.change import Change, Severity
 from tooldexd.model.text import plural
 
@@ -34,7 +35,7 @@ def print_period(period: PeriodDiffJson, *, full: bool = False) -> None:
     span = f"between {local_time(period['since'])} and {local_time(period['until'])}"
     diffs = period["servers"]
     if not diffs:
-        echo(f"Nothing changed {span}.")
+        echo(f"No change was seen {span}." if gaps_of(period) else f"Nothing changed {span}.")
         return
     echo(f"{plural(len(diffs), 'server')} changed, appeared or left {span}.")
     for diff in diffs:
@@ -65,7 +66,7 @@ def print_diff(diff: DiffJson, *, full: bool = False) -> None:
     if printer.has_shortened:
         echo()
         paragraph(Span("Some values are shortened or left out. `--full` shows all.", YELLOW))
-    if command := diff.get("ack_command"):
+    elif command := diff.get("ack_command"):
         echo()
         echo(dim(f"To mark as reviewed: `{command}`"))
 
@@ -133,8 +134,10 @@ def _print_title(diff: DiffJson) -> None:
         echo(sides, "  ", _PRESENCE_CHANGES[diff["status"]], dim(size))
     elif diff["status"] == "unchecked":
         echo(sides, "  ", Span("not checked", YELLOW))
+    elif diff["changes"]:
+        echo(sides, "  ", coloured(diff["severity"]))
     else:
-        echo(sides, "  ", coloured(diff["severity"]) if diff["changes"] else "no changes")
+        echo(sides, "  ", "no changes as last listed" if gaps_of(diff) else "no changes")
 
 
 def _print_facts(diff: DiffJson, old: DiffSideJson, new: DiffSideJson) -> None:

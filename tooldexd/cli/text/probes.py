@@ -21,6 +21,7 @@ def print_probe(result: ServerRescanResultJson, width: int = 0) -> None:
         return
     change_hint = ""
     if result["changed"] and (result["version"] or 0) > 1:
-        change_hint = f"  changed: {format_command('diff', result['server_id'])}"
+        name = result.get("short_name", result["server_id"])
+        change_hint = f"  changed: {format_command('diff', name)}"
     size, took = plural(result["tool_count"], "tool"), milliseconds(result["duration_ms"])
     echo(subject, coloured(status), f"  {size}", dim(f"  {took}"), Span(change_hint, YELLOW))

@@ -21,6 +21,7 @@ from tooldexd.cli.terminal.output import (
 )
 from tooldexd.cli.terminal.tables import table
 from tooldexd.cli.text.formatting import ago, local_time, milliseconds, single_line, tokens
+from tooldexd.cli.text.gaps import gaps_of, print_gaps
 from tooldexd.model.text import plural
 
 if TYPE_CHECKING:
@@ -34,9 +35,12 @@ _PARTIAL_SOURCES = {
 _POINTER_TO_STDERR = re.compile(r"Its stderr, in `tooldexctl show .*?`, may say why\. ?")
 
 
-def print_server(server: ServerViewJson, *, full: bool) -> None:
+def print_server(server: ServerViewJson, *, full: bool, is_past: bool) -> None:
+    if is_past:
+        # That was the next step then.
+        server = server | {"probe_hint": None}
     gone = "" if server["present"] else "  (no longer in its config file)"
-    echo(bold(server["id"]), "  ", coloured(server["probe_status"]), Span(gone, YELLOW))
+    echo(bold(server["id"]), "  ", status_word(server), Span(gone, YELLOW))
     fields([*_problem_fields(server), *_entry_fields(server), *_probe_fields(server)])
     for title, text in (
         ("Last lines of stderr", server["stderr_tail"]),
@@ -50,6 +54,18 @@ def print_server(server: ServerViewJson, *, full: bool) -> None:
         remarks.append("stale: from the last successful probe" if server["stale"] else None)
         heading(plural(len(tools), "tool"), dim(f" ({'; '.join(filter(None, remarks))})"))
         print_tools([("", tool) for tool in tools], full=full, indent=2)
+    # A problem with its next step has been printed above.
+    is_said = server["probe_error"] and server["probe_hint"]
+    print_gaps([gap for gap in gaps_of(server) if not (is_said and gap["server_id"])])
+
+
+def status_word(server: ServerViewJson) -> Span:
+    """Colour a server's status, which is `found` only while its listing is current."""
+    if not server["present"]:
+        return dim("removed")
+    if server["probe_status"] == "found" and server.get("overdue"):
+        return Span("overdue", YELLOW)
+    return coloured(server["probe_status"])
 
 
 def client_note(server: ServerViewJson) -> str:
@@ -113,6 +129,9 @@ def _entry_fields(server: ServerViewJson) -> Iterator[tuple[str, Part | None]]:
     yield "Env", ", ".join(server["env"])
     yield "Headers", ", ".join(server["headers"])
     yield from (("Also", f"{name}: {value}") for name, value in server["extras"].items())
+    if not server.get("status_recorded", True):
+        yield "Mode", "not recorded"
+        return
     yield "Mode", f"{server['mode']}: {server['mode_reason']}"
     if server["mode"] == "off":
         yield "", client_note(server)

@@ -5,12 +5,11 @@ from itertools import groupby
 
 from fastapi import APIRouter, Response
 
-from tooldexd.access import views
 from tooldexd.api.parameters import Name
 from tooldexd.dashboard.graph import draw
 from tooldexd.dashboard.page import CurrentPage
 from tooldexd.dashboard.paging import PageNumber, paginate
-from tooldexd.judging.access_state import access_state, find_agent, rules_as_of
+from tooldexd.reports import agents
 
 router = APIRouter()
 
@@ -21,9 +20,8 @@ _NO_TOOL = (None,)
 
 @router.get("/agents")
 def show_agents(page: CurrentPage, q: str = "", number: PageNumber = 1) -> Response:
-    with page.daemon.read() as db:
-        state = access_state(db, page.at)
-        listing = views.agents_view(state.snapshot, state.surfaces)
+    with page.read() as moment:
+        db, listing = moment.db, agents.list_agents(moment)
         names, words = page.names(db), q.casefold().split()
         chosen = [
             agent
@@ -35,6 +33,7 @@ def show_agents(page: CurrentPage, q: str = "", number: PageNumber = 1) -> Respo
             db,
             "agents",
             listing=listing,
+            gaps=listing.gaps,
             part=paginate(chosen, number),
             max_tokens=max([1, *(agent.tokens for agent in listing.agents)]),
         )
@@ -42,10 +41,8 @@ def show_agents(page: CurrentPage, q: str = "", number: PageNumber = 1) -> Respo
 
 @router.get("/agents/{id:path}")
 def show_agent(page: CurrentPage, name: Name, number: PageNumber = 1) -> Response:
-    with page.daemon.read() as db:
-        state = access_state(db, page.at)
-        agent_id = find_agent(state.snapshot, name, page.at)
-        agent = views.agent_view(state.snapshot, state.surfaces, agent_id)
+    with page.read() as moment:
+        db, agent = moment.db, agents.show_agent(moment, name)
         # A server with no known tools still gets its heading.
         rows = [(server, tool) for server in agent.servers for tool in server.tools or _NO_TOOL]
         part = paginate(rows, number, TOOLS_PER_PAGE)
@@ -69,12 +66,13 @@ def show_agent(page: CurrentPage, name: Name, number: PageNumber = 1) -> Respons
 
 @router.get("/delegation")
 def show_delegation(page: CurrentPage, number: PageNumber = 1) -> Response:
-    with page.daemon.read() as db:
-        view = views.orchestration_view(rules_as_of(db, page.at))
+    with page.read() as moment:
+        db, view = moment.db, agents.show_delegation(moment)
         return page.render(
             db,
             "delegation",
             view=view,
+            gaps=view.gaps,
             drawing=draw(view, page.names(db).agent),
             part=paginate(sorted(view.issues, key=lambda loop: loop.intentional), number),
         )
@@ -82,5 +80,6 @@ def show_delegation(page: CurrentPage, number: PageNumber = 1) -> Response:
 
 @router.get("/conflicts")
 def show_conflicts(page: CurrentPage) -> Response:
-    with page.daemon.read() as db:
-        return page.render(db, "conflicts", view=views.conflicts_view(rules_as_of(db, page.at)))
+    with page.read() as moment:
+        view = agents.list_conflicts(moment)
+        return page.render(moment.db, "conflicts", view=view, gaps=view.gaps)

@@ -14,14 +14,13 @@ from tooldexd.dashboard.changes import ChangeCard, cards, grouped
 from tooldexd.dashboard.page import CurrentPage
 from tooldexd.dashboard.paging import ListPage, PageNumber, paginate
 from tooldexd.dashboard.review import review_link, worst_first
-from tooldexd.judging.access_state import rules_as_of
 from tooldexd.model.change import Severity, rank_of, worst
 from tooldexd.model.errors import BadInput
 from tooldexd.model.version_ranges import parse_ranges
+from tooldexd.reports import gaps
 from tooldexd.reports.acknowledgement import acknowledgement
-from tooldexd.reports.comparison import diff_profiles
 from tooldexd.reports.diffs import diff_versions
-from tooldexd.reports.profiles import latest_version, server_profile
+from tooldexd.reports.profiles import diff_servers, latest_version
 from tooldexd.reports.views.history import Diff
 from tooldexd.store.queries import versions
 from tooldexd.store.queries.lookup import find_server
@@ -55,7 +54,8 @@ def show_diff(
 ) -> Response:
     if not server:
         raise BadInput("A diff needs a server. Open one from the timeline or a server's page.")
-    with page.daemon.read() as db:
+    with page.read() as moment:
+        db = moment.db
         entry = find_server(db, server)
         whole = diff_versions(db, entry.id, page.now, start, end or page.to.at, ends_only=True)
         first, last = _version_range(whole)
@@ -77,30 +77,29 @@ def show_diff(
         ack = acknowledgement(entry.id, shown, waiting) if review or len(steps) == 1 else None
         # A step that was opened by itself leads to the review of the earlier ones that wait.
         is_offered = ack and (review or unpaged or ack.is_from_oldest)
+        latest = _latest(db, entry, page.at)
         return page.render(
             db,
             "diff",
             server=entry,
             first=first,
             last=last,
-            latest=_latest(db, entry, page.at),
+            latest=latest,
+            gaps=gaps.of_servers(moment, [entry.id]) if last == latest else [],
             sections=sections,
             review=review,
             worst_step=worst({step.severity for step in steps}),
             waiting=waiting,
             review_link=review_link(db, page.to, entry, waiting) if waiting else None,
             ack=ack if is_offered else None,
-            agents={agent.id: agent.name for agent in rules_as_of(db, page.at).agents},
         )
 
 
 @router.get("/compare")
 def show_comparison(page: CurrentPage, a: str, b: str, number: PageNumber = 1) -> Response:
-    with page.daemon.read() as db:
-        old, new = find_server(db, a).id, find_server(db, b).id
-        profiles = [server_profile(db, name, page.at) for name in (old, new)]
-        diff = diff_profiles(old, profiles[0], new, profiles[1])
-        return page.render(db, "compare", section=_section(diff, number))
+    with page.read() as moment:
+        section = _section(diff_servers(moment, a, b), number)
+        return page.render(moment.db, "compare", section=section)
 
 
 def _latest(db: Session, entry: ServerRow, at: datetime | None) -> int:

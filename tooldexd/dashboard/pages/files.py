@@ -20,10 +20,11 @@ def show_files(page: CurrentPage, number: PageNumber = 1) -> Response:
         listing.files, key=lambda file: (not file.skipped, worst_first.index(file.status))
     )
     part = paginate(files, number, FILES_PER_PAGE)
-    with page.daemon.read() as db:
+    with page.read() as moment:
+        db = moment.db
         if page.at:
             return page.render(db, "only_now", tab="Files")
-        servers = list_servers(db, tools=False).servers
+        servers = list_servers(moment, tools=False).servers
         return page.render(
             db,
             "files",

@@ -6,7 +6,7 @@ from fastapi import APIRouter, Response
 
 from tooldexd.dashboard.page import CurrentPage
 from tooldexd.dashboard.paging import PageNumber, paginate
-from tooldexd.judging.access_state import find_agent, rules_as_of
+from tooldexd.judging.access_state import find_agent
 from tooldexd.model.change import Level
 from tooldexd.store.queries.lookup import find_server
 
@@ -21,15 +21,17 @@ def show_findings(
     agent: str = "",
     number: PageNumber = 1,
 ) -> Response:
-    with page.daemon.read() as db:
+    with page.read() as moment:
+        db = moment.db
         if page.at:
             return page.render(db, "only_now", tab="Findings")
-        found = page.daemon.findings.current(db, server, agent).findings
-        chosen = [finding for finding in found if level in ("", finding.level)]
+        found = page.daemon.findings.report(moment, server, agent)
+        chosen = [finding for finding in found.findings if level in ("", finding.level)]
         return page.render(
             db,
             "findings",
             part=paginate(chosen, number),
+            gaps=found.gaps,
             server_id=find_server(db, server).id if server else "",
-            agent_id=find_agent(rules_as_of(db), agent) if agent else "",
+            agent_id=find_agent(moment.rules, agent) if agent else "",
         )

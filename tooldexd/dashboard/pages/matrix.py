@@ -7,10 +7,11 @@ from typing import Annotated, Literal
 
 from fastapi import APIRouter, Query, Response
 
-from tooldexd.access.views import Access, Cell, Destructive, matrix_view
+from tooldexd.access.views import Access, Cell, Destructive
 from tooldexd.dashboard.page import CurrentPage
 from tooldexd.dashboard.paging import PageNumber, paginate
-from tooldexd.judging.access_state import access_state, find_agent
+from tooldexd.judging.access_state import find_agent
+from tooldexd.reports.agents import access_matrix
 from tooldexd.store.queries.lookup import find_server
 
 router = APIRouter()
@@ -38,23 +39,21 @@ def show_matrix(
     number: PageNumber = 1,
     columns: Annotated[int, Query(ge=1, le=10**6)] = 1,
 ) -> Response:
-    with page.daemon.read() as db:
-        state = access_state(db, page.at)
-        snapshot, surfaces = state.snapshot, state.surfaces
+    with page.read() as moment:
+        db, snapshot = moment.db, moment.rules
         server_id = find_server(db, server).id if server else ""
-        prefix = f"{server_id}/" if server else ""
         agent_id = find_agent(snapshot, agent, page.at) if agent else ""
-        view = matrix_view(
-            snapshot,
-            surfaces,
-            agents=[agent_id] if agent_id else None,
-            keep_tool=lambda key: key.startswith(prefix) and q.lower() in key.lower(),
+        view = access_matrix(
+            moment,
+            agents=[agent_id] if agent_id else (),
+            server=server_id,
+            query=q,
             access=access or None,
             only_destructive=destructive,
         )
         cells = {agent_id: row.tools for agent_id, row in view.matrix.items()}
         keys = view.tools
-        # A column of nothing but gaps would only push the others out of sight.
+        # A column of nothing but empty cells would only push the others out of sight.
         reaching = [a for a in view.agents if any(cells[a.id][key].decided_by for key in keys)]
         across, part = (
             paginate(reaching, columns, COLUMNS_PER_PAGE),
@@ -75,7 +74,7 @@ def show_matrix(
             part=part,
             across=across,
             shown_cells=[cell for row in rows for cell in row.cells],
-            skipped_files=view.skipped_files,
+            gaps=view.gaps,
             server_id=server_id,
             agent_id=agent_id,
             groups=[(key, list(alike)) for key, alike in groupby(rows, lambda row: row.server_id)],

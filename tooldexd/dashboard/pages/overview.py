@@ -1,20 +1,23 @@
 """Serves the overview: what needs attention, then the totals over time."""
 
+from collections import defaultdict
+from collections.abc import Iterable
 from datetime import timedelta
 from typing import Annotated
 
 from fastapi import APIRouter, Query, Response
 
 from tooldexd.dashboard.charts import step_chart
+from tooldexd.dashboard.labels import STATUSES, Label, server_status
 from tooldexd.dashboard.page import CurrentPage
 from tooldexd.dashboard.paging import PageNumber, paginate
 from tooldexd.dashboard.review import launch_edit, review_link
-from tooldexd.model.status import ProbeStatus
 from tooldexd.reports.checks import CheckResult
 from tooldexd.reports.inventory import list_servers
 from tooldexd.reports.logs import list_events
 from tooldexd.reports.overview import overview
 from tooldexd.reports.trends import totals_over_time
+from tooldexd.reports.views.servers import ServerView
 from tooldexd.store.queries import servers, versions
 from tooldexd.store.queries.events import EventFilter
 
@@ -22,13 +25,6 @@ router = APIRouter()
 
 ATTENTION_PER_PAGE = 20
 MAX_LATEST_EVENTS = 6
-# Listed or not, nothing is wrong with an entry in one of these.
-_HEALTHY_STATUSES = (
-    ProbeStatus.FOUND,
-    ProbeStatus.DISABLED,
-    ProbeStatus.SKIPPED,
-    ProbeStatus.PENDING,
-)
 
 
 @router.get("/")
@@ -39,13 +35,17 @@ def show_overview(
 ) -> Response:
     daemon, at = page.daemon, page.at
     checked = CheckResult([], is_current=True) if at else daemon.high_findings.at(page.revision)
-    with daemon.read() as db:
-        inventory = list_servers(db, at, tools=False)
-        since = page.moment - timedelta(days=min(days, page.moment.toordinal() - 2))
-        totals = totals_over_time(db, since, page.moment)
+    with page.read() as moment:
+        db = moment.db
+        inventory = list_servers(moment, tools=False)
+        since = page.shown_time - timedelta(days=min(days, page.shown_time.toordinal() - 2))
+        totals = totals_over_time(db, since, page.shown_time)
         latest = list_events(db, EventFilter(until=at), newest_first=True, limit=MAX_LATEST_EVENTS)
-        failing = [each for each in inventory.servers if each.probe_status not in _HEALTHY_STATUSES]
-        attention = paginate([] if at else overview(db).attention, number, ATTENTION_PER_PAGE)
+        items = [] if at else overview(moment).attention
+        attention = paginate(items, number, ATTENTION_PER_PAGE)
+        said = {
+            item.server_id or item.path for item in items if not (item.severity or item.event_id)
+        }
         changed = [item.server_id or "" for item in attention.rows if item.kind == "change"]
         review_links = {
             server.id: review_link(db, page.to, server, waiting)
@@ -57,10 +57,11 @@ def show_overview(
             "overview",
             inventory=inventory,
             servers={server.id: server for server in inventory.servers},
+            by_status=_by_status(inventory.servers),
             attention=attention,
+            gaps=[gap for gap in inventory.gaps if (gap.server_id or gap.path) not in said],
             review_links=review_links,
             launch_edit=launch_edit,
-            failing=paginate(failing, number, ATTENTION_PER_PAGE),
             serious=checked.findings,
             is_checking=not checked.is_current,
             days=days,
@@ -69,3 +70,11 @@ def show_overview(
             events=latest.events,
             files=daemon.files().files,
         )
+
+
+def _by_status(views: Iterable[ServerView]) -> list[tuple[Label, list[ServerView]]]:
+    """Group servers by their label, in the order of the statuses."""
+    groups: dict[Label, list[ServerView]] = defaultdict(list)
+    for view in sorted(views, key=lambda view: list(STATUSES).index(view.probe_status)):
+        groups[server_status(view)].append(view)
+    return list(groups.items())

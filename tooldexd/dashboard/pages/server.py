@@ -10,6 +10,7 @@ from tooldexd.api.parameters import MAX_ID, Name
 from tooldexd.dashboard.charts import latency
 from tooldexd.dashboard.page import CurrentPage
 from tooldexd.dashboard.paging import PageNumber, paginate
+from tooldexd.dashboard.review import review_link
 from tooldexd.engine.probing.gate import may_start
 from tooldexd.reports.history import list_versions
 from tooldexd.reports.inventory import list_servers, show_server
@@ -32,8 +33,9 @@ def show_one_server(
     page: CurrentPage, name: Name, q: str = "", before: Before = None, number: PageNumber = 1
 ) -> Response:
     daemon, at = page.daemon, page.at
-    with daemon.read() as db:
-        server = show_server(db, name, at, stderr=page.signed_in)
+    with page.read() as moment:
+        db = moment.db
+        server = show_server(moment, name, stderr=page.signed_in)
         part = paginate(filter_tools(server.discovered_tools, q), number)
         waiting = [row for owner, row in versions.unreviewed(db) if owner == server.id]
         entry = find_server(db, server.id)
@@ -45,14 +47,17 @@ def show_one_server(
             can_probe=may_probe and server.present and not at,
             part=part,
             tools=[(tool, parameters(tool.input_schema)) for tool in part.rows],
-            findings=[] if at else daemon.findings.current(db, server.id).findings,
+            findings=[] if at else daemon.findings.current(db, server.id),
             history=versions_until(db, server, before),
             unreviewed=[] if at else waiting,
+            review_link=review_link(db, page.to, entry, [row.number for row in waiting])
+            if waiting
+            else None,
             health=latency(recent_probes(db, [server.id], at, MAX_CHART_PROBES)[server.id]),
             slots=MAX_CHART_PROBES,
             similar_servers=[
                 other
-                for other in list_servers(db, at, tools=False).servers
+                for other in list_servers(moment, tools=False).servers
                 if other.id != server.id and _is_similar(other, server)
             ],
         )

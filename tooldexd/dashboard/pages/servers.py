@@ -24,7 +24,7 @@ _TONES_WORST_FIRST = ("red", "amber", "violet", "grey", "green")
 # Each begins with what a reader would look for: the worst, the largest, the latest.
 _SORT_KEYS: dict[SortOrder, Callable[[ServerView], Any]] = {
     "name": lambda server: server.name.casefold(),
-    "status": lambda server: _TONES_WORST_FIRST.index(labels.STATUSES[server.probe_status].tone),
+    "status": lambda server: _TONES_WORST_FIRST.index(labels.server_status(server).tone),
     "tools": lambda server: -server.tool_count,
     "tokens": lambda server: -server.tokens,
     "changed": lambda server: -_last_change(server),
@@ -45,10 +45,10 @@ def show_servers(
     def heading(server: ServerView) -> str:
         return _heading(page, server, group)
 
-    with page.daemon.read() as db:
+    with page.read() as moment:
+        db = moment.db
         inventory = filter_servers(
-            db,
-            page.at,
+            moment,
             status=status or None,
             client=client,
             keep=lambda server: _has_words(server, q),

@@ -11,6 +11,7 @@ from tooldexd.dashboard.paging import PAGE_SIZE
 from tooldexd.model.change import Severity
 from tooldexd.model.outages import OUTAGE_KINDS
 from tooldexd.model.status import EventKind
+from tooldexd.reports import gaps
 from tooldexd.reports.logs import list_events
 from tooldexd.store.queries.events import EventFilter
 from tooldexd.store.queries.lookup import find_server
@@ -28,7 +29,8 @@ def show_timeline(
     server: str = "",
     cursor: Cursor = None,
 ) -> Response:
-    with page.daemon.read() as db:
+    with page.read() as moment:
+        db = moment.db
         entry = find_server(db, server) if server else None
         only = EventFilter(
             server_key=entry.key if entry else None,
@@ -46,6 +48,7 @@ def show_timeline(
             db,
             "timeline",
             days=[(day, list(events)) for day, events in days],
+            gaps=[] if cursor else gaps.of_selection(moment, server),
             next_cursor=found.next_cursor,
             server_id=entry.id if entry else "",
         )

@@ -7,7 +7,6 @@ from tooldexd.analysis.parameters import parameters
 from tooldexd.dashboard.changes import cards, grouped
 from tooldexd.dashboard.page import CurrentPage
 from tooldexd.dashboard.pages.server import Before, versions_until
-from tooldexd.judging.access_state import rules_as_of
 from tooldexd.model.errors import NotFound
 from tooldexd.model.surface import Surface
 from tooldexd.reports.inventory import show_server
@@ -18,8 +17,9 @@ router = APIRouter()
 @router.get("/tool")
 def show_tool(page: CurrentPage, server: str, name: str = "", before: Before = None) -> Response:
     daemon, at = page.daemon, page.at
-    with daemon.read() as db:
-        owner = show_server(db, server, at)
+    with page.read() as moment:
+        db = moment.db
+        owner = show_server(moment, server)
         tools = [tool for tool in owner.discovered_tools if tool.name == name]
         history = versions_until(db, owner, before, tool=name)
         if not tools and not history.versions:
@@ -27,8 +27,8 @@ def show_tool(page: CurrentPage, server: str, name: str = "", before: Before = N
         newest = versions_until(db, owner, None, tool=name) if before and not tools else history
         last_name = next((version.tool for version in newest.versions), name)
         key, surface = f"{owner.id}/{name}", Surface(tuple(tool.definition for tool in tools))
-        access = matrix_view(rules_as_of(db, at), {owner.id: surface}, keep_tool=key.__eq__)
-        findings = [] if at else daemon.findings.current(db, owner.id).findings
+        access = matrix_view(moment.rules, {owner.id: surface}, keep_tool=key.__eq__)
+        findings = [] if at else daemon.findings.current(db, owner.id)
         return page.render(
             db,
             "tool",

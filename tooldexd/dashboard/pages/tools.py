@@ -16,16 +16,18 @@ MAX_MATCHING_PARAMETERS = 5
 def show_tools(
     page: CurrentPage, q: str = "", server: str = "", number: PageNumber = 1
 ) -> Response:
-    with page.daemon.read() as db:
+    with page.read() as moment:
+        db = moment.db
         for tried in (number, 1):
             skipped = (tried - 1) * PAGE_SIZE
-            found = search_tools(db, q, server=server, at=page.at, cursor=skipped, limit=PAGE_SIZE)
+            found = search_tools(moment, q, server=server, cursor=skipped, limit=PAGE_SIZE)
             if found.tools or tried == 1:
                 break
         return page.render(
             db,
             "tools",
             part=ListPage(found.tools, tried, found.total),
+            gaps=found.gaps,
             server_id=find_server(db, server).id if server else "",
             matching_parameters=lambda tool: matching_parameters(tool, q)[:MAX_MATCHING_PARAMETERS],
         )

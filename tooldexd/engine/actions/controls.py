@@ -17,9 +17,9 @@ from tooldexd.model.source import Roots
 from tooldexd.model.state import Trigger
 from tooldexd.model.status import Mode
 from tooldexd.store import retention
-from tooldexd.store.queries import events, flags, roots, servers, statuses, versions
+from tooldexd.store.queries import flags, roots, servers, statuses, versions
 from tooldexd.store.queries.flags import Flag
-from tooldexd.store.queries.lookup import find_server, server_key
+from tooldexd.store.queries.lookup import find_server
 from tooldexd.store.tables import ServerRow
 
 
@@ -140,21 +140,6 @@ class Controls:
         since = self._context.clock() if paused else None
         await self._context.write(lambda db: flags.set_flag(db, Flag.PAUSED, since))
         await self.refresh()
-
-    async def acknowledge(
-        self, server: str | None, through: int | None, event: int | None = None
-    ) -> int:
-        """Mark changes as reviewed, and return how many there were.
-
-        `through` names versions and `event` an access change. With neither, it is both kinds.
-        """
-
-        def mark(db: Session) -> int:
-            key = server_key(db, server)
-            count = 0 if event else versions.acknowledge(db, key, through)
-            return count + (0 if through else events.acknowledge(db, key, event))
-
-        return await self._context.write(mark)
 
     async def forget(self, text: str) -> DeletedHistory:
         forgotten = await self._context.write(lambda db: _forget(db, text))

@@ -166,7 +166,7 @@ def _announce_trust(
         summary = "It was edited, or this release reads more of its files. Trust it to start it."
         journal.event(EventKind.TRUST_NEEDED, server, summary)
     elif before.trusted and not now.trusted:
-        summary = "It was edited, so it is not started until you trust it again."
+        summary = "It was edited, so tooldexd does not start it until you trust it again."
         journal.event(EventKind.TRUST_NEEDED, server, summary)
         journal.notice(EventKind.TRUST_NEEDED, server, summary)
     elif now.barred == NOT_TRUSTED and before.barred != NOT_TRUSTED and not before.needs_trust:

@@ -5,6 +5,7 @@ from typing import Literal
 from pydantic import BaseModel, Field
 
 from tooldexd.model.status import Mode, ProbeStatus
+from tooldexd.reports.views.gaps import Gaps
 
 
 class RescanResult(BaseModel):
@@ -12,10 +13,12 @@ class RescanResult(BaseModel):
     servers: int | None = None
     tools: int | None = None
     scan_id: int | None = None
+    gaps: Gaps = []
 
 
 class ServerRescanResult(BaseModel):
     server_id: str
+    short_name: str
     status: ProbeStatus
     tool_count: int
     error: str | None

@@ -8,6 +8,7 @@ from pydantic import BaseModel, Field
 from tooldexd.model.change import Change, Severity
 from tooldexd.model.state import Trigger
 from tooldexd.model.status import Cause, EventKind, ProbeStatus
+from tooldexd.reports.views.gaps import Gaps
 
 
 class VersionView(BaseModel):
@@ -31,6 +32,7 @@ class VersionView(BaseModel):
 class VersionPage(BaseModel):
     versions: list[VersionView]
     next_cursor: int | None
+    gaps: Gaps = []
 
 
 class DiffSide(BaseModel):
@@ -45,7 +47,7 @@ class DiffSide(BaseModel):
 
 class Diff(BaseModel):
     server_id: str | None = None
-    status: Literal["changed", "unchanged", "appeared", "left"]
+    status: Literal["changed", "unchanged", "appeared", "left", "unchecked"]
     severity: Severity | None = None
     warnings: list[str] = []
     changes: list[Change] = []
@@ -65,6 +67,7 @@ class Diff(BaseModel):
         None, description="Acknowledges the waiting versions that this shows in full, and no other."
     )
     removed_at: datetime | None = Field(None, description="Set if the entry is gone from its file.")
+    gaps: Gaps = []
 
 
 class PeriodDiff(BaseModel):
@@ -72,6 +75,8 @@ class PeriodDiff(BaseModel):
     until: datetime
     severity: Severity | None
     servers: list[Diff]
+    unchecked: list[str] = Field(description="The entries that were not listed in the period.")
+    gaps: Gaps
 
 
 class EventView(BaseModel):

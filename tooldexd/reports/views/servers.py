@@ -9,6 +9,7 @@ from tooldexd.model.change import Finding
 from tooldexd.model.entry import Scope
 from tooldexd.model.login import LoginNeed
 from tooldexd.model.status import FileStatus, Mode, ProbeStatus, Transport
+from tooldexd.reports.views.gaps import Gaps
 from tooldexd.schema_name import SchemaName
 
 
@@ -23,6 +24,7 @@ class ToolView(BaseModel):
 class ServerView(BaseModel):
     id: str
     name: str
+    short_name: str = Field(description="The shortest name that means only this entry today.")
     client: str
     family: str = Field(description="The program behind the client id, such as `cursor`.")
     scope: Scope
@@ -40,6 +42,12 @@ class ServerView(BaseModel):
     project_path: str | None
 
     probe_status: ProbeStatus
+    status_recorded: bool = Field(
+        True, description="False for a time before statuses, modes and trust were stored."
+    )
+    overdue: bool = Field(
+        False, description="It is not `off`, and was not listed for twice its stale time."
+    )
     probe_error: str | None = None
     probe_hint: str | None = Field(None, description="The next step.")
     login_needs: LoginNeed | None = Field(None, description="What a refused probe lacks.")
@@ -73,6 +81,7 @@ class ServerView(BaseModel):
         None, description="Tools from a `catalog` or a `client` are partial, and no version."
     )
     discovered_tools: list[ToolView] = []
+    gaps: Gaps = []
 
 
 class ServerList(BaseModel):
@@ -83,21 +92,26 @@ class ServerList(BaseModel):
     total_tokens: int
     scanned_at: datetime | None
     at: datetime | None = Field(description="The past moment that is shown, if any.")
+    gaps: Gaps
 
 
 class FoundTool(ToolView):
     server_id: str
+    probe_status: ProbeStatus = Field(description="Of its server, as is `overdue`.")
+    overdue: bool
 
 
 class ToolPage(BaseModel):
     tools: list[FoundTool]
     total: int
     next_cursor: int | None
+    gaps: Gaps = []
 
 
 class FindingList(BaseModel):
     findings: list[Annotated[Finding, SchemaName("FindingView")]]
     total: int
+    gaps: Gaps = []
 
 
 class SourceView(BaseModel):

@@ -8,6 +8,7 @@ from pydantic import BaseModel, Field
 from tooldexd.model.change import Severity
 from tooldexd.model.status import ProbeStatus
 from tooldexd.model.summary import MaskedLaunch
+from tooldexd.reports.views.gaps import Gaps
 
 AttentionKind = Literal[
     "change",
@@ -20,6 +21,7 @@ AttentionKind = Literal[
     "needs_input",
     "invalid",
     "broken_file",
+    "overdue",
 ]
 
 
@@ -64,6 +66,7 @@ class Overview(BaseModel):
     unreviewed: int = Field(description="Changes that nobody has acknowledged.")
     scanned_at: datetime | None
     attention: list[Attention] = Field(description="The most pressing first.")
+    gaps: Gaps
 
 
 class Status(Overview):

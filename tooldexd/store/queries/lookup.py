@@ -5,7 +5,7 @@ import difflib
 from sqlmodel import Session
 
 from tooldexd.model.errors import Ambiguous, NotFound
-from tooldexd.model.names import matching, shortest_names
+from tooldexd.model.names import forms_of, matching, shortest_names
 from tooldexd.store.queries import servers
 from tooldexd.store.tables import ServerRow
 
@@ -32,3 +32,9 @@ def short_names(db: Session) -> dict[str, str]:
     """Return, by id, the shortest text by which `find_server` finds each entry."""
     entries = servers.names(db)
     return shortest_names(entries) | shortest_names(each for each in entries if each.present)
+
+
+def short_name(db: Session, server: ServerRow) -> str:
+    """Return the same for one entry, reading only those that it could be mistaken for."""
+    others = servers.named_in(db, " ".join(forms_of(server)))
+    return shortest_names(each for each in others if each.present or not server.present)[server.id]

@@ -5,6 +5,7 @@ from datetime import datetime
 from typing import NamedTuple
 
 from sqlalchemy import func
+from sqlalchemy.orm import aliased
 from sqlmodel import Session, col, select
 
 from tooldexd.model.entry_state import EntryState, entry_state
@@ -18,8 +19,7 @@ class StoredStatus(NamedTuple):
     id: str
     present: bool
     source_path: str
-    # When its config last changed, and when it was first read.
-    revised_at: datetime
+    # When it was first read.
     added_at: datetime
     # None for a time before statuses were stored.
     state: EntryState | None
@@ -46,20 +46,21 @@ def _ends_a_lapse(last: StatusRow, listed_at: datetime | None) -> bool:
     return bool(listed_at and last.listed_at and last.state.is_overdue(listed_at - last.listed_at))
 
 
-def as_of(db: Session, at: datetime | None) -> Sequence[StoredStatus]:
-    """Return the status of every entry that had been read by then, in the order of their ids."""
-    first = select(RevisionRow.server_key, func.min(RevisionRow.at).label("at"))
-    added = first.group_by(col(RevisionRow.server_key)).subquery()
+def as_of(db: Session, at: datetime | None, ids: Collection[str] | None) -> Sequence[StoredStatus]:
+    """Return the status of the entries that had been read by then, in the order of their ids."""
+    first = aliased(RevisionRow)
+    added_at = select(func.min(first.at)).where(first.server_key == ServerRow.key)
     query = (
         select(ServerRow.key, ServerRow.id, RevisionRow.present, RevisionRow.source_path)
-        .add_columns(col(RevisionRow.at), added.c.at)
+        .add_columns(added_at.correlate(ServerRow).scalar_subquery())
         .add_columns(col(StatusRow.state), col(StatusRow.listed_at))
         .select_from(ServerRow)
         .join(RevisionRow, col(RevisionRow.id) == revision_id_at(at))
-        .join(added, added.c.server_key == ServerRow.key)
         .outerjoin(StatusRow, col(StatusRow.id) == status_id_at(at))
         .order_by(col(ServerRow.id))
     )
+    if ids is not None:
+        query = query.where(col(ServerRow.id).in_(ids))
     return [StoredStatus(*row) for row in db.execute(query)]
 
 

@@ -1,0 +1,93 @@
+"""Prints what an answer does not cover, after the answer."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping, Sequence
+from typing import TYPE_CHECKING, Any, TypeVar
+
+from tooldexd.cli.client import connect
+from tooldexd.cli.terminal.output import (
+    YELLOW,
+    Span,
+    bold,
+    dim,
+    echo,
+    echo_stderr,
+    heading,
+    paragraph,
+    print_json,
+)
+from tooldexd.cli.text.formatting import ago, local_time, single_line
+from tooldexd.model.text import some_of
+
+if TYPE_CHECKING:
+    from tooldexd.cli.replies import GapJson
+
+Reply = TypeVar("Reply", bound=Mapping[str, Any])
+
+# More would push the answer itself off the screen.
+MAX_GAPS_SHOWN = 5
+
+
+def gaps_of(reply: Mapping[str, Any]) -> list[GapJson]:
+    """Return a reply's gaps. A daemon that was started before an upgrade sends none."""
+    return list(reply.get("gaps", ()))
+
+
+def server_gaps(server: str, at: str | None = None) -> list[GapJson]:
+    """Fetch the gaps of one server, for a reply that cannot carry them, such as a profile."""
+    return gaps_of(connect().get("/api/gaps", server=server, at=at))
+
+
+def qualified(claim: str, reply: Mapping[str, Any]) -> str:
+    """End a reassuring sentence, and limit it if the reply has gaps."""
+    return f"{claim}, in what could be checked." if gaps_of(reply) else f"{claim}."
+
+
+def print_answer(
+    reply: Reply, as_json: bool, describe: Callable[[Reply], None], *, is_gate: bool = False
+) -> None:
+    """Print a reply and its gaps. A gate names them all, and on stderr if it prints JSON."""
+    if as_json:
+        print_json(reply)
+        warn_of_gaps(gaps_of(reply) if is_gate else ())
+    else:
+        describe(reply)
+        print_gaps(gaps_of(reply), every=is_gate)
+
+
+def print_gaps(gaps: Sequence[GapJson], *, every: bool = False) -> None:
+    """Print the gaps. Of those about servers, only the first few unless `every`."""
+    if not gaps:
+        return
+    heading(f"Not checked ({len(gaps):,})")
+    ids = [gap["server_id"] for gap in gaps if gap["server_id"]]
+    left_out = [] if every else ids[MAX_GAPS_SHOWN:]
+    for gap in gaps:
+        if gap["server_id"] not in left_out:
+            print_gap(gap)
+    if left_out:
+        names = some_of(left_out, MAX_GAPS_SHOWN)
+        paragraph(dim(f"Also {names}. `tooldexctl gaps` and --json have them in full."))
+
+
+def print_gap(gap: GapJson) -> None:
+    subject = gap["server_id"] or gap["path"]
+    echo("  ", Span(gap["kind"], YELLOW), "  ", bold(subject or ""))
+    paragraph(gap["summary"], dim(_since(gap)), indent=4)
+    paragraph(dim(gap["next_step"]), indent=4)
+
+
+def warn_of_gaps(gaps: Sequence[GapJson]) -> None:
+    """Print gaps on stderr, for a command whose output is data."""
+    for gap in gaps:
+        subject = gap["server_id"] or gap["path"] or gap["kind"]
+        text = f"{subject}: {gap['summary']}{_since(gap)} {gap['next_step']}"
+        echo_stderr(Span("Not checked: ", YELLOW), single_line(text))
+
+
+def _since(gap: GapJson) -> str:
+    if gap["since"] is None:
+        return ""
+    words = "Last listed" if gap["server_id"] else "Since"
+    return f" ({words} {local_time(gap['since'])}, {ago(gap['since'])})"

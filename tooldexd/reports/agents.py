@@ -1,0 +1,59 @@
+"""Answers about agents: the views of the `access` package, each with its gaps."""
+
+from collections.abc import Sequence
+
+from tooldexd.access import views
+from tooldexd.access.snapshot import Agent
+from tooldexd.judging.access_state import find_agent, surfaces_by_entry
+from tooldexd.reports import gaps
+from tooldexd.reports.moment import Moment
+from tooldexd.store.queries.lookup import find_server
+
+
+def list_agents(moment: Moment) -> views.AgentList:
+    view = views.agents_view(moment.rules, surfaces_by_entry(moment.db, moment.past))
+    return view.model_copy(update={"gaps": gaps.of_agents(moment)})
+
+
+def show_agent(moment: Moment, text: str) -> views.AgentDetail:
+    (agent,) = find_agents(moment, [text])
+    view = views.agent_view(moment.rules, surfaces_by_entry(moment.db, moment.past), agent.id)
+    return view.model_copy(update={"gaps": gaps.of_agents(moment, [agent])})
+
+
+def access_matrix(
+    moment: Moment,
+    *,
+    agents: Sequence[str] = (),
+    server: str | None = None,
+    query: str = "",
+    access: views.Access | None = None,
+    only_destructive: bool = False,
+) -> views.Matrix:
+    """Build the matrix, by default of all agents and servers. Each is named as a user would."""
+    server_id = find_server(moment.db, server).id if server else None
+    prefix = f"{server_id}/" if server_id else ""
+    chosen = find_agents(moment, agents) if agents else None
+    view = views.matrix_view(
+        moment.rules,
+        surfaces_by_entry(moment.db, moment.past),
+        agents=[agent.id for agent in chosen] if chosen else None,
+        keep_tool=lambda key: key.startswith(prefix) and query.lower() in key.lower(),
+        access=access,
+        only_destructive=only_destructive,
+    )
+    return view.model_copy(update={"gaps": gaps.of_agents(moment, chosen, server_id)})
+
+
+def list_conflicts(moment: Moment) -> views.Conflicts:
+    return views.conflicts_view(moment.rules).model_copy(update={"gaps": gaps.of_conflicts(moment)})
+
+
+def show_delegation(moment: Moment) -> views.Orchestration:
+    view = views.orchestration_view(moment.rules)
+    return view.model_copy(update={"gaps": gaps.of_delegation(moment, truncated=view.truncated)})
+
+
+def find_agents(moment: Moment, texts: Sequence[str]) -> list[Agent]:
+    ids = {find_agent(moment.rules, text, moment.past) for text in texts}
+    return [agent for agent in moment.rules.agents if agent.id in ids]

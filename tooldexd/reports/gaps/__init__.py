@@ -1,0 +1,92 @@
+"""Works out what an answer does not cover. Each function gives the gaps of one kind of answer."""
+
+from collections.abc import Collection, Iterable
+
+from tooldexd.access.snapshot import Agent
+from tooldexd.model.gap import Gap, GapKind
+from tooldexd.model.status import ProbeStatus
+from tooldexd.reports.entry_status import EntryStatus
+from tooldexd.reports.gaps import agents, files
+from tooldexd.reports.gaps.listings import listing_gap, unchecked_gap, unprobed_gap, unrecorded_gap
+from tooldexd.reports.moment import Moment
+from tooldexd.store.queries.lookup import find_server
+
+
+def of_machine(moment: Moment, also: Collection[str] = ()) -> list[Gap]:
+    """Return the gaps of an answer about all servers. `also` has the ids of any that it shows."""
+    entries = [e for e in moment.statuses.values() if e.id in also or _is_in_use(moment, e)]
+    return _in_order([*files.every(moment), *_listings(moment, entries)])
+
+
+def of_servers(moment: Moment, ids: Collection[str]) -> list[Gap]:
+    entries = moment.statuses_of(ids).values()
+    return _in_order([*files.of_entries(moment, entries), *_listings(moment, entries)])
+
+
+def of_selection(moment: Moment, server: str | None) -> list[Gap]:
+    """Return the gaps of the server that a user named, or of all if they named none."""
+    return of_servers(moment, [find_server(moment.db, server).id]) if server else of_machine(moment)
+
+
+def of_agents(
+    moment: Moment, chosen: Collection[Agent] | None = None, server_id: str | None = None
+) -> list[Gap]:
+    """Return the gaps in what these agents may call, by default all, or in that on one server."""
+    loaded = {
+        server.id
+        for agent in (moment.rules.agents if chosen is None else chosen)
+        for server in agent.servers
+        if server_id in (None, server.id)
+    }
+    listings = (agents.server_gap(moment, each) for each in sorted(loaded))
+    broken = files.every(moment) if chosen is None else files.of_agents(moment, chosen)
+    return _in_order([*broken, *listings])
+
+
+def of_conflicts(moment: Moment) -> list[Gap]:
+    return files.of_manifests(moment)
+
+
+def of_delegation(moment: Moment, *, truncated: bool) -> list[Gap]:
+    cut = agents.LOOPS_TRUNCATED if truncated else None
+    return _in_order([*files.of_manifests(moment), *agents.left_out(moment.rules), cut])
+
+
+def of_period(moment: Moment, unchecked: Collection[str], server_id: str | None) -> list[Gap]:
+    """Return the gaps of a period that ends at this moment, in which those were not listed."""
+    if server_id is None:
+        found = of_machine(moment)
+        entries = [e for e in moment.statuses.values() if _is_in_use(moment, e)]
+    else:
+        found = of_servers(moment, [server_id])
+        entries = list(moment.statuses_of([server_id]).values())
+    said = {gap.server_id for gap in found}
+    more = [unchecked_gap(moment, e) for e in entries if e.id in unchecked and e.id not in said]
+    return _in_order([*found, *more])
+
+
+def of_rescan(moment: Moment, probed: Collection[str], *, signed_in: bool) -> list[Gap]:
+    listings = (
+        listing_gap(moment, entry)
+        if entry.id in probed
+        else unprobed_gap(moment, entry, signed_in=signed_in)
+        for entry in moment.statuses.values()
+        if _is_in_use(moment, entry)
+    )
+    return _in_order([*files.every(moment), *listings])
+
+
+def _listings(moment: Moment, entries: Collection[EntryStatus]) -> list[Gap | None]:
+    return [*(listing_gap(moment, entry) for entry in entries), *map(unrecorded_gap, entries)]
+
+
+def _is_in_use(moment: Moment, entry: EntryStatus) -> bool:
+    """Say whether a client may run the entry, and no other entry's listing stands in for it."""
+    twin = moment.statuses.get(entry.state.same_as or "")
+    is_covered = twin and twin.present and twin.listed_at and not entry.listed_at
+    return entry.present and entry.state.status is not ProbeStatus.DISABLED and not is_covered
+
+
+def _in_order(gaps: Iterable[Gap | None]) -> list[Gap]:
+    kinds = list(GapKind)
+    return sorted(dict.fromkeys(filter(None, gaps)), key=lambda gap: kinds.index(gap.kind))
