@@ -17,7 +17,7 @@ def hosted(home, start_daemon, monkeypatch):
 
 
 def test_a_login_is_renewed_unattended_until_it_is_revoked(ctl, hosted):
-    assert "`tooldexctl login claude_code_user:hosted`" in ctl.text("status")
+    assert "`tooldexctl login hosted`" in ctl.text("status")
     address, *rest = ctl.text("login", "hosted").splitlines()
     assert address.startswith("http://127.0.0.1:")
     assert "found  1 tool" in rest[-1]

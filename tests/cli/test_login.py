@@ -57,7 +57,7 @@ def test_the_client_that_the_entry_names_signs_in(ctl, home, hosted, port, start
     register(hosted, port)
     claude_entry(home, hosted, clientId="app-1", callbackPort=port)
     start_daemon()
-    assert "`tooldexctl login claude_code_user:hosted`" in said(ctl.text("status"))
+    assert "`tooldexctl login hosted`" in said(ctl.text("status"))
     done = ctl("login", "hosted")
     assert "as the client app-1" in said(done.stderr)
     assert f"http://localhost:{port}/callback" in done.stderr
@@ -95,7 +95,7 @@ def test_every_place_says_that_a_client_id_is_needed_for_the_entry_that_has_none
     claude_entry(home, hosted, clientId="app-1")
     write_config(home / ".cursor/mcp.json", {"bare": {"url": hosted.url}})
     daemon = start_daemon()
-    command = "tooldexctl login cursor_user:bare --client-id ID"
+    command = "tooldexctl login bare --client-id ID"
     bare = daemon.server("bare")
     assert (bare["login_needs"], bare["login_command"]) == ("client_id", command)
     assert daemon.server("hosted")["login_needs"] == "sign_in"
@@ -103,9 +103,9 @@ def test_every_place_says_that_a_client_id_is_needed_for_the_entry_that_has_none
     assert all(f"<code>{command}</code><button" in page for page in pages)
     for text in (ctl.text("status"), ctl.text("show", "bare"), *map(html.unescape, pages)):
         assert command in said(text)
-        assert said(text).count("login cursor_user:bare") == said(text).count(command)
+        assert said(text).count("login bare") == said(text).count(command)
         assert "http://localhost:8787/callback" in text
-    assert "login cursor_user:bare --client-id" in said(ctl.error("login", "bare"))
+    assert "login bare --client-id" in said(ctl.error("login", "bare"))
 
 
 def test_no_place_advises_a_login_to_a_server_without_oauth(ctl, home, mock, start_daemon):
@@ -139,7 +139,7 @@ def test_a_secret_that_the_client_keeps_to_itself_is_asked_for_unseen(
     claude_entry(home, hosted, clientId="app-1", callbackPort=port)
     start_daemon()
     assert "--ask-secret" in ctl("login", "hosted", code=1).stderr
-    assert "login claude_code_user:hosted --ask-secret`" in said(ctl.text("status"))
+    assert "login hosted --ask-secret`" in said(ctl.text("status"))
     assert "TOOLDEX_CLIENT_SECRET" in ctl.error("login", "hosted", "--ask-secret")
 
     browser = home / "browser"

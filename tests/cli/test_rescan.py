@@ -22,11 +22,11 @@ def test_a_rescan_tells_of_each_server_and_what_changed(ctl, daemon, notes):
     notes.set(tools=[tool("search")])
     probed, totals = ctl.text("rescan").splitlines()
     assert probed.startswith(f"{NOTES}  found  1 tool")
-    assert probed.endswith(f"changed: `tooldexctl diff {NOTES}`")
+    assert probed.endswith("changed: `tooldexctl diff notes`")
     assert totals.endswith("1 server, 1 tool.")
     done = ctl.json("rescan")
     scan = daemon.get("/api/scans")["scans"][0]
-    assert done == {"status": "ok", "servers": 1, "tools": 1, "scan_id": scan["id"]}
+    assert done == {"status": "ok", "servers": 1, "tools": 1, "scan_id": scan["id"], "gaps": []}
     assert ctl.json("rescan", "notes").items() >= {"status": "found", "changed": False}.items()
 
 

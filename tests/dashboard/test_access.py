@@ -69,9 +69,9 @@ def test_a_skipped_file_leads_the_files_and_is_named_where_its_rules_are_missing
     page = open_page(daemon)
     for path in ("/matrix", "/agents/claude_code"):
         page.goto(path)
-        expect(page.locator("#skipped")).to_contain_text("trailing commas")
+        expect(page.locator("#gaps")).to_contain_text("trailing commas")
         assert serious_violations(page) == [], path
         assert fits_a_phone(page), path
-    page.locator("#skipped a").click()
+    page.locator("#gaps a").click()
     expect(page.locator(".title")).to_contain_text("1 error")
     expect(page.locator("#present .pill").first).to_have_text("Skipped")

@@ -85,7 +85,7 @@ def test_the_overview_leads_with_the_worst_and_gives_next_steps(open_page, demo)
     rows.last.get_by_role("button", name="Copy").click()
     expect(rows.last.get_by_role("button")).to_have_text("Copied")
     copied = page.evaluate("navigator.clipboard.readText()")
-    assert copied.startswith("tooldexctl trust mcp_json_project:sheets@data-import-")
+    assert copied == "tooldexctl trust sheets"
 
 
 def test_a_diff_shows_words_and_hidden_text_and_folds_what_is_cosmetic(open_page, demo):

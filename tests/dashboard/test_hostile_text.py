@@ -84,7 +84,7 @@ def test_the_command_to_copy_quotes_a_name_that_a_project_chose(
     write_config(home / "clone/.mcp.json", {name: mock("x")})
     daemon = start_daemon(Roots(projects=(home / "clone",)))
     (line,) = open_page(daemon).locator("#attention .command code").all_text_contents()
-    assert line == shlex.join(["tooldexctl", "trust", *daemon.servers()])
+    assert line == shlex.join(["tooldexctl", "trust", name])
 
 
 def test_the_browser_runs_no_inline_script_and_frames_no_page(start_daemon, open_page, console):

@@ -61,7 +61,7 @@ def test_a_server_that_wants_a_login_comes_with_the_command(home, start_daemon):
         texts = [daemon.anonymous.get(path).text for path in ("/", "/servers/hosted")]
     for text in texts:
         assert ">Needs login</span>" in text
-        assert "<code>tooldexctl login cursor_user:hosted</code><button" in text
+        assert "<code>tooldexctl login hosted</code><button" in text
 
 
 def test_a_server_that_was_poisoned_from_the_start_is_not_called_well(notes, start_daemon):

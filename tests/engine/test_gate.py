@@ -134,7 +134,7 @@ def test_a_manual_entry_starts_only_when_the_user_names_it(notes, configure, sta
     daemon.rescan()
     server = daemon.server("bridge")
     assert (server["mode"], server["probe_status"], notes.starts) == ("manual", "skipped", 0)
-    assert "tooldexctl rescan cursor_user:bridge" in server["probe_hint"]
+    assert "tooldexctl rescan bridge" in server["probe_hint"]
     assert daemon.rescan("bridge")["status"] == "found"
 
 

@@ -149,7 +149,7 @@ def test_a_server_that_only_wants_a_login_is_not_failing(configure, start_daemon
         daemon = start_daemon()
     server = daemon.server("hosted")
     assert server["probe_status"] == "needs_auth"
-    assert "tooldexctl login cursor_user:hosted" in server["probe_hint"]
+    assert "tooldexctl login hosted" in server["probe_hint"]
     assert daemon.kinds() == ["server_added"]
 
 

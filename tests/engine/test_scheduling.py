@@ -162,5 +162,11 @@ def test_a_rescan_gets_a_probe_begun_after_it_was_asked_for(notes, start_daemon)
         assert daemon.rescan()["status"] == "already_scanning"
         assert len(notes.alive()) == 1
         notes.set(hold=None)
-        assert first.result() == {"status": "ok", "servers": 1, "tools": 2, "scan_id": 2}
+        assert first.result() == {
+            "status": "ok",
+            "servers": 1,
+            "tools": 2,
+            "scan_id": 2,
+            "gaps": [],
+        }
     assert notes.starts == 2

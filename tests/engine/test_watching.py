@@ -82,7 +82,7 @@ def test_a_file_that_stays_broken_keeps_its_entries_unstarted(notes, home, start
     eventually(lambda: daemon.events(kind="file_broken"))
     daemon.restart()
     daemon.rescan()
-    daemon.rescan("notes")
+    assert daemon.http.post("/api/servers/notes/rescan").status_code == 409
     assert (daemon.tool_names("notes"), notes.starts) == (["search", "create"], 1)
     assert [item["kind"] for item in daemon.get("/api/status")["attention"]] == ["broken_file"]
     file.write_text(whole)

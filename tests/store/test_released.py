@@ -142,6 +142,10 @@ def _daemon_with_a_history(home, mock, start_daemon, monkeypatch):
     return daemon
 
 
+def _without_gaps(reply):
+    return {name: value for name, value in reply.items() if name != "gaps"}
+
+
 def _keep(daemon, stem):
     context, at = daemon.engine.context, daemon.now().strftime("%Y-%m-%dT%H:%M:%S.%fZ")
     paths = [
@@ -149,7 +153,8 @@ def _keep(daemon, stem):
         *("/api/history", f"/api/events?until={at}", "/api/scans/1"),
         *(f"/api/servers/notes/{name}" for name in ("profile", "probes")),
     ]
-    replies = {path: daemon.http.get(path).json() for path in paths}
+    # Gaps are worked out on read, and those of a history are about the present.
+    replies = {path: daemon.http.get(path).json(object_hook=_without_gaps) for path in paths}
     with context.store.read() as db:
         rows = {kind.__tablename__: len(db.exec(select(kind)).all()) for kind in TABLES}
     copy = context.store.path.with_name("copy.db")

@@ -14,6 +14,8 @@ from tests.support.daemons import write_config
 from tests.support.mocks import tool
 from tooldexd.analysis.search_query import MAX_QUERY_WORDS
 from tooldexd.analysis.search_text import SEPARATOR, search_text
+from tooldexd.model.when import utc_now
+from tooldexd.reports.moment import Moment
 from tooldexd.reports.search import filter_tools, matching_parameters, search_tools
 from tooldexd.store.files import integrity_errors
 from tooldexd.store.migrate import upgrade
@@ -97,10 +99,10 @@ def test_a_search_finds_these_tools_in_this_order(daemon):
 
 def test_any_query_is_answered_and_a_servers_filter_agrees(daemon):
     with daemon.engine.context.store.read() as db:
-        every = search_tools(db).tools
+        every = search_tools(Moment(db, utc_now())).tools
 
         def agrees(query):
-            found = search_tools(db, query).tools
+            found = search_tools(Moment(db, utc_now()), query).tools
             assert filter_tools(every, query) == [each for each in every if each in found]
 
         for query in FOUND:
@@ -120,7 +122,10 @@ def test_the_pages_show_what_the_search_finds(daemon):
 def test_the_parameters_that_match_are_named(daemon):
     expected = {"paths": ["filePath"], "newest squash": ["how", "by"], "annotate": ["kinds"]}
     with daemon.engine.context.store.read() as db:
-        found = {query: search_tools(db, query).tools[0] for query in [*expected, "joins"]}
+        found = {
+            query: search_tools(Moment(db, utc_now()), query).tools[0]
+            for query in [*expected, "joins"]
+        }
     assert {q: matching_parameters(each, q) for q, each in found.items()} == expected | {
         "joins": []
     }

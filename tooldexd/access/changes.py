@@ -43,6 +43,8 @@ class AccessChange:
     server_id: str | None
     severity: Severity
     summary: str
+    # The file whose rules no longer hold, if the change is only because its client skips it.
+    skipped_file: str | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -102,10 +104,13 @@ def _merged(moves: list[_ToolMove]) -> AccessChange:
     qualified = len({move.server.name for move in moves}) > 1
     tools = dict.fromkeys(f"{m.server.name}/{m.tool}" if qualified else m.tool for m in moves)
     agents = sorted({move.agent_id for move in moves}, key=lambda name: ("@" in name, name))
+    causes = {move.cause for move in moves}
+    skipped = {cause.file if cause and cause.skipped else None for cause in causes}
     return AccessChange(
         servers.pop() if len(servers) == 1 else None,
         moves[0].severity,
-        _summary(tools, moves[0].access, agents) + _because({move.cause for move in moves}),
+        _summary(tools, moves[0].access, agents) + _because(causes),
+        skipped.pop() if len(skipped) == 1 else None,
     )
 
 

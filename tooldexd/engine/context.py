@@ -15,7 +15,7 @@ from tooldexd.engine.problems import ProblemTracker
 from tooldexd.engine.state_guard import StateGuard
 from tooldexd.model.when import Clock
 from tooldexd.settings import Setup
-from tooldexd.store.queries import flags
+from tooldexd.store.queries import flags, lookup
 from tooldexd.store.queries.flags import Flag
 from tooldexd.store.store import Store
 from tooldexd.store.tables import ServerRow
@@ -46,6 +46,11 @@ class Context:
         result = await self.store.write(change)
         self.change_signal.notify()
         return result
+
+    def short_name(self, server: ServerRow) -> str:
+        """Return the name for an entry in a command that an error suggests."""
+        with self.store.read() as db:
+            return lookup.short_name(db, server)
 
     def conditions(self, db: Session, busy: Collection[str]) -> PlanConditions:
         return PlanConditions(

@@ -29,12 +29,13 @@ def filter_servers(
 ) -> ServerList:
     """List the servers that pass every filter. `client` is a client id or a family."""
     listing = inventory.list_servers(moment, tools=tools and status != "removed", stderr=stderr)
-    if status == "removed":
-        found = _removed(moment, tools=tools, stderr=stderr)
-    else:
-        found = [server for server in listing.servers if has_status(server, status)]
+    found = _removed(moment, tools=tools, stderr=stderr) if status == "removed" else listing.servers
     found = [s for s in filter(keep, found) if not client or client in (s.family, s.client)]
-    return listing.model_copy(update={"servers": found, **inventory.totals(found)})
+    # A server with a gap may by now have the status that was asked for.
+    concerned = {None, *(server.id for server in found)}
+    gaps = [gap for gap in listing.gaps if gap.server_id in concerned]
+    found = [server for server in found if status == "removed" or has_status(server, status)]
+    return listing.model_copy(update={"servers": found, "gaps": gaps, **inventory.totals(found)})
 
 
 def has_status(server: ServerView, status: StatusFilter | None) -> bool:

@@ -57,9 +57,10 @@ class Controls:
         if not server.present:
             raise Conflict(f"{server.id} is no longer in its config file, so it cannot be probed.")
         if not policy.barred and not may_start(policy, server.health, reason):
+            name = shlex.quote(self._context.short_name(server))
             raise NotAllowed(
                 f"The mode of {server.id} is {policy.mode}, so only you can start it. Run "
-                f"`tooldexctl rescan {shlex.quote(server.id)}`, or sign in by `tooldexctl open`."
+                f"`tooldexctl rescan {name}`, or sign in by `tooldexctl open`."
             )
         scan = Scan(Trigger.RESCAN, None)
         scan.named[server.id] = reason

@@ -39,12 +39,12 @@ async def login(
     # A stored policy for another launch must not lend this one its trust.
     is_current = context.config.entries[server.id].launch_digest == server.policy.launch
     if not is_current or not may_start(server.policy, server.health, ProbeReason.NAMED):
-        raise _unreachable(server)
+        raise _unreachable(context, server)
     await _import_oauth()
     from tooldexd.probe import oauth
 
     folder, environ = context.setup.folders.oauth, context.config.machine.environ
-    with _naming(server):
+    with _naming(context, server):
         last, _ = await oauth.login_history(url, folder, environ)
         client = choose_client(options, entry.oauth, last)
         if entry.needs_trust and _sends_users_values(entry, options, client, last):
@@ -61,7 +61,7 @@ async def logout(context: Context, server: ServerRow) -> bool:
     await _import_oauth()
     from tooldexd.probe import oauth
 
-    with _naming(server):
+    with _naming(context, server):
         return await oauth.logout(url, context.setup.folders.oauth, context.config.machine.environ)
 
 
@@ -94,11 +94,12 @@ def _require_confirmation(
 
 
 @contextmanager
-def _naming(server: ServerRow) -> Iterator[None]:
+def _naming(context: Context, server: ServerRow) -> Iterator[None]:
     try:
         yield
     except LoginError as error:
-        raise type(error)(f"{server.id}: {fill_hint(str(error), server.id)}") from None
+        name = context.short_name(server)
+        raise type(error)(f"{server.id}: {fill_hint(str(error), name)}") from None
 
 
 async def _import_oauth() -> None:
@@ -112,11 +113,10 @@ def _remote_entry(context: Context, server: ServerRow) -> tuple[Entry, str]:
     if resolved and not resolved.is_remote:
         raise Conflict(f"{server.id} is a stdio server. Only HTTP and SSE servers have a login.")
     if not (resolved and resolved.launch and resolved.launch.url):
-        raise _unreachable(server)
+        raise _unreachable(context, server)
     return resolved.entry, resolved.launch.url
 
 
-def _unreachable(server: ServerRow) -> Conflict:
-    return Conflict(
-        f"{server.id} cannot be contacted now. `tooldexctl show {shlex.quote(server.id)}` says why."
-    )
+def _unreachable(context: Context, server: ServerRow) -> Conflict:
+    name = shlex.quote(context.short_name(server))
+    return Conflict(f"{server.id} cannot be contacted now. `tooldexctl show {name}` says why.")

@@ -18,7 +18,7 @@ from tooldexd.model.entry import Blocker
 from tooldexd.model.hints import FIX_SKIPPED_FILE
 from tooldexd.model.state import Digests, LaunchPolicy
 from tooldexd.model.status import EventKind, ProbeStatus
-from tooldexd.model.text import one_line, path_text
+from tooldexd.model.text import path_text
 from tooldexd.store.queries import access, flags, servers
 from tooldexd.store.tables import RevisionRow, ServerRow
 
@@ -204,8 +204,7 @@ def _note_access(
     if is_first:
         return
     # Even if no access moved, since the same edit may have added a deny rule.
-    skipped = newly_skipped_files(last, now)
-    for each in skipped:
+    for each in newly_skipped_files(last, now):
         summary = f"{each.file}: {each.summary} {FIX_SKIPPED_FILE}"
         journal.notice(EventKind.FILE_BROKEN, None, summary, severity=Severity.SECURITY)
     for change in access_changes(last, now, surfaces_by_entry(db)):
@@ -213,8 +212,8 @@ def _note_access(
         details = (EventKind.ACCESS_CHANGED, server, change.summary)
         # Whoever takes a tool away from an agent knows it, and needs no reminder.
         widens = change.severity is Severity.SECURITY
-        blamed = (s.file for s in skipped if change.summary.endswith(f" {one_line(s.file)})"))
-        path = next(blamed, None)
-        journal.event(*details, severity=change.severity, path=path, unreviewed=widens)
+        journal.event(
+            *details, severity=change.severity, path=change.skipped_file, unreviewed=widens
+        )
         if widens:
             journal.notice(*details, severity=change.severity)

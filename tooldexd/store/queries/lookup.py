@@ -37,4 +37,5 @@ def short_names(db: Session) -> dict[str, str]:
 def short_name(db: Session, server: ServerRow) -> str:
     """Return the same for one entry, reading only those that it could be mistaken for."""
     others = servers.named_in(db, " ".join(forms_of(server)))
-    return shortest_names(each for each in others if each.present or not server.present)[server.id]
+    names = shortest_names(each for each in others if each.present or not server.present)
+    return names.get(server.id, server.id)
