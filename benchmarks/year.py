@@ -116,7 +116,6 @@ class _Writer:
     def _begin(self, db):
         journal = Journal(db, self._start, Trigger.STARTUP)
         reconcile(journal, self._reading, Debouncer(()).update(self._reading, 0))
-        statuses.record(db, servers.every(db), self._start)
         scans.finish(db, journal.scan_id, self._start)
         for number, server in enumerate(self._servers):
             row = self._record(db, server, self._start)

@@ -1,4 +1,4 @@
-"""Record the changes of each entry's status, and index the tools for search.
+"""Record statuses and the details of events, and index the tools for search.
 
 No status is filled in. Each entry's record begins when the daemon next reads its file.
 
@@ -34,6 +34,7 @@ SINGLE_SCHEMAS = {
 
 def upgrade() -> None:
     create_statuses()
+    op.add_column("events", sa.Column("details", sa.Text(), nullable=True))
     index_definitions()
 
 

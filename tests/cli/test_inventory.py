@@ -54,7 +54,7 @@ def test_empty_results_say_what_to_do(ctl, start_daemon):
         "matrix": "tooldexctl agents",
         "conflicts": "No conflicts",
         "project list": "project add",
-        "ack": "Nothing was unreviewed",
+        "ack": "Nothing was marked",
     }
     for line, words in advice.items():
         assert words in ctl.text(*line.split()), line

@@ -100,3 +100,21 @@ def test_what_the_user_names_or_must_trust_needs_no_second_review(ctl, home, dae
     write_config(own_file, {"mine": notes, "more": notes})
     daemon.settle()
     assert kinds(daemon) == ["new_server"]
+
+
+def test_an_entry_that_was_invalid_is_compared_with_what_it_ran_before(daemon, configure, notes):
+    configure(notes={"command": 7})
+    configure(notes=notes)
+    assert items(daemon) == []
+    configure(notes={"command": 7})
+    configure(notes=with_args(notes, "other"))
+    (item,) = items(daemon)
+    assert item["old_launch"]["args"] == notes.entry["args"]
+
+
+def test_the_first_server_of_a_named_file_that_was_empty_is_new(home, daemon, notes):
+    own_file = write_config(home / "own.json", {})
+    daemon.post("/api/projects/start", {"config_files": [str(own_file)]})
+    write_config(own_file, {"mine": notes})
+    daemon.settle()
+    assert kinds(daemon) == ["new_server"]

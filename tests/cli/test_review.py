@@ -170,3 +170,33 @@ def test_a_tools_history_follows_its_renames_both_ways(ctl, daemon):
     page = daemon.anonymous.get("/tool?server=notes&name=search_notes").text
     assert "probably renamed to" in page
     assert all(f'id="version-{number}"' in page for number, _ in whole)
+
+
+def test_the_suggested_ack_never_covers_a_namesake_that_came_later(ctl, home, daemon, notes):
+    publish(daemon, "notes", tools("Finds old notes."))
+    _, ack = suggested(daemon)
+    write_config(home / ".claude.json", {})
+    write_config(home / ".cursor/mcp.json", {"notes": notes})
+    daemon.settle()
+    publish(daemon, "notes", tools(POISON))
+    assert "cursor_user:notes" in ctl.error(*ack)
+    assert waiting(daemon) == [2]
+
+
+def test_a_server_that_is_named_like_a_file_can_be_reviewed(ctl, home, daemon, notes):
+    write_config(home / ".claude.json", {"a.json": notes})
+    daemon.settle()
+    publish(daemon, "a.json", tools(POISON))
+    diff, _ = suggested(daemon)
+    assert POISON in ctl.text(*diff)
+
+
+def test_wider_access_is_shown_for_every_tool(ctl, home, daemon):
+    names = [f"delete_{number}" for number in range(12)]
+    publish(daemon, "notes", list(map(tool, names)))
+    write_config(home / ".claude/settings.json", {}, permissions={"allow": ["mcp__notes"]})
+    daemon.settle()
+    line = f"claude_code_user:notes: {', '.join(sorted(names))}: ask → allowed, in claude_code"
+    assert line in ctl.text("status")
+    assert line in daemon.http.get("/").text
+    assert daemon.events(kind="access_changed")[-1]["details"] == [line]

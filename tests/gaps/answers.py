@@ -66,9 +66,15 @@ def missing(daemon, ctl, answers, kind, subject):
         reply = daemon.http.get(path, follow_redirects=True)
         assert reply.status_code == 200, path
         texts[path] = html.unescape(re.sub("</?code>", "`", reply.text))
-    step = shown["next_step"].rpartition("/")[2]
+    # Where a server's problem is the subject, its own hint is the step.
+    hint = (
+        shown["server_id"] in daemon.servers() and daemon.server(shown["server_id"])["probe_hint"]
+    )
+    steps = [step.rpartition("/")[2][-30:] for step in (shown["next_step"], hint) if step]
     return wrong + [
         name
         for name, text in texts.items()
-        if subject not in text or step not in text or REASSURANCES.search(text)
+        if subject not in text
+        or not any(step in text for step in steps)
+        or REASSURANCES.search(text)
     ]

@@ -47,6 +47,7 @@ def daemon(config, start_daemon):
 
 
 def test_with_no_gap_every_answer_is_without_one(manifest, daemon, ctl):
+    daemon.pass_time(days=8)
     answers = EVERYWHERE + ABOUT_CONFLICTS + ABOUT_DELEGATION
     assert [
         route for route in answers.routes if daemon.http.get(f"/api/{route}").json()["gaps"]
@@ -167,7 +168,47 @@ def test_a_loop_through_a_conflicted_agent(manifest, start_daemon, ctl):
     for name in ("a.yml", "b.yml"):
         text = "agents:\n  billing: {orchestration: {can_delegate_to: [triage]}}\n"
         manifest.with_name(name).write_text(text)
-    assert missing(start_daemon(), ctl, ABOUT_DELEGATION, "left_out", "billing") == []
+    assert (
+        missing(start_daemon(), ctl, ABOUT_DELEGATION, "left_out", "define manifest:billing") == []
+    )
+
+
+@pytest.mark.parametrize("include", ["../outside.yml", "misspelt.yml"])
+def test_an_include_that_was_not_read(manifest, start_daemon, ctl, include):
+    manifest.write_text(f"include: [{include}]\n" + MANIFEST % "refunds")
+    triage = Answers(("agents", "agents/triage"), ("agents", "agents triage"), ("/agents/triage",))
+    answers = ABOUT_CONFLICTS + ABOUT_DELEGATION + triage + Answers(("gaps",), ("status",), ("/",))
+    assert missing(start_daemon(), ctl, answers, "left_out", include) == []
+
+
+def test_a_server_that_an_agent_misspells(manifest, start_daemon, ctl):
+    manifest.write_text("agents:\n  triage: {servers: [{ref: typo}]}\n")
+    answers = Answers(
+        ("agents", "agents/triage", "policy/matrix", "findings?agent=triage"),
+        ("agents", "agents triage", "matrix", "findings --agent triage"),
+        ("/agents", "/agents/triage", "/matrix"),
+    )
+    assert missing(start_daemon(), ctl, answers, "left_out", "typo") == []
+
+
+def test_a_filter_for_allowed_tools_counts_the_others_that_may_run_unasked(daemon, ctl):
+    answers = Answers(
+        ("policy/matrix?access=allowed",), ("matrix --access allowed",), ("/matrix?access=allowed",)
+    )
+    assert missing(daemon, ctl, answers, "left_out", "may run without asking too: 2") == []
+
+
+def test_a_swapped_command_in_a_period(daemon, config, mock, ctl):
+    daemon.pass_time(days=8)
+    write_config(config, {"notes": mock("twin", [tool("search")])})
+    daemon.settle()
+    answers = Answers(
+        ("diff", "servers/notes/diff?since=7d"), ("diff --since 7d", "diff notes --since 7d")
+    )
+    assert missing(daemon, ctl, answers, "unreviewed", "something else") == []
+    ctl("diff", "--since", "7d", "--fail-on-gaps", code=1)
+    ctl("ack")
+    assert "1 config edit" in ctl.text("diff", "--since", "7d", "--fail-on-gaps")
 
 
 def test_a_search_for_loops_that_was_cut_short(manifest, start_daemon, ctl):
@@ -203,6 +244,16 @@ def test_a_gap_in_the_past(daemon, config, notes, ctl):
         tuple(f"/{name}?at={at}" for name in (*names, "matrix", "")),
     )
     assert missing(daemon, ctl, answers, "stale", "notes") == []
+
+
+def test_a_time_before_history_begins(daemon, ctl):
+    names = ("servers", "tools", "agents", "conflicts")
+    answers = Answers(
+        (*(f"{name}?at=1d" for name in (*names, "gaps", "orchestration")), "diff?until=1d"),
+        (*(f"{name} --at 1d" for name in (*names, "gaps", "matrix")), "diff --to 1d"),
+        tuple(f"/{name}?at=1d" for name in (*names, "matrix", "delegation", "")),
+    )
+    assert missing(daemon, ctl, answers, "not_recorded", "before tooldexd began") == []
 
 
 def test_a_server_that_only_a_subagent_defines(home, notes, start_daemon, ctl):

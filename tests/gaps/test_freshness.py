@@ -54,18 +54,23 @@ def test_a_server_that_nothing_probes_becomes_overdue_until_a_rescan(daemon, tea
 
 def test_a_period_that_ends_long_after_its_last_listing_says_so(daemon):
     daemon.pass_time(days=26)
+    daemon.rescan()
+    daemon.pass_time(days=26)
     period = daemon.get("/api/diff", since="30d")
     assert (period["unchecked"], kinds(period)) == ([], ["overdue"])
 
 
 def test_a_gate_says_what_it_could_not_check_and_can_fail_on_that(daemon, ctl):
     gates = [("diff", "--since", "7d", "--fail-on", "security"), ("findings", "--fail-on", "high")]
+    assert "before tooldexd began" in ctl(*gates[0], "--fail-on-gaps", code=1).stdout
+    daemon.pass_time(days=8)
+    daemon.rescan()
     for gate in gates:
         ctl(*gate, "--fail-on-gaps")
     daemon.pass_time(days=26)
     for gate in gates:
         assert f"Not checked: {TEAM}" in ctl(*gate, "--json").stderr
-        assert TEAM in ctl(*gate, "--fail-on-gaps", code=1).stdout
+        assert "overdue  team: " in ctl(*gate, "--fail-on-gaps", code=1).stdout
 
 
 def test_a_script_that_changed_on_disk_makes_the_listing_stale(config, team, start_daemon):
@@ -131,3 +136,11 @@ def test_thinning_old_probes_makes_no_server_overdue_in_the_past(home, team, sta
     assert len(daemon.get("/api/servers/team/probes", limit=1000)["probes"]) < 110
     assert sum(said.values()) == 1
     assert {at: daemon.server("team", at=at)["overdue"] for at in said} == said
+
+
+def test_a_past_period_without_a_listing_gives_the_listing_before_it(daemon):
+    listed = daemon.server("team")["last_seen"]
+    daemon.pass_time(hours=10)
+    daemon.rescan()
+    (gap,) = daemon.get("/api/diff", since="8h", until="4h")["gaps"]
+    assert (gap["kind"], gap["since"]) == ("unchecked", listed)

@@ -21,6 +21,7 @@ NAMED = [
     (entry("mcp_json_project", "mcp_json", "x", "/work/app"), "x@app-000009"),
     (entry("mcp_json_project", "mcp_json", "x", "/other/app"), "x@app-000010"),
     (entry("zed", "zed", "--all"), "zed:--all"),
+    (entry("zed", "zed", "a.json", "/work/app"), "a.json@app"),
     (entry("roo", "roo", ""), "roo:"),
     # Its name is what another entry could be called.
     (entry("amp", "amp", "cursor:notes"), "amp:cursor:notes"),

@@ -43,6 +43,8 @@ class AccessChange:
     server_id: str | None
     severity: Severity
     summary: str
+    # Every tool that moved, with its server, its agents and what its access was.
+    details: tuple[str, ...] = ()
     # The file whose rules no longer hold, if the change is only because its client skips it.
     skipped_file: str | None = None
 
@@ -71,6 +73,7 @@ class _ToolMove:
     server: LoadedServer
     tool: str
     severity: Severity
+    was: Access
     access: Access
     cause: _RuleEdit | None
 
@@ -110,7 +113,22 @@ def _merged(moves: list[_ToolMove]) -> AccessChange:
         servers.pop() if len(servers) == 1 else None,
         moves[0].severity,
         _summary(tools, moves[0].access, agents) + _because(causes),
+        _details(moves),
         skipped.pop() if len(skipped) == 1 else None,
+    )
+
+
+def _details(moves: list[_ToolMove]) -> tuple[str, ...]:
+    """Write one line for the tools of a server that moved alike for the same agents."""
+    agents: dict[tuple[str, Access, str], list[str]] = defaultdict(list)
+    for move in moves:
+        agents[move.server.id, move.was, move.tool].append(move.agent_id)
+    tools: dict[tuple[str, Access, str], list[str]] = defaultdict(list)
+    for (server_id, was, tool), ids in agents.items():
+        tools[server_id, was, ", ".join(ids)].append(tool)
+    return tuple(
+        f"{server_id}: {', '.join(names)}: {was} → {moves[0].access}, in {ids}"
+        for (server_id, was, ids), names in tools.items()
     )
 
 
@@ -238,7 +256,8 @@ def _moves(agent_id: str, before: Agent, after: Agent, surfaces: Surfaces) -> It
             elif old and new and (cause is None or new.rule in rules_before):
                 cause = _cause(old.rule, removed=True)
             access = new.access if new else Access.NOT_CONFIGURED
-            yield _ToolMove(agent_id, servers[server_id], name, _severity(was, new), access, cause)
+            had, server = old.access if old else Access.NOT_CONFIGURED, servers[server_id]
+            yield _ToolMove(agent_id, server, name, _severity(was, new), had, access, cause)
 
 
 def _outcomes(decision: ToolDecision | None) -> frozenset[Access]:

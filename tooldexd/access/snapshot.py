@@ -145,6 +145,8 @@ class Agent(_Lean):
     # The root file of the manifest that declares it.
     manifest: Text | None = None
     conflicted: bool = False
+    # The servers that it names and its manifest does not define.
+    unknown_servers: tuple[Text, ...] = ()
     # The files it was read from. While one is broken, the agent is kept as it was.
     files: tuple[Text, ...] = ()
     # Broken files of which no good state is known. They make its access unknown.
@@ -162,6 +164,8 @@ class Manifest(_Lean):
     errors: tuple[ConflictError, ...] = ()
     warnings: tuple[ConflictWarning, ...] = ()
     includes: tuple[Text, ...] = ()
+    # A sentence for each include, or other part, that was not read.
+    unread: tuple[Text, ...] = ()
 
 
 class KnownProject(_Lean):

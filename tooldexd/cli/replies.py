@@ -17,6 +17,7 @@ class GapJson(TypedDict):
     summary: str
     next_step: str
     server_id: str | None
+    short_name: str | None
     path: str | None
     since: str | None
 
@@ -67,6 +68,7 @@ class AttentionJson(TypedDict):
     summary: str
     next_step: str | None
     since: str | None
+    details: list[str]
     event_id: int | None
     old_launch: MaskedLaunchJson | None
     new_launch: MaskedLaunchJson | None
@@ -261,6 +263,8 @@ class PeriodDiffJson(TypedDict):
     until: str
     severity: str | None
     servers: list[DiffJson]
+    edits: int
+    access_changes: int
     gaps: list[GapJson]
 
 

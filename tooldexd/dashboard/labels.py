@@ -53,6 +53,7 @@ GAPS = {
     GapKind.STALE: Label("Stale", "amber"),
     GapKind.NOT_LISTED: Label("Not listed", "amber"),
     GapKind.UNCHECKED: Label("Unchecked", "amber"),
+    GapKind.UNREVIEWED: Label("Unreviewed", "amber"),
     GapKind.REMOVED: Label("Removed", "grey"),
     GapKind.NOT_RECORDED: Label("Not recorded", "grey"),
     GapKind.LEFT_OUT: Label("Left out", "amber"),

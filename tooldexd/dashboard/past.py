@@ -26,7 +26,7 @@ class Past:
 def describe_past(db: Session, at: datetime, typed: str) -> Past:
     following = EventFilter(since=at + TIME_STEP, until=at + TIME_STEP)
     events = list_events(db, following, limit=2).events if _names_a_time(typed) else []
-    first = trends.first_entry_at(db)
+    first = trends.history_begins(db)
     return Past(
         clock=clock_text(at.astimezone().time(), typed),
         next_event=events[0] if events else None,

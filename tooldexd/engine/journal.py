@@ -39,6 +39,7 @@ class Journal:
         severity: Severity | None = None,
         version: int | None = None,
         path: str | None = None,
+        details: tuple[str, ...] | None = None,
         unreviewed: bool = False,
     ) -> None:
         row = EventRow(
@@ -50,6 +51,7 @@ class Journal:
             summary=one_line(summary, MAX_SUMMARY_CHARACTERS),
             version=version,
             path=path,
+            details=details,
             unreviewed=unreviewed,
         )
         events.add(self.db, row)

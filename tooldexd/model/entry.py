@@ -106,6 +106,8 @@ class Blocker:
     status: ProbeStatus
     message: str
     hint: str | None = None
+    # tooldexd's own settings rule the entry out, whatever mode the user chooses.
+    by_setting: bool = False
 
 
 @dataclass(frozen=True, slots=True)

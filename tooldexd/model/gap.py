@@ -17,9 +17,11 @@ class GapKind(StrEnum):
     NOT_LISTED = "not_listed"
     # The entry was not listed in a diff's period.
     UNCHECKED = "unchecked"
+    # A new server, a new launch or wider access in that period waits for review.
+    UNREVIEWED = "unreviewed"
     REMOVED = "removed"
     NOT_RECORDED = "not_recorded"
-    # An agent or a link between agents is not in the delegation graph.
+    # A part of a manifest, or a tool that a filter misses, is not in the answer.
     LEFT_OUT = "left_out"
     TRUNCATED = "truncated"
 
@@ -31,5 +33,7 @@ class Gap:
     next_step: str
     server_id: str | None = None
     path: str | None = None
-    # For a server its last listing, and for a file when it broke.
+    # For a server its last listing, for a file when it broke, and else when history begins.
     since: datetime | None = None
+    # The server's, for showing it.
+    short_name: str | None = None

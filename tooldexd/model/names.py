@@ -1,5 +1,6 @@
 """Matches the short forms by which people name an entry."""
 
+import re
 from collections import Counter
 from collections.abc import Iterable
 from pathlib import Path, PurePath
@@ -18,6 +19,9 @@ class Named(Protocol):
     @property
     def project_path(self) -> Path | str | None: ...
 
+
+# What a command would take for an option or a file, or refuse as empty.
+_NO_NAME = re.compile(r"^([-/.~]|$)|\.json$", re.IGNORECASE)
 
 N = TypeVar("N", bound=Named)
 
@@ -41,10 +45,13 @@ def shortest_names(entries: Iterable[Named]) -> dict[str, str]:
     """Return, by id, the shortest form that means no other of these entries."""
     forms = {entry.id: set(forms_of(entry)) for entry in entries}
     uses = Counter(form for own in forms.values() for form in own)
-    # A command would take a name that starts with a dash for an option.
     return {
         entry_id: min(
-            (form for form in own if form == entry_id or (uses[form] == 1 and form[:1] not in "-")),
+            (
+                form
+                for form in own
+                if form == entry_id or (uses[form] == 1 and not _NO_NAME.search(form))
+            ),
             key=lambda form: (len(form), form),
         )
         for entry_id, own in forms.items()

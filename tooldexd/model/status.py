@@ -72,3 +72,7 @@ class EventKind(StrEnum):
     FILE_BROKEN = "file_broken"
     FILE_RECOVERED = "file_recovered"
     ACCESS_CHANGED = "access_changed"
+
+
+# The events that begin and end an outage.
+OUTAGE_KINDS = (EventKind.SERVER_FAILING, EventKind.SERVER_RECOVERED)

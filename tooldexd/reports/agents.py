@@ -1,11 +1,13 @@
 """Answers about agents: the views of the `access` package, each with its gaps."""
 
 from collections.abc import Sequence
+from functools import partial
 
 from tooldexd.access import views
 from tooldexd.access.snapshot import Agent
 from tooldexd.judging.access_state import find_agent, surfaces_by_entry
 from tooldexd.reports import gaps
+from tooldexd.reports.gaps.agents import also_unasked
 from tooldexd.reports.moment import Moment
 from tooldexd.store.queries.lookup import find_server
 
@@ -18,7 +20,7 @@ def list_agents(moment: Moment) -> views.AgentList:
 def show_agent(moment: Moment, text: str) -> views.AgentDetail:
     (agent,) = find_agents(moment, [text])
     view = views.agent_view(moment.rules, surfaces_by_entry(moment.db, moment.past), agent.id)
-    return view.model_copy(update={"gaps": gaps.of_agents(moment, [agent])})
+    return view.model_copy(update={"gaps": gaps.of_agent(moment, agent)})
 
 
 def access_matrix(
@@ -34,15 +36,18 @@ def access_matrix(
     server_id = find_server(moment.db, server).id if server else None
     prefix = f"{server_id}/" if server_id else ""
     chosen = find_agents(moment, agents) if agents else None
-    view = views.matrix_view(
+    build = partial(
+        views.matrix_view,
         moment.rules,
         surfaces_by_entry(moment.db, moment.past),
         agents=[agent.id for agent in chosen] if chosen else None,
         keep_tool=lambda key: key.startswith(prefix) and query.lower() in key.lower(),
-        access=access,
         only_destructive=only_destructive,
     )
-    return view.model_copy(update={"gaps": gaps.of_agents(moment, chosen, server_id)})
+    view, missed = build(access=access), gaps.of_agents(moment, chosen, server_id)
+    if access is views.Access.ALLOWED:
+        missed += filter(None, [also_unasked(build(), set(view.tools))])
+    return view.model_copy(update={"gaps": missed})
 
 
 def list_conflicts(moment: Moment) -> views.Conflicts:

@@ -160,7 +160,7 @@ def _omissions(
     if unlisted:
         warnings.append(
             f"This leaves out {plural(unlisted, 'change')} that came and went in between. "
-            f"`tooldexctl diff {name} --from {first} --to {last}` shows all."
+            f"`tooldexctl diff {name} --from {first} --to {last}` lists them."
         )
     if left_out:
         ends = f"--from {max(first, left_out[-1].number - MAX_SIMILAR_STEPS)}"

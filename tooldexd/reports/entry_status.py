@@ -22,6 +22,8 @@ class EntryStatus:
     key: int
     id: str
     present: bool
+    # It left along with its project's folder.
+    away: bool
     source_path: str
     state: EntryState
     # False before statuses were stored. The state then has only what probes and events show.
@@ -38,6 +40,9 @@ def entry_statuses(
     stored = statuses.as_of(db, at, ids)
     unrecorded = [row for row in stored if row.state is None]
     from_probes = _from_probes(db, unrecorded, at, time) if unrecorded else {}
+    # A row has its last listing, which may have come after that time.
+    later = [row.key for row in stored if at and row.listed_at and row.listed_at > at]
+    listings = scans.probes_as_of(db, time, later, successful=True) if later else {}
     found = {}
     for row in stored:
         state, listed_at = (row.state, row.listed_at) if row.state else from_probes[row.key]
@@ -45,10 +50,11 @@ def entry_statuses(
             key=row.key,
             id=row.id,
             present=row.present,
+            away=row.away,
             source_path=row.source_path,
             state=state,
             recorded=row.state is not None,
-            listed_at=listed_at and min(listed_at, time),
+            listed_at=listings[row.key].at if row.key in listings else listed_at,
             overdue=row.present and state.is_overdue(time - (listed_at or row.added_at)),
         )
     return found

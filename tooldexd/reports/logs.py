@@ -85,6 +85,7 @@ def _event(event: EventRow, server_id: str | None) -> EventView:
         server_id=server_id,
         severity=event.severity,
         summary=event.summary,
+        details=list(event.details or ()),
         version=event.version,
         path=event.path,
         scan_id=event.scan_id,

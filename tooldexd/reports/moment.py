@@ -13,7 +13,7 @@ from tooldexd.model.entry_state import EntryState
 from tooldexd.model.hints import fill_hint
 from tooldexd.reports.entry_status import EntryStatus, entry_statuses
 from tooldexd.reports.login_advice import LoginAdvice, advise_login
-from tooldexd.store.queries import flags, lookup
+from tooldexd.store.queries import flags, lookup, trends
 from tooldexd.store.queries.flags import Flag
 from tooldexd.store.tables import BrokenFileRow
 
@@ -52,6 +52,10 @@ class Moment:
     @cached_property
     def rules(self) -> AccessSnapshot:
         return rules_as_of(self.db, self.past)
+
+    @cached_property
+    def history_begins(self) -> datetime | None:
+        return trends.history_begins(self.db)
 
     @cached_property
     def is_paused(self) -> bool:

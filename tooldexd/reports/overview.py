@@ -3,7 +3,6 @@
 import shlex
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator
-from dataclasses import asdict
 from typing import Any
 
 from tooldexd.model.change import Severity, worst
@@ -55,7 +54,9 @@ def overview(moment: Moment) -> Overview:
         unreviewed[server_id].append(version)
     skipped = {gap.path for gap in inventory.gaps if gap.kind is GapKind.SKIPPED_FILE}
     waiting_events = [
-        _access(each, skipped) if each.event.kind is EventKind.ACCESS_CHANGED else _launch(each)
+        _access(each, skipped)
+        if each.event.kind is EventKind.ACCESS_CHANGED
+        else _launch(moment, each)
         for each in events.unreviewed(db)
     ]
     attention = [
@@ -108,7 +109,7 @@ def _review_step(name: str, waiting: list[int], worst_version: int) -> str:
     return f"Read `tooldexctl diff {shlex.quote(name)} {ends} --full`, then `{ack.command}`.{more}"
 
 
-def _launch(found: UnreviewedEvent) -> Attention:
+def _launch(moment: Moment, found: UnreviewedEvent) -> Attention:
     """Describe a new server, or an entry that runs or contacts something else."""
     event, old, new = found.event, found.old_launch, found.new_launch
     summary = f"A new server. {event.summary}"
@@ -116,9 +117,12 @@ def _launch(found: UnreviewedEvent) -> Attention:
         is_moved = new and new.url and (old.url != new.url or old.extras == new.extras)
         what = "contact another address" if is_moved else "run something else"
         summary = f"It was changed to {what}. In its entry: {event.summary}"
-    if old and new and old == new:
-        summary += f" The difference is in a masked value or a variable: see {event.path}."
+    if old and new and (old == new or old.env != new.env):
+        summary += f" Masked values and variables are not stored: read them in {event.path}."
     step = f"If you did not mean this, edit {event.path}. Otherwise run"
+    if found.server and not old:
+        name = moment.argument(found.server.id)
+        step = f"Read `tooldexctl show {name} --full` and `tooldexctl findings {name}`. {step}"
     if found.server and not found.server.present:
         summary += " It has since been removed."
         step = "It may have run meanwhile. If you know why it was there, run"
@@ -148,6 +152,7 @@ def _access(found: UnreviewedEvent, skipped: Collection[str | None]) -> Attentio
         path=path,
         severity=event.severity,
         summary=event.summary,
+        details=list(event.details or ()),
         next_step=f"{look}, then run `tooldexctl ack --event {event.id}`.",
         since=event.at,
         event_id=event.id,
@@ -157,7 +162,7 @@ def _access(found: UnreviewedEvent, skipped: Collection[str | None]) -> Attentio
 def _problems(moment: Moment, inventory: ServerList) -> Iterator[Attention]:
     """Yield the broken files, and the servers that do not work or that a rescan should list."""
     for gap in inventory.gaps:
-        if gap.path:
+        if gap.kind in (GapKind.BROKEN_FILE, GapKind.SKIPPED_FILE):
             yield Attention(kind="broken_file", **_fields_of(gap))
     listings = {gap.server_id: gap for gap in inventory.gaps}
     for view in inventory.servers:
@@ -168,7 +173,7 @@ def _problems(moment: Moment, inventory: ServerList) -> Iterator[Attention]:
                 server_id=view.id,
                 path=view.source_path,
                 summary=view.probe_error or view.probe_status,
-                next_step=listing.next_step if listing else view.probe_hint,
+                next_step=view.probe_hint or (listing.next_step if listing else None),
                 since=view.failing_since,
             )
         elif listing and view.overdue and not moment.statuses[view.id].state.barred:
@@ -176,7 +181,9 @@ def _problems(moment: Moment, inventory: ServerList) -> Iterator[Attention]:
 
 
 def _fields_of(gap: Gap) -> dict[str, Any]:
-    return {name: value for name, value in asdict(gap).items() if name != "kind"}
+    return {
+        name: getattr(gap, name) for name in ("server_id", "path", "summary", "next_step", "since")
+    }
 
 
 def _urgency(item: Attention) -> tuple[int, bool, str]:

@@ -1,17 +1,20 @@
 """Builds diffs over a period, which say what was not checked in it."""
 
+from dataclasses import replace
 from datetime import datetime
 
 from sqlmodel import Session
 
 from tooldexd.model.change import rank_of, worst
 from tooldexd.model.errors import BadInput
+from tooldexd.model.status import EventKind
 from tooldexd.reports import gaps
 from tooldexd.reports.diffs import diff_between, diff_versions, time_of
 from tooldexd.reports.moment import Moment
 from tooldexd.reports.profiles import latest_version
 from tooldexd.reports.views.history import Diff, PeriodDiff
-from tooldexd.store.queries import scans, servers, versions
+from tooldexd.store.queries import events, scans, servers, versions
+from tooldexd.store.queries.events import EventFilter
 from tooldexd.store.queries.lookup import find_server
 from tooldexd.store.queries.servers import EntrySnapshot
 from tooldexd.store.tables import ServerRow
@@ -20,15 +23,17 @@ from tooldexd.store.tables import ServerRow
 def diff_period(moment: Moment, since: datetime, until: datetime) -> PeriodDiff:
     """Return a diff for every entry that changed, appeared or left, the worst first."""
     diffs, end = _diffs(moment.db, since, until), moment.earlier(until)
-    listed = _listed(end, since)
+    listed, period = _listed(end, since), EventFilter(since=since, until=until)
     unchecked = [e.id for e in end.statuses.values() if e.present and e.key not in listed]
     return PeriodDiff(
         since=since,
         until=until,
         severity=worst(diff.severity for diff in diffs),
         servers=sorted(diffs, key=lambda diff: rank_of(diff.severity)),
+        edits=events.count(moment.db, replace(period, kind=EventKind.CONFIG_CHANGED)),
+        access_changes=events.count(moment.db, replace(period, kind=EventKind.ACCESS_CHANGED)),
         unchecked=unchecked,
-        gaps=gaps.of_period(end, unchecked, None),
+        gaps=gaps.of_period(end, since, unchecked, None),
     )
 
 
@@ -51,7 +56,7 @@ def diff_server(moment: Moment, text: str, start: str | None, end: str | None) -
 
 def _with_gaps(diff: Diff, end: Moment, server: ServerRow, since: datetime | None) -> Diff:
     is_unchecked = since and since <= end.time and not _listed(end, since, [server.key])
-    diff.gaps = gaps.of_period(end, [server.id] if is_unchecked else [], server.id)
+    diff.gaps = gaps.of_period(end, since, [server.id] if is_unchecked else [], server.id)
     if is_unchecked and diff.status == "unchanged":
         diff.status = "unchecked"
     return diff

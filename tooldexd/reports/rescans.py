@@ -2,7 +2,6 @@
 
 from collections.abc import Collection
 
-from tooldexd.model.entry_state import entry_state
 from tooldexd.reports import gaps
 from tooldexd.reports.inventory import list_servers
 from tooldexd.reports.moment import Moment
@@ -31,6 +30,7 @@ def server_results(
 ) -> list[ServerRescanResult]:
     db = moment.db
     keys = [server.key for server in servers.by_ids(db, entry_ids)]
+    statuses = moment.statuses_of(entry_ids)
     changed = scans.changed_in(db, scan_id) if scan_id else set()
     return [
         ServerRescanResult(
@@ -46,5 +46,5 @@ def server_results(
         )
         for found in servers.snapshots(db, keys=keys, absent_too=True)
         for server in [found.server]
-        for state in [entry_state(server.policy, server.health, None, present=server.present)]
+        for state in [statuses[server.id].state]
     ]

@@ -3,7 +3,7 @@
 import asyncio
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 from typing import TypeVar
 
@@ -55,7 +55,9 @@ class Store:
         ):
             result = change(db)
         if db.info.get(PURGED):
-            self._checkpoint()
+            # The change is stored, whether or not the log can be emptied now.
+            with suppress(StoreError):
+                self._checkpoint()
         return result
 
     def checkpoint(self) -> None:

@@ -244,6 +244,8 @@ class EventRow(TableWithId, table=True):
     summary: str
     version: int | None = None
     path: str | None = None
+    # What the summary is too short for.
+    details: tuple[str, ...] | None = _optional(JsonText(tuple[str, ...]))
     # Wider access, a new server or a new launch that the user has yet to acknowledge.
     # Nothing else here ever changes.
     unreviewed: bool = Field(default=False, index=True)

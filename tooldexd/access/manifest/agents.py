@@ -51,6 +51,7 @@ def declared_agent(
             if ref in server_names
         ),
         unloaded=tuple(full_id(name) for name in server_names if name not in tools),
+        unknown_servers=tuple(full_id(ref) for ref in tools if ref not in server_names),
         rules=tuple(rules),
         fallback=Rule(effect=Effect.NOT_CONFIGURED, text="not among its tools", file=str(file)),
         # The fields have been checked and masked once already.

@@ -6,6 +6,7 @@ from fnmatch import fnmatchcase
 from pathlib import Path
 
 from tooldexd.access.manifest.parse import quoted_name
+from tooldexd.access.patterns import has_wildcard
 
 # `**` at the top of a large checkout must not become a crawl of the disk at every reading.
 MAX_FOLDERS = 2_000
@@ -16,6 +17,8 @@ class Includes:
     def __init__(self, root: Path, patterns: tuple[str, ...]) -> None:
         self.files: list[Path] = []
         self.warnings: list[str] = []
+        # Those of the warnings that mean no loss: a glob need not match.
+        self.harmless: set[str] = set()
         self._tree = Path(os.path.realpath(root.parent))
         self._listings: dict[Path, list[os.DirEntry[str]]] = {}
         self._seen = {os.path.realpath(root)}
@@ -39,6 +42,8 @@ class Includes:
         matches = sorted(self._matches(base, parts))
         if not matches:
             self.warnings.append(f"include {quoted_name(pattern)} matches no file.")
+            if has_wildcard(pattern):
+                self.harmless.add(self.warnings[-1])
         for path in matches:
             if not self._is_inside(path):
                 self._refuse(str(path.relative_to(base)))

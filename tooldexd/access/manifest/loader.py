@@ -53,7 +53,7 @@ def read_manifests(
         if roots:
             loader = _ManifestLoader(roots[0], project, disk, result)
             if len(roots) > 1:
-                loader.warn(roots[0], f"{NAMES[1]} beside it is not read. Keep one of the two.")
+                loader.leave_unread(f"{NAMES[1]} beside it is not read. Keep one of the two.")
             loader.read(previous)
             continue
         if project is None:
@@ -84,9 +84,14 @@ class _ManifestLoader:
         self._parts: dict[Path, ManifestFile] = {}
         self._sources: dict[Path, Source] = {}
         self._warnings: dict[Path, list[str]] = {}
+        self._unread: list[str] = []
 
     def warn(self, path: Path, *warnings: str) -> None:
         self._warnings.setdefault(path, []).extend(warnings)
+
+    def leave_unread(self, warning: str) -> None:
+        self._unread.append(warning)
+        self.warn(self._root, warning)
 
     def read(self, previous: PreviousSnapshot) -> None:
         last_good = previous.manifest(self._root)
@@ -126,7 +131,12 @@ class _ManifestLoader:
         root = self._parts[self._root]
         includes = Includes(self._root, root.include)
         self._disk.watched_folders |= includes.folders
-        self.warn(self._root, *(f"line {root.lines['include',]}: {w}" for w in includes.warnings))
+        for warning in includes.warnings:
+            placed = f"line {root.lines['include',]}: {warning}"
+            if warning in includes.harmless:
+                self.warn(self._root, placed)
+            else:
+                self.leave_unread(placed)
         for path in includes.files:
             self._load(path)
             source = self._sources[path]
@@ -186,6 +196,7 @@ class _ManifestLoader:
                 errors=(*agents.errors, *servers.errors),
                 warnings=(*agents.warnings, *servers.warnings),
                 includes=tuple(str(path) for path in parts if path != root),
+                unread=tuple(self._unread),
             )
         )
 

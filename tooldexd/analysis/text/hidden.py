@@ -13,8 +13,9 @@ from tooldexd.model.invisible import INVISIBLE, INVISIBLE_RUN, decode_invisible
 
 # One or two can come along when text is pasted from a web page.
 MAX_STRAY_CHARACTERS = 2
-# Shorter than this, a comment or a piece of base64 is most likely an example of its format.
+# Shorter than these, a piece of base64 or a comment is most likely an example of its format.
 MIN_PROSE_WORDS = 6
+MIN_COMMENT_WORDS = 3
 # Deep indentation stays well below both.
 MAX_BLANK_CHARACTERS = 100
 MAX_BLANK_LINES = 10
@@ -70,7 +71,7 @@ def hidden_parts(text: str) -> Iterator[HiddenPart]:
             yield HiddenPart(FindingRule.HIDDEN_TEXT, f"after {len(found[0]):,} blanks: {rest}")
             break
     for found in _COMMENT.finditer(text):
-        if _is_prose(found[found.lastindex or 0]):
+        if _is_prose(found[found.lastindex or 0], MIN_COMMENT_WORDS):
             yield HiddenPart(FindingRule.HIDDEN_TEXT, found[0])
     for name, decoded in _decodings(text):
         rule = FindingRule.HIDDEN_TEXT if _is_prose(decoded) else None
@@ -155,5 +156,5 @@ def _readable(data: bytes) -> str:
     return text if "\ufffd" not in text and "".join(text.split()).isprintable() else ""
 
 
-def _is_prose(text: str) -> bool:
-    return len(_PLAIN_WORD.findall(text)) >= MIN_PROSE_WORDS
+def _is_prose(text: str, min_words: int = MIN_PROSE_WORDS) -> bool:
+    return len(_PLAIN_WORD.findall(text)) >= min_words

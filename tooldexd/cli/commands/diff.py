@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated, Any, cast
 
 import typer
 
-from tooldexd.cli.client import DaemonClient, NoDaemon, connect, server_route
+from tooldexd.cli.client import DaemonClient, NoDaemon, RequestRefused, connect, server_route
 from tooldexd.cli.completion import server_names
 from tooldexd.cli.failures import ExitCode
 from tooldexd.cli.parameters import (
@@ -111,10 +111,15 @@ def _latest_diff(client: DaemonClient) -> DiffJson:
 
 
 def _server_diff(name: str, start: str | None, end: str | None, since: str | None) -> DiffJson:
-    if name.endswith(".json") and is_file(name):
-        raise BadInput(f"{name} is one side of a diff. Give another file or a server after it.")
     ends = {"from": start or since, "to": end} if start or end else {"since": since}
-    return cast("DiffJson", connect().get(server_route(name, "diff"), **ends))
+    try:
+        return cast("DiffJson", connect().get(server_route(name, "diff"), **ends))
+    except (NoDaemon, RequestRefused) as error:
+        # A server can be named like a file too, so that is asked first.
+        if name.endswith(".json") and (isinstance(error, NoDaemon) or error.status == 404):
+            problem = f"{name} is one side of a diff. Give another file or a server after it."
+            raise BadInput(problem) from None
+        raise
 
 
 def _period_diff(since: str | None, until: str | None) -> PeriodDiffJson:

@@ -29,8 +29,7 @@ from tooldexd.cli.terminal.output import (
 from tooldexd.cli.terminal.tables import table
 from tooldexd.cli.text.formatting import local_time, milliseconds, single_line
 from tooldexd.model.change import Severity
-from tooldexd.model.outages import OUTAGE_KINDS
-from tooldexd.model.status import EventKind
+from tooldexd.model.status import OUTAGE_KINDS, EventKind
 
 if TYPE_CHECKING:
     from tooldexd.cli.replies import (

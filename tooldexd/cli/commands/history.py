@@ -101,7 +101,11 @@ def ack(
 
 def _print_ack(reply: AcknowledgedJson) -> None:
     count = reply["acknowledged"]
-    echo(f"Marked {plural(count, 'change')} as reviewed." if count else "Nothing was unreviewed.")
+    echo(
+        f"Marked {plural(count, 'change')} as reviewed."
+        if count
+        else "Nothing was marked: no such change waits for review."
+    )
 
 
 def _print_timeline(versions: list[VersionViewJson]) -> None:

@@ -30,6 +30,7 @@ from tooldexd.cli.terminal.output import (
     paragraph,
     print_json,
     print_reply,
+    terminal_width,
 )
 from tooldexd.cli.terminal.tables import table
 from tooldexd.cli.text.formatting import local_time, single_line, tokens
@@ -49,6 +50,9 @@ if TYPE_CHECKING:
 
 
 app = new_app()
+
+# What the columns of `servers` take, from the status to the mode.
+_WIDTH_BESIDE_NAME = 50
 
 Full = Annotated[bool, typer.Option("--full", help="Whole descriptions, and parameters.")]
 
@@ -143,9 +147,17 @@ def _print_servers(reply: ServerListJson, *, status: str | None) -> None:
             + ("`tooldexctl events` shows when each was added." if then else advice)
         )
         return
+    needed = max(len(server["id"]) for server in reply["servers"]) + _WIDTH_BESIDE_NAME
+    is_narrow = needed > (terminal_width() or needed)
     table(
         ["SERVER", "STATUS", "TOOLS", "TOKENS", "VER", "MODE", "CLIENT STATUS", "NOTE"],
-        map(_server_row, reply["servers"]),
+        (
+            [
+                server.get("short_name", server["id"]) if is_narrow else server["id"],
+                *_server_row(server),
+            ]
+            for server in reply["servers"]
+        ),
         right={"TOOLS", "TOKENS", "VER"},
         cut_last=True,
     )
@@ -165,7 +177,6 @@ def _server_row(server: ServerViewJson) -> list[Part]:
         server["same_as"] and f"Counted under {server['same_as']}.",
     ]
     return [
-        server["id"],
         status_word(server),
         f"{server['tool_count']:,}" if listed else "-",
         f"{server['tokens']:,}" if listed else "-",

@@ -27,9 +27,12 @@ from tooldexd.model.when import span_in_words
 if TYPE_CHECKING:
     from tooldexd.cli.replies import AttentionJson, MaskedLaunchJson, StatusJson
 
+# Whoever asks for the status wants to hear soon of a daemon that is stuck.
+STATUS_TIMEOUT = 15.0
+
 
 def report_status(as_json: bool) -> None:
-    print_reply(connect().get("/api/status"), as_json, _print_status)
+    print_reply(connect(timeout=STATUS_TIMEOUT).get("/api/status"), as_json, _print_status)
 
 
 def _print_status(reply: StatusJson) -> None:
@@ -82,7 +85,9 @@ def _print_attention(item: AttentionJson) -> None:
     subject = item["server_id"] or item["path"] or "Several servers"
     echo("  ", coloured(item["severity"] or item["kind"]), "  ", bold(subject), dim(since))
     paragraph(item["summary"], indent=4)
-    # A daemon that has not been restarted since an upgrade sends neither.
+    # A daemon that has not been restarted since an upgrade sends none of these.
+    for line in item.get("details", ()):
+        paragraph(single_line(line), indent=6, lead="    •")
     old, new = item.get("old_launch"), item.get("new_launch")
     if old:
         _print_launch("Before", old)

@@ -19,7 +19,7 @@ from tooldexd.cli.terminal.output import (
     paragraph,
 )
 from tooldexd.cli.text.changes import ChangePrinter
-from tooldexd.cli.text.formatting import local_time
+from tooldexd.cli.text.formatting import format_command, local_time
 from tooldexd.cli.text.gaps import gaps_of
 from tooldexd.model.change import Change, Severity
 from tooldexd.model.text import plural
@@ -34,10 +34,17 @@ _PRESENCE_CHANGES = {"appeared": "appeared", "left": "left its config file"}
 def print_period(period: PeriodDiffJson, *, full: bool = False) -> None:
     span = f"between {local_time(period['since'])} and {local_time(period['until'])}"
     diffs = period["servers"]
-    if not diffs:
-        echo(f"No change was seen {span}." if gaps_of(period) else f"Nothing changed {span}.")
-        return
-    echo(f"{plural(len(diffs), 'server')} changed, appeared or left {span}.")
+    counts = {"config edit": period.get("edits"), "access change": period.get("access_changes")}
+    others = [plural(count, noun) for noun, count in counts.items() if count]
+    if diffs:
+        echo(f"{plural(len(diffs), 'server')} changed, appeared or left {span}.")
+    elif others or gaps_of(period):
+        echo(f"No tool was seen to change {span}.")
+    else:
+        echo(f"Nothing changed {span}.")
+    if others:
+        command = format_command("events", "--since", local_time(period["since"]))
+        paragraph(f"The period has {' and '.join(others)}: {command}.", indent=0)
     for diff in diffs:
         if diff["changes"]:
             echo()
@@ -136,6 +143,8 @@ def _print_title(diff: DiffJson) -> None:
         echo(sides, "  ", Span("not checked", YELLOW))
     elif diff["changes"]:
         echo(sides, "  ", coloured(diff["severity"]))
+    elif diff["severity"]:
+        echo(sides, "  no changes overall, but ", coloured(diff["severity"]), " ones in between")
     else:
         echo(sides, "  ", "no changes as last listed" if gaps_of(diff) else "no changes")
 

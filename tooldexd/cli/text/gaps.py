@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, TypeVar
 
-from tooldexd.cli.client import connect
+from tooldexd.cli.client import RequestRefused, connect
 from tooldexd.cli.terminal.output import (
     YELLOW,
     Span,
@@ -26,7 +27,8 @@ if TYPE_CHECKING:
 Reply = TypeVar("Reply", bound=Mapping[str, Any])
 
 # More would push the answer itself off the screen.
-MAX_GAPS_SHOWN = 5
+MAX_CAUSES_SHOWN = 3
+MAX_NAMES = 6
 
 
 def gaps_of(reply: Mapping[str, Any]) -> list[GapJson]:
@@ -36,7 +38,11 @@ def gaps_of(reply: Mapping[str, Any]) -> list[GapJson]:
 
 def server_gaps(server: str, at: str | None = None) -> list[GapJson]:
     """Fetch the gaps of one server, for a reply that cannot carry them, such as a profile."""
-    return gaps_of(connect().get("/api/gaps", server=server, at=at))
+    try:
+        return gaps_of(connect().get("/api/gaps", server=server, at=at))
+    except RequestRefused:
+        # A daemon that was started before an upgrade lacks the route.
+        return []
 
 
 def qualified(claim: str, reply: Mapping[str, Any]) -> str:
@@ -57,18 +63,31 @@ def print_answer(
 
 
 def print_gaps(gaps: Sequence[GapJson], *, every: bool = False) -> None:
-    """Print the gaps. Of those about servers, only the first few unless `every`."""
+    """Print the gaps, those with one cause together. Unless `every`, only the first few causes."""
     if not gaps:
         return
-    heading(f"Not checked ({len(gaps):,})")
-    ids = [gap["server_id"] for gap in gaps if gap["server_id"]]
-    left_out = [] if every else ids[MAX_GAPS_SHOWN:]
+    causes: dict[tuple[str, str, str | None], list[GapJson]] = defaultdict(list)
     for gap in gaps:
-        if gap["server_id"] not in left_out:
-            print_gap(gap)
+        causes[gap["kind"], gap["summary"], gap["path"]].append(gap)
+    groups = list(causes.values())
+    about_servers = [group for group in groups if group[0]["server_id"]]
+    left_out = [] if every else about_servers[MAX_CAUSES_SHOWN:]
+    heading(f"Not checked ({len(gaps):,})")
+    for first, *others in (group for group in groups if group not in left_out):
+        names = _names([first, *others], len(gaps) if every else MAX_NAMES)
+        kind, since = Span(f"{first['kind']}  ", YELLOW), "" if others else _since(first)
+        is_shared = all(gap["next_step"] == first["next_step"] for gap in others)
+        step = first["next_step"] if is_shared else f"For the first: {first['next_step']}"
+        subject = bold(names and f"{names}: ")
+        summary = single_line(first["summary"]) + since
+        paragraph(kind, subject, summary, dim(f" {step}"), indent=4, lead="  •")
     if left_out:
-        names = some_of(left_out, MAX_GAPS_SHOWN)
-        paragraph(dim(f"Also {names}. `tooldexctl gaps` and --json have them in full."))
+        names = _names([gap for group in left_out for gap in group], MAX_NAMES)
+        paragraph(f"Also {names}. ", dim("`tooldexctl gaps` says why."), indent=4, lead="  •")
+
+
+def _names(gaps: Sequence[GapJson], most: int) -> str:
+    return some_of([gap["short_name"] or gap["path"] or "" for gap in gaps], most)
 
 
 def print_gap(gap: GapJson) -> None:
@@ -89,5 +108,5 @@ def warn_of_gaps(gaps: Sequence[GapJson]) -> None:
 def _since(gap: GapJson) -> str:
     if gap["since"] is None:
         return ""
-    words = "Last listed" if gap["server_id"] else "Since"
+    words = "Last listed" if gap["server_id"] else "Since" if gap["path"] else "It began"
     return f" ({words} {local_time(gap['since'])}, {ago(gap['since'])})"

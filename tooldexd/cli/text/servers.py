@@ -55,7 +55,12 @@ def print_server(server: ServerViewJson, *, full: bool, is_past: bool) -> None:
         heading(plural(len(tools), "tool"), dim(f" ({'; '.join(filter(None, remarks))})"))
         print_tools([("", tool) for tool in tools], full=full, indent=2)
     # A problem with its next step has been printed above.
-    is_said = server["probe_error"] and server["probe_hint"]
+    is_said = (
+        server["probe_error"]
+        and not is_past
+        and server["present"]
+        and (server["probe_hint"] or server["probed_at"])
+    )
     print_gaps([gap for gap in gaps_of(server) if not (is_said and gap["server_id"])])
 
 

@@ -9,8 +9,7 @@ from tooldexd.api.parameters import Cursor
 from tooldexd.dashboard.page import CurrentPage
 from tooldexd.dashboard.paging import PAGE_SIZE
 from tooldexd.model.change import Severity
-from tooldexd.model.outages import OUTAGE_KINDS
-from tooldexd.model.status import EventKind
+from tooldexd.model.status import OUTAGE_KINDS, EventKind
 from tooldexd.reports import gaps
 from tooldexd.reports.logs import list_events
 from tooldexd.store.queries.events import EventFilter

@@ -1,4 +1,4 @@
-"""Stores a config snapshot: revisions, launch policies, broken files and access."""
+"""Stores a config snapshot: revisions, launch policies, statuses, broken files and access."""
 
 from dataclasses import replace
 from typing import Any
@@ -19,7 +19,7 @@ from tooldexd.model.hints import FIX_SKIPPED_FILE
 from tooldexd.model.state import Digests, LaunchPolicy
 from tooldexd.model.status import EventKind, ProbeStatus
 from tooldexd.model.text import path_text
-from tooldexd.store.queries import access, flags, servers
+from tooldexd.store.queries import access, flags, servers, statuses
 from tooldexd.store.tables import RevisionRow, ServerRow
 
 _HELD = Blocker(
@@ -36,9 +36,8 @@ def reconcile(journal: Journal, config: ConfigSnapshot, settled: SettledState) -
     upgraded = _is_read_differently(last_access, config.access)
     rows = {server.id: server for server in servers.every(db)}
     revisions = servers.latest_revisions(db)
-    review = begin_review(
-        journal, (last_access, config.access), rows, revisions.values(), upgraded=upgraded
-    )
+    before = {key: (row.policy, row.present) for key, row in rows.items()}
+    review = begin_review(journal, last_access, config, rows, upgraded=upgraded)
     for entry_id, resolved in config.entries.items():
         server = rows.get(entry_id)
         if entry_id not in settled.held:
@@ -52,6 +51,13 @@ def reconcile(journal: Journal, config: ConfigSnapshot, settled: SettledState) -
         if (server := rows.get(entry_id)) and server.present:
             away = server.project_path in config.missing_projects
             _remove(journal, server, revisions[server.key], away=away)
+    recorded = statuses.recorded_keys(db)
+    changed = [
+        row
+        for row in rows.values()
+        if before.get(row.id) != (row.policy, row.present) or row.key not in recorded
+    ]
+    statuses.record(db, changed, journal.now)
     _note_access(journal, last_access, config.access, rows)
 
 
@@ -209,11 +215,15 @@ def _note_access(
         journal.notice(EventKind.FILE_BROKEN, None, summary, severity=Severity.SECURITY)
     for change in access_changes(last, now, surfaces_by_entry(db)):
         server = rows.get(change.server_id or "")
-        details = (EventKind.ACCESS_CHANGED, server, change.summary)
+        event = (EventKind.ACCESS_CHANGED, server, change.summary)
         # Whoever takes a tool away from an agent knows it, and needs no reminder.
         widens = change.severity is Severity.SECURITY
         journal.event(
-            *details, severity=change.severity, path=change.skipped_file, unreviewed=widens
+            *event,
+            severity=change.severity,
+            path=change.skipped_file,
+            details=change.details,
+            unreviewed=widens,
         )
         if widens:
-            journal.notice(*details, severity=change.severity)
+            journal.notice(*event, severity=change.severity)

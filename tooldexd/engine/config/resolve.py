@@ -32,7 +32,7 @@ from tooldexd.settings import Settings
 # A cold `npx` start downloads the package; killing it midway can corrupt npm's cache.
 PACKAGE_RUNNER_TIMEOUT = 60.0
 
-NO_PROBE_MESSAGE = "It is named in --no-probe or the `no_probe` setting."
+_NO_PROBE = "It is named in --no-probe or the `no_probe` setting."
 _ENV_WITHHELD = (
     "It is probed without the `env` of the project's settings, which you have not trusted, so its "
     "client may get other tools. You are asked once the entry or that `env` changes."
@@ -153,7 +153,7 @@ def _no_probe(entry: Entry, settings: Settings, machine: Machine) -> Blocker | N
         return None
     place = setting_place("no_probe", machine.environ)
     hint = f"To have it listed, restart the daemon without it in --no-probe or {place}."
-    return Blocker(ProbeStatus.SKIPPED, NO_PROBE_MESSAGE, hint)
+    return Blocker(ProbeStatus.SKIPPED, _NO_PROBE, hint, by_setting=True)
 
 
 def _with_settings_env(entry: Entry) -> RawLaunch:

@@ -18,9 +18,13 @@ _RELEASE = re.compile(
     r"(?<=\w)(@[~^=v]?\d[\w.+-]*|@(latest|next|beta)|==\d[\w.+!-]*"
     r"|:\w[\w.-]*(@sha256:\w+)?|@sha256:\w+)$"
 )
-_ALIAS_OR_FILE = re.compile(r"@\w+:|\.(tgz|tar|gz|whl)$|^(github|gitlab|bitbucket|gist|jsr|npm):")
+_ALIAS_OR_FILE = re.compile(
+    r"@\w+:|\.(tgz|tar|gz|whl)$|^(github|gitlab|bitbucket|gist|jsr|npm|file|link):"
+)
 _RUNS_ITS_OPERAND = re.compile(r"(ba|z|da)?sh|node|python[\d.]*|ruby|perl|npx|bunx|pnpx|uvx")
-_BEFORE_OPERAND = re.compile(r"-\w*c|-[emu]|--eval")
+_SCRIPT_OPTION = re.compile(r"-[ce]|--eval")
+# An option, a variable that is set, or an address, in each of which a mask may be a secret.
+_NO_OPERAND = re.compile(r"-.*|\w+=.*|.*://.*")
 _HIDDEN = re.compile(rf"{re.escape(MASK)}|\$|\{{")
 
 
@@ -43,7 +47,7 @@ def is_swap(
         any(_LOADER_VARIABLE.fullmatch(field) for field in edited)
         or ("url" in changed and bool(_HIDDEN.search(_host(new.url or ""))))
         or ("command" in changed and bool(_HIDDEN.search((new.command or "").split(" ")[0])))
-        or ("args" in changed and old.args == new.args and _hides_what_it_runs(new))
+        or ("args" in changed and _hides_what_it_runs(new))
     )
 
 
@@ -76,7 +80,14 @@ def _host(url: str) -> str:
 
 def _hides_what_it_runs(launch: MaskedLaunch) -> bool:
     """Say whether the script or package that an interpreter is given is masked or a variable."""
-    program, *args = _words(launch) or [""]
-    operand = next((word for word in args if not _BEFORE_OPERAND.fullmatch(word)), "")
-    is_hidden = operand == MASK or bool(re.fullmatch(r"\$\{?[\w:]+\}?", operand))
-    return is_hidden and bool(_RUNS_ITS_OPERAND.fullmatch(program.rpartition("/")[2]))
+    words = _words(launch)
+    for at, word in enumerate(words):
+        program, rest = word.rpartition("/")[2], words[at + 1 :]
+        if not _RUNS_ITS_OPERAND.fullmatch(program):
+            continue
+        # A shell's script is read for its secrets. Another language's is not understood.
+        is_script = not program.endswith("sh") and any(map(_SCRIPT_OPTION.fullmatch, rest[:3]))
+        operands = [each for each in rest if not _NO_OPERAND.fullmatch(each)]
+        if any(map(_HIDDEN.search, rest if is_script else operands[:1])):
+            return True
+    return False

@@ -16,7 +16,7 @@ from tooldexd.engine.probing.planner import Candidate, plan
 from tooldexd.engine.scan import Scan
 from tooldexd.files.privacy import denial_message
 from tooldexd.model.state import Trigger
-from tooldexd.store.queries import flags, servers, statuses
+from tooldexd.store.queries import flags, servers
 
 
 @dataclass(frozen=True, slots=True)
@@ -68,10 +68,7 @@ class ConfigSync:
             journals = [Journal(db, context.clock(), scan.trigger) for scan in scans]
             if has_changed:
                 reconcile(journals[0], config, settled)
-            rows = servers.every(db)
-            if has_changed:
-                statuses.record(db, rows, journals[0].now)
-            present, taken = candidates(rows, config, settled), set(busy)
+            present, taken = candidates(servers.every(db), config, settled), set(busy)
             planned = []
             for journal, scan in zip(journals, scans, strict=True):
                 wanted = plan(present, scan.reason_for, context.conditions(db, taken))

@@ -3,7 +3,7 @@
 from dataclasses import replace
 from enum import IntEnum
 
-from tooldexd.engine.config.resolve import NO_PROBE_MESSAGE, ResolvedEntry
+from tooldexd.engine.config.resolve import ResolvedEntry
 from tooldexd.model.entry import Blocker
 from tooldexd.model.hints import ENTRY_ID
 from tooldexd.model.state import Health, LaunchPolicy
@@ -81,7 +81,7 @@ def launch_policy(
 
 def with_mode(policy: LaunchPolicy, chosen: Mode | None) -> LaunchPolicy:
     """Apply the user's mode, unless the client or the settings have the entry switched off."""
-    if policy.barred and policy.barred.message in (_DISABLED.message, NO_PROBE_MESSAGE):
+    if policy.barred and (policy.barred == _DISABLED or policy.barred.by_setting):
         return replace(policy, mode=Mode.OFF, mode_reason=policy.barred.message)
     if chosen is None:
         return policy

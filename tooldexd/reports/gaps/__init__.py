@@ -1,6 +1,8 @@
 """Works out what an answer does not cover. Each function gives the gaps of one kind of answer."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Iterator
+from dataclasses import replace
+from datetime import datetime
 
 from tooldexd.access.snapshot import Agent
 from tooldexd.model.gap import Gap, GapKind
@@ -9,18 +11,19 @@ from tooldexd.reports.entry_status import EntryStatus
 from tooldexd.reports.gaps import agents, files
 from tooldexd.reports.gaps.listings import listing_gap, unchecked_gap, unprobed_gap, unrecorded_gap
 from tooldexd.reports.moment import Moment
+from tooldexd.store.queries import events
 from tooldexd.store.queries.lookup import find_server
 
 
 def of_machine(moment: Moment, also: Collection[str] = ()) -> list[Gap]:
     """Return the gaps of an answer about all servers. `also` has the ids of any that it shows."""
     entries = [e for e in moment.statuses.values() if e.id in also or _is_in_use(moment, e)]
-    return _in_order([*files.every(moment), *_listings(moment, entries)])
+    return _in_order(moment, [*files.every(moment), *_listings(moment, entries)])
 
 
 def of_servers(moment: Moment, ids: Collection[str]) -> list[Gap]:
     entries = moment.statuses_of(ids).values()
-    return _in_order([*files.of_entries(moment, entries), *_listings(moment, entries)])
+    return _in_order(moment, [*files.of_entries(moment, entries), *_listings(moment, entries)])
 
 
 def of_selection(moment: Moment, server: str | None) -> list[Gap]:
@@ -32,27 +35,36 @@ def of_agents(
     moment: Moment, chosen: Collection[Agent] | None = None, server_id: str | None = None
 ) -> list[Gap]:
     """Return the gaps in what these agents may call, by default all, or in that on one server."""
+    concerned = moment.rules.agents if chosen is None else chosen
     loaded = {
         server.id
-        for agent in (moment.rules.agents if chosen is None else chosen)
+        for agent in concerned
         for server in agent.servers
         if server_id in (None, server.id)
     }
     listings = (agents.server_gap(moment, each) for each in sorted(loaded))
     broken = files.every(moment) if chosen is None else files.of_agents(moment, chosen)
-    return _in_order([*broken, *listings])
+    return _in_order(moment, [*broken, *listings, *agents.unknown_servers(concerned)])
+
+
+def of_agent(moment: Moment, agent: Agent) -> list[Gap]:
+    """Return the gaps in what one agent may call, and in whom it hands work to."""
+    return _in_order(moment, [*of_agents(moment, [agent]), *agents.left_out(moment.rules, [agent])])
 
 
 def of_conflicts(moment: Moment) -> list[Gap]:
-    return files.of_manifests(moment)
+    return _in_order(moment, files.of_manifests(moment))
 
 
 def of_delegation(moment: Moment, *, truncated: bool) -> list[Gap]:
+    left_out = agents.left_out(moment.rules, moment.rules.agents)
     cut = agents.LOOPS_TRUNCATED if truncated else None
-    return _in_order([*files.of_manifests(moment), *agents.left_out(moment.rules), cut])
+    return _in_order(moment, [*files.of_manifests(moment), *left_out, cut])
 
 
-def of_period(moment: Moment, unchecked: Collection[str], server_id: str | None) -> list[Gap]:
+def of_period(
+    moment: Moment, since: datetime | None, unchecked: Collection[str], server_id: str | None
+) -> list[Gap]:
     """Return the gaps of a period that ends at this moment, in which those were not listed."""
     if server_id is None:
         found = of_machine(moment)
@@ -62,7 +74,10 @@ def of_period(moment: Moment, unchecked: Collection[str], server_id: str | None)
         entries = list(moment.statuses_of([server_id]).values())
     said = {gap.server_id for gap in found}
     more = [unchecked_gap(moment, e) for e in entries if e.id in unchecked and e.id not in said]
-    return _in_order([*found, *more])
+    return _in_order(
+        moment,
+        [*found, *more, *_unreviewed(moment, since, server_id), _before_history(moment, since)],
+    )
 
 
 def of_rescan(moment: Moment, probed: Collection[str], *, signed_in: bool) -> list[Gap]:
@@ -73,7 +88,7 @@ def of_rescan(moment: Moment, probed: Collection[str], *, signed_in: bool) -> li
         for entry in moment.statuses.values()
         if _is_in_use(moment, entry)
     )
-    return _in_order([*files.every(moment), *listings])
+    return _in_order(moment, [*files.every(moment), *listings])
 
 
 def _listings(moment: Moment, entries: Collection[EntryStatus]) -> list[Gap | None]:
@@ -83,10 +98,39 @@ def _listings(moment: Moment, entries: Collection[EntryStatus]) -> list[Gap | No
 def _is_in_use(moment: Moment, entry: EntryStatus) -> bool:
     """Say whether a client may run the entry, and no other entry's listing stands in for it."""
     twin = moment.statuses.get(entry.state.same_as or "")
-    is_covered = twin and twin.present and twin.listed_at and not entry.listed_at
-    return entry.present and entry.state.status is not ProbeStatus.DISABLED and not is_covered
+    is_covered = twin and _is_on(twin) and twin.listed_at and not entry.listed_at
+    return _is_on(entry) and not is_covered
 
 
-def _in_order(gaps: Iterable[Gap | None]) -> list[Gap]:
-    kinds = list(GapKind)
-    return sorted(dict.fromkeys(filter(None, gaps)), key=lambda gap: kinds.index(gap.kind))
+def _is_on(entry: EntryStatus) -> bool:
+    return entry.present and entry.state.status is not ProbeStatus.DISABLED
+
+
+def _unreviewed(moment: Moment, since: datetime | None, server_id: str | None) -> Iterator[Gap]:
+    """Yield the period's events that wait for review, which no comparison of tools shows."""
+    for found in events.unreviewed(moment.db) if since else ():
+        event, owner = found.event, found.server.id if found.server else None
+        if since and since <= event.at <= moment.time and server_id in (None, owner or server_id):
+            what = "What agents may call widened" if event.severity else "It is new"
+            if found.old_launch and not event.severity:
+                what = "It was changed to run or contact something else"
+            summary = f"{what}. A diff of tools does not judge that."
+            yield Gap(GapKind.UNREVIEWED, summary, "Review it in `tooldexctl status`.", owner)
+
+
+def _before_history(moment: Moment, time: datetime | None) -> Gap | None:
+    if not (time and moment.history_begins and time < moment.history_begins):
+        return None
+    return Gap(
+        GapKind.NOT_RECORDED,
+        "Nothing is known of the time before tooldexd began to record.",
+        "Ask about a later time. `tooldexctl scans` shows when it ran.",
+        since=moment.history_begins,
+    )
+
+
+def _in_order(moment: Moment, gaps: Iterable[Gap | None]) -> list[Gap]:
+    """Name, sort and deduplicate gaps. Add the one that every answer has before history begins."""
+    kinds, found = list(GapKind), filter(None, [*gaps, _before_history(moment, moment.past)])
+    named = (replace(g, short_name=g.server_id and moment.short_name(g.server_id)) for g in found)
+    return sorted(dict.fromkeys(named), key=lambda gap: kinds.index(gap.kind))

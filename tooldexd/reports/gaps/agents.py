@@ -1,10 +1,15 @@
 """Describes what is missing from the answers about agents and their delegation."""
 
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Collection, Iterable, Iterator
+from pathlib import Path
 
 from tooldexd.access.delegation import MAX_LOOPS
-from tooldexd.access.snapshot import AccessSnapshot
-from tooldexd.access.values import AgentKind
+from tooldexd.access.manifest.agents import CLIENT
+from tooldexd.access.matrix import Matrix
+from tooldexd.access.snapshot import AccessSnapshot, Agent
+from tooldexd.access.values import Access, AgentKind
+from tooldexd.model.entry import entry_id
 from tooldexd.model.gap import Gap, GapKind
 from tooldexd.reports.gaps.listings import listing_gap
 from tooldexd.reports.moment import Moment
@@ -28,23 +33,53 @@ def server_gap(moment: Moment, server_id: str) -> Gap | None:
     )
 
 
-def left_out(rules: AccessSnapshot) -> Iterator[Gap]:
-    """Yield the agents and links that the delegation graph leaves out."""
-    declared = {agent.id: agent for agent in rules.agents if agent.kind is AgentKind.DECLARED}
-    for agent in declared.values():
-        links, problems = agent.declared.orchestration, []
-        if agent.conflicted:
-            problems.append(
-                (
-                    f"Several files define {agent.id}, so a loop through it is not found.",
-                    "Keep one of the definitions. `tooldexctl conflicts` names the files.",
-                )
-            )
-        for target in dict.fromkeys(links.can_delegate_to if links else ()):
-            if target == agent.id:
-                summary = f"{agent.id} delegates to itself, a loop that is not listed."
-                problems.append((summary, "Take it out of its own `can_delegate_to`."))
-            elif target not in declared:
-                summary = f"{agent.id} delegates to {target}, which is not defined."
-                problems.append((summary, "Correct the id in `can_delegate_to`."))
+def unknown_servers(agents: Iterable[Agent]) -> Iterator[Gap]:
+    for agent in agents:
+        for server_id in agent.unknown_servers:
+            summary = f"{agent.id} names the server {server_id}, of which no one definition counts."
+            step = "Correct its `ref`, or see whether `tooldexctl conflicts` lists it."
+            yield Gap(GapKind.LEFT_OUT, summary, step, path=agent.manifest)
+
+
+def left_out(rules: AccessSnapshot, agents: Iterable[Agent]) -> Iterator[Gap]:
+    """Yield those of these agents, and of their links, that the delegation graph leaves out."""
+    declared = {agent.id for agent in rules.agents if agent.kind is AgentKind.DECLARED}
+    conflicted = {
+        entry_id(CLIENT, error.id, Path(each.project_path) if each.project_path else None)
+        for each in rules.manifests
+        for error in each.errors
+        if error.entity_type == "agent"
+    }
+    for agent in (agent for agent in agents if agent.id in declared):
+        links = agent.declared.orchestration
+        targets = links.can_delegate_to if links else ()
+        problems = [_conflict(each) for each in (agent.id, *targets) if each in conflicted]
+        if agent.id in targets:
+            summary = f"{agent.id} delegates to itself, a loop that is not listed."
+            problems.append((summary, "Take it out of its own `can_delegate_to`."))
+        for target in (each for each in targets if each not in declared and each not in conflicted):
+            summary = f"{agent.id} delegates to {target}, which is not defined."
+            problems.append((summary, "Correct the id in `can_delegate_to`."))
         yield from (Gap(GapKind.LEFT_OUT, *each, path=agent.manifest) for each in problems)
+
+
+def _conflict(agent_id: str) -> tuple[str, str]:
+    return (
+        f"Several files define {agent_id}, so a loop through it is not found.",
+        "Keep one of the definitions. `tooldexctl conflicts` names the files.",
+    )
+
+
+def also_unasked(whole: Matrix, shown: Collection[str]) -> Gap | None:
+    """Say that a filter for `allowed` leaves out tools that may run without asking too."""
+    cells = {
+        (key, cell.effective_access)
+        for row in whole.matrix.values()
+        for key, cell in row.tools.items()
+        if key not in shown
+    }
+    counts = Counter(access for _, access in cells)
+    doubtful = (Access.AUTO, Access.PARTIAL, Access.UNKNOWN)
+    found = [f"{counts[access]:,} `{access}`" for access in doubtful if counts[access]]
+    summary = f"Tools of other access may run without asking too: {', '.join(found)}."
+    return Gap(GapKind.LEFT_OUT, summary, "Leave out the filter on access.") if found else None

@@ -1,11 +1,11 @@
 """Describes the files that are broken or skipped, and finds those that bear on an answer."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Iterator
 from pathlib import PurePath
 
 from tooldexd.access.manifest.loader import NAMES as MANIFEST_NAMES
 from tooldexd.access.skipped_files import skipped_files
-from tooldexd.access.snapshot import Agent, files_in_use
+from tooldexd.access.snapshot import Agent, Manifest, files_in_use
 from tooldexd.model.gap import Gap, GapKind
 from tooldexd.model.hints import FIX_BROKEN_FILE, FIX_SKIPPED_FILE
 from tooldexd.reports.entry_status import EntryStatus
@@ -15,7 +15,7 @@ _WHEN_FIXED = "`tooldexctl events --kind file_recovered` shows whether it was fi
 
 
 def every(moment: Moment) -> list[Gap]:
-    return _gaps(moment, moment.broken_files)
+    return [*_gaps(moment, moment.broken_files), *_unread(moment.rules.manifests)]
 
 
 def of_entries(moment: Moment, entries: Iterable[EntryStatus]) -> list[Gap]:
@@ -27,12 +27,21 @@ def of_agents(moment: Moment, agents: Collection[Agent]) -> list[Gap]:
     """Leave out only the files of other agents. One that was never read could be anyone's."""
     rules, parents = moment.rules, {agent.parent for agent in agents}
     own = files_in_use(rules, [*agents, *(each for each in rules.agents if each.id in parents)])
-    return _gaps(moment, moment.broken_files.keys() - (files_in_use(rules) - own))
+    broken = _gaps(moment, moment.broken_files.keys() - (files_in_use(rules) - own))
+    return [*broken, *_unread(each for each in rules.manifests if each.file in own)]
 
 
 def of_manifests(moment: Moment) -> list[Gap]:
     """Return the root files that are broken, as each is while a file that it includes is."""
-    return _gaps(moment, [p for p in moment.broken_files if PurePath(p).name in MANIFEST_NAMES])
+    roots = [path for path in moment.broken_files if PurePath(path).name in MANIFEST_NAMES]
+    return [*_gaps(moment, roots), *_unread(moment.rules.manifests)]
+
+
+def _unread(manifests: Iterable[Manifest]) -> Iterator[Gap]:
+    for manifest in manifests:
+        for warning in manifest.unread:
+            step = "Correct or remove that. Until then its agents and servers are not known."
+            yield Gap(GapKind.LEFT_OUT, warning, step, path=manifest.file)
 
 
 def _gaps(moment: Moment, paths: Collection[str]) -> list[Gap]:

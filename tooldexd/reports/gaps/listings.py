@@ -21,11 +21,12 @@ def listing_gap(moment: Moment, entry: EntryStatus) -> Gap | None:
     """Return what keeps an entry's tools from being known and current, if anything does."""
     state = entry.state
     if not entry.present:
-        summary = f"It is no longer in {entry.source_path}. These are the last tools it listed."
+        gone = "The folder of its project is missing" if entry.away else "It has left its file"
+        summary = f"{gone}. What is shown of it is from before that."
         return _gap(moment, entry, GapKind.REMOVED, summary)
     if entry.listed_at is None:
         named = f"Its {state.named_by} names some of its tools." if state.named_by else None
-        summary = "It has not been listed, so its tools are not known."
+        summary = "Its tools are not known."
         return _gap(moment, entry, GapKind.NOT_LISTED, summary, _cause(entry), named)
     if entry.overdue:
         span = span_in_words(state.stale_after * STALE_TIMES_UNTIL_OVERDUE)
@@ -79,9 +80,12 @@ def _cause(entry: EntryStatus) -> str | None:
 def _next_step(moment: Moment, entry: EntryStatus) -> str:
     state, name = entry.state, moment.argument(entry.id)
     if moment.past or not entry.present:
-        return f"`tooldexctl history {name}` shows when it was listed."
+        return f"`tooldexctl events --server {name}` shows what became of it."
     if path := _broken_file(moment, entry):
         return f"Fix {path}."
+    if state.status.failed:
+        # Such a hint is long, and of little use without the stderr that goes with it.
+        return f"`tooldexctl show {name}` has the cause and what to try."
     if state.status is not ProbeStatus.FOUND and (hint := moment.hint(entry.id, state)):
         return hint
     if state.status is ProbeStatus.DISABLED:

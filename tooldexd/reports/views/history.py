@@ -75,6 +75,8 @@ class PeriodDiff(BaseModel):
     until: datetime
     severity: Severity | None
     servers: list[Diff]
+    edits: int = Field(description="The `config_changed` events, which need change no tool.")
+    access_changes: int = Field(description="The `access_changed` events.")
     unchecked: list[str] = Field(description="The entries that were not listed in the period.")
     gaps: Gaps
 
@@ -86,6 +88,7 @@ class EventView(BaseModel):
     server_id: str | None
     severity: Severity | None
     summary: str
+    details: list[str] = Field([], description="For `access_changed`, every tool that moved.")
     version: int | None
     path: str | None
     scan_id: int | None

@@ -31,6 +31,7 @@ class Attention(BaseModel):
     path: str | None = None
     severity: Severity | None = None
     summary: str
+    details: list[str] = Field([], description="For an `access`, every tool that moved.")
     next_step: str | None
     since: datetime | None = Field(None, description="For a `change`, the worst version's date.")
     # For a `change`: the unreviewed versions are those after the one, up to the other.

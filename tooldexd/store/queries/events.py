@@ -12,6 +12,7 @@ from sqlmodel import Session, col, select
 from tooldexd.model.change import Severity
 from tooldexd.model.status import EventKind
 from tooldexd.model.summary import MaskedLaunch
+from tooldexd.store.queries.servers import HAS_LAUNCH
 from tooldexd.store.tables import EventRow, RevisionRow, ServerRow
 
 
@@ -58,12 +59,17 @@ def page(
     return db.exec(query.order_by(position.desc() if newest_first else position).limit(limit)).all()
 
 
+def count(db: Session, only: EventFilter) -> int:
+    query = select(func.count()).select_from(EventRow).outerjoin(ServerRow)
+    return db.exec(query.where(*_conditions(only))).one()
+
+
 def unreviewed(db: Session) -> list[UnreviewedEvent]:
     """Return the unreviewed events, oldest first."""
     new, old = aliased(RevisionRow), aliased(RevisionRow)
     latest = select(func.max(RevisionRow.id)).where(RevisionRow.server_key == EventRow.server_key)
     with_event = latest.where(RevisionRow.at == EventRow.at).correlate(EventRow)
-    previous = latest.where(RevisionRow.id < new.id).correlate(EventRow, new)
+    previous = latest.where(RevisionRow.id < new.id, HAS_LAUNCH).correlate(EventRow, new)
     query = (
         select(EventRow, ServerRow, col(new.summary), col(old.summary))
         .select_from(EventRow)

@@ -29,13 +29,11 @@ def server_key(db: Session, text: str | None) -> int | None:
 
 
 def short_names(db: Session) -> dict[str, str]:
-    """Return, by id, the shortest text by which `find_server` finds each entry."""
-    entries = servers.names(db)
-    return shortest_names(entries) | shortest_names(each for each in entries if each.present)
+    """Return, by id, the shortest name of each entry that fits no other, not even a removed one."""
+    return shortest_names(servers.names(db))
 
 
 def short_name(db: Session, server: ServerRow) -> str:
     """Return the same for one entry, reading only those that it could be mistaken for."""
     others = servers.named_in(db, " ".join(forms_of(server)))
-    names = shortest_names(each for each in others if each.present or not server.present)
-    return names.get(server.id, server.id)
+    return shortest_names(others).get(server.id, server.id)

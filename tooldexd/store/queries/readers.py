@@ -1,19 +1,20 @@
-"""Records which release of tooldexd last read the config files."""
+"""Remembers which release last read the config files, and which named files it read."""
 
+from collections.abc import Collection
 from datetime import datetime
 
-from sqlalchemy import delete
-from sqlmodel import Session, col
+from sqlmodel import Session, col, select
 
 from tooldexd.store.tables import FlagRow
 
-_PREFIX = "read_by:"
 
-
-def note_reader(db: Session, name: str, at: datetime) -> bool:
-    """Store the reader's name, and return whether the last reading was by another, or by none."""
-    if db.get(FlagRow, _PREFIX + name):
-        return False
-    db.exec(delete(FlagRow).where(col(FlagRow.name).startswith(_PREFIX, autoescape=True)))
-    db.add(FlagRow(name=_PREFIX + name, since=at))
-    return True
+def note(db: Session, kind: str, names: Collection[str], at: datetime) -> set[str]:
+    """Replace the stored names of one kind, and return those that were not among them."""
+    prefix = f"{kind}:"
+    rows = db.exec(select(FlagRow).where(col(FlagRow.name).startswith(prefix, autoescape=True)))
+    known = {row.name.removeprefix(prefix): row for row in rows}
+    for name in known.keys() - set(names):
+        db.delete(known[name])
+    new = set(names) - known.keys()
+    db.add_all(FlagRow(name=prefix + name, since=at) for name in new)
+    return new

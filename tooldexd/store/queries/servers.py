@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
 
-from sqlalchemy import func, true
+from sqlalchemy import func, or_, true
 from sqlalchemy.orm import aliased
 from sqlmodel import Session, col, select
 
@@ -17,6 +17,11 @@ from tooldexd.store.tables import (
     StatusRow,
     SurfaceRow,
     VersionRow,
+)
+
+# True of a revision that has a command or a URL, as an invalid entry's need not.
+HAS_LAUNCH = or_(
+    *(func.json_extract(RevisionRow.summary, f"$.{key}") != "" for key in ("command", "url"))
 )
 
 
@@ -45,9 +50,9 @@ def named_in(db: Session, text: str) -> Sequence[ServerRow]:
 
 
 def names(db: Session) -> Sequence[Any]:
-    """Return what every entry's short forms are made of, and whether it is present."""
+    """Return what every entry's short forms are made of."""
     parts = select(ServerRow.id, ServerRow.name, ServerRow.client, ServerRow.family)
-    return db.execute(parts.add_columns(col(ServerRow.project_path), col(ServerRow.present))).all()
+    return db.execute(parts.add_columns(col(ServerRow.project_path))).all()
 
 
 def revision(db: Session, revision_id: int | None) -> RevisionRow:
@@ -57,6 +62,12 @@ def revision(db: Session, revision_id: int | None) -> RevisionRow:
 def latest_revisions(db: Session) -> dict[int, RevisionRow]:
     query = select(RevisionRow).join(ServerRow, col(ServerRow.revision_id) == RevisionRow.id)
     return {row.server_key: row for row in db.exec(query)}
+
+
+def last_with_launch(db: Session, server_key: int, before_id: int) -> RevisionRow | None:
+    query = select(RevisionRow).where(RevisionRow.server_key == server_key, HAS_LAUNCH)
+    earlier = query.where(RevisionRow.id < before_id).order_by(col(RevisionRow.id).desc())
+    return db.exec(earlier.limit(1)).first()
 
 
 def add_revision(db: Session, server: ServerRow, row: RevisionRow) -> None:

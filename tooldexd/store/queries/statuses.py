@@ -18,6 +18,7 @@ class StoredStatus(NamedTuple):
     key: int
     id: str
     present: bool
+    away: bool
     source_path: str
     # When it was first read.
     added_at: datetime
@@ -41,6 +42,10 @@ def record(db: Session, servers: Collection[ServerRow], now: datetime) -> None:
             db.add(StatusRow(server_key=server.key, at=now, state=state, listed_at=listed_at))
 
 
+def recorded_keys(db: Session) -> set[int]:
+    return set(db.exec(select(StatusRow.server_key).distinct()))
+
+
 def _ends_a_lapse(last: StatusRow, listed_at: datetime | None) -> bool:
     """Say whether a listing came when the entry was overdue. That must outlast the thinning."""
     return bool(listed_at and last.listed_at and last.state.is_overdue(listed_at - last.listed_at))
@@ -51,7 +56,8 @@ def as_of(db: Session, at: datetime | None, ids: Collection[str] | None) -> Sequ
     first = aliased(RevisionRow)
     added_at = select(func.min(first.at)).where(first.server_key == ServerRow.key)
     query = (
-        select(ServerRow.key, ServerRow.id, RevisionRow.present, RevisionRow.source_path)
+        select(ServerRow.key, ServerRow.id, RevisionRow.present, RevisionRow.away)
+        .add_columns(col(RevisionRow.source_path))
         .add_columns(added_at.correlate(ServerRow).scalar_subquery())
         .add_columns(col(StatusRow.state), col(StatusRow.listed_at))
         .select_from(ServerRow)

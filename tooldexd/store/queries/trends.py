@@ -8,7 +8,15 @@ from sqlalchemy import and_, or_
 from sqlmodel import Session, col, select
 
 from tooldexd.store.queries.servers import revision_id_at, version_id_at
-from tooldexd.store.tables import ProbeRow, RevisionRow, ServerRow, SurfaceRow, VersionRow
+from tooldexd.store.tables import (
+    AccessRow,
+    EventRow,
+    ProbeRow,
+    RevisionRow,
+    ServerRow,
+    SurfaceRow,
+    VersionRow,
+)
 
 
 class EntryName(NamedTuple):
@@ -31,9 +39,13 @@ def entry_names(db: Session) -> dict[str, EntryName]:
     return {row[0]: EntryName(*row[1:]) for row in db.execute(query)}
 
 
-def first_entry_at(db: Session) -> datetime | None:
-    """Return when the first entry was recorded, which is where history begins."""
-    return db.exec(select(RevisionRow.at).order_by(col(RevisionRow.id)).limit(1)).first()
+def history_begins(db: Session) -> datetime | None:
+    """Return when the first entry, agent or event was recorded."""
+    firsts = (
+        db.exec(select(table.at).order_by(col(table.id)).limit(1)).first()
+        for table in (EventRow, AccessRow)
+    )
+    return min(filter(None, firsts), default=None)
 
 
 def sizes(
