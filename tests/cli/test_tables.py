@@ -65,3 +65,10 @@ def test_a_pipe_gets_each_row_whole_on_one_line(printed):
 def test_the_commands_fit_a_narrow_terminal(daemon, on_terminal, command):
     _, shown = on_terminal(*command.split(), columns=50, NO_COLOR="1")
     assert max(map(len, shown.splitlines())) <= 50, shown
+
+
+def test_a_suggested_command_is_never_wrapped(daemon, notes, on_terminal):
+    notes.set(tools=[])
+    daemon.rescan()
+    for columns in (50, 70, 80):
+        assert "`tooldexctl ack notes --through 2`" in on_terminal("status", columns=columns)[1]

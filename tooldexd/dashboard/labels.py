@@ -10,6 +10,7 @@ from tooldexd.model.gap import GapKind
 from tooldexd.model.hints import FIX_SKIPPED_FILE
 from tooldexd.model.status import Cause, EventKind, FileStatus, ProbeStatus
 from tooldexd.model.summary import MaskedLaunch
+from tooldexd.reports.server_filter import StatusFilter, has_status
 from tooldexd.reports.views.servers import ServerView
 
 
@@ -59,6 +60,12 @@ GAPS = {
     GapKind.LEFT_OUT: Label("Left out", "amber"),
     GapKind.TRUNCATED: Label("Cut short", "amber"),
 }
+STATUS_FILTERS: dict[StatusFilter, Label] = {
+    ProbeStatus.FOUND: STATUSES[ProbeStatus.FOUND],
+    "overdue": GAPS[GapKind.OVERDUE],
+    "stale": GAPS[GapKind.STALE],
+}
+STATUS_FILTERS.update(STATUSES.items())
 EVENTS = {
     EventKind.SERVER_ADDED: Label("Added", "grey"),
     EventKind.SERVER_REMOVED: Label("Removed", "grey"),
@@ -146,10 +153,7 @@ def server_status(server: ServerView) -> Label:
         return GAPS[GapKind.REMOVED]
     if server.probe_status is not ProbeStatus.FOUND:
         return STATUSES[server.probe_status]
-    if server.overdue:
-        return GAPS[GapKind.OVERDUE]
-    is_stale = any(gap.server_id or gap.path == server.source_path for gap in server.gaps)
-    return GAPS[GapKind.STALE] if is_stale else STATUSES[ProbeStatus.FOUND]
+    return next(label for status, label in STATUS_FILTERS.items() if has_status(server, status))
 
 
 def command(verb: str, server_id: str, *more: str) -> str:

@@ -12,7 +12,7 @@ from tooldexd.reports.moment import Moment
 from tooldexd.reports.views.servers import ServerList, ServerView
 from tooldexd.store.queries import servers
 
-StatusFilter: TypeAlias = ProbeStatus | Literal["outage", "overdue", "removed"]
+StatusFilter: TypeAlias = ProbeStatus | Literal["outage", "overdue", "stale", "removed"]
 
 # These are outages too, in a server that has worked before.
 _STOPPED_STATUSES = (ProbeStatus.MISSING_COMMAND, ProbeStatus.NEEDS_AUTH)
@@ -39,10 +39,16 @@ def filter_servers(
 
 
 def has_status(server: ServerView, status: StatusFilter | None) -> bool:
+    """Say whether a server passes. One that was `found` is that, or else overdue or stale."""
     if status == "outage":
         has_stopped = server.probe_status in _STOPPED_STATUSES and server.version is not None
         return server.probe_status.failed or has_stopped
-    return server.overdue if status == "overdue" else status in (None, server.probe_status)
+    if status == "overdue":
+        return server.overdue
+    if status and server.probe_status is ProbeStatus.FOUND:
+        is_stale = any(gap.server_id or gap.path == server.source_path for gap in server.gaps)
+        return not server.overdue and status == ("stale" if is_stale else ProbeStatus.FOUND)
+    return status in (None, server.probe_status)
 
 
 def removal_times(db: Session, at: datetime | None) -> dict[str, datetime]:

@@ -24,7 +24,8 @@ def list_servers(
     at: At,
     tools: WithTools = True,
     status: Annotated[
-        StatusFilter | None, Query(description="A probe status, `outage`, `overdue` or `removed`.")
+        StatusFilter | None,
+        Query(description="A probe status, `outage`, `overdue`, `stale` or `removed`."),
     ] = None,
     client: Annotated[str | None, Query(description="A client id, or a family.")] = None,
 ) -> ServerList:

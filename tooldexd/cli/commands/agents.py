@@ -159,7 +159,7 @@ def _print_costs(agent: AgentDetailJson) -> None:
 
 def _print_conflicts(reply: ConflictsJson) -> None:
     if not reply["has_issues"] and gaps_of(reply):
-        echo("Conflicts could not be ruled out, since a manifest cannot be read.")
+        echo("Conflicts could not be ruled out.")
     elif not reply["has_issues"]:
         echo("No conflicts: no id is defined in two files of a tooldex.yml.")
     for error in reply["errors"]:

@@ -33,7 +33,7 @@ from tooldexd.cli.terminal.output import (
     terminal_width,
 )
 from tooldexd.cli.terminal.tables import table
-from tooldexd.cli.text.formatting import local_time, single_line, tokens
+from tooldexd.cli.text.formatting import format_command, local_time, single_line, tokens
 from tooldexd.cli.text.gaps import gaps_of, print_answer, print_gaps
 from tooldexd.cli.text.servers import print_server, print_tools, status_word
 from tooldexd.model.hints import FIX_SKIPPED_FILE
@@ -65,7 +65,7 @@ def servers(
             "--status",
             metavar="STATUS",
             callback=require_non_empty,
-            help="Only this status, or `outage`, `overdue` or `removed`.",
+            help="Only this status, or `outage`, `overdue`, `stale` or `removed`.",
         ),
     ] = None,
     at: AtOption = None,
@@ -112,6 +112,10 @@ def tools(
         paragraph(
             f"No known tool has {words!r} in its name, description or parameters. Try fewer words.",
             indent=0,
+        )
+    elif any(gap["kind"] == "removed" for gap in gaps_of(reply)):
+        echo(
+            f"Only configured servers are searched. {format_command('show', server)} has its tools."
         )
     else:
         echo("No tools are known. `tooldexctl servers` shows the status of each server.")

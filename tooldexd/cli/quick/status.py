@@ -43,7 +43,8 @@ def _print_status(reply: StatusJson) -> None:
         for item in reply["attention"]:
             _print_attention(item)
     elif not reply["servers"]:
-        echo("No server was found. `tooldexctl files --all` shows where tooldexd looked.")
+        claim = qualified("No server was found", reply)
+        echo(f"{claim} `tooldexctl files --all` shows where tooldexd looked.")
     elif reply["high_findings"] is None:
         echo("No change waits for review. The tools are still being checked for findings.")
     elif not reply["high_findings"] and not reply["daemon"]["problems"]:

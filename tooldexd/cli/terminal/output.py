@@ -27,7 +27,8 @@ _WORDS_BY_STYLE = {
     DIM: "cosmetic low disabled skipped pending baseline not_found empty not_configured",
 }
 MIN_WRAP_WIDTH = 24
-_WORDS = re.compile(r"\n| *[^ \n]+| +")
+# A command counts as one word: pasted with a line break, `ack NAME` would run without its limit.
+_WORDS = re.compile(r"\n| *`tooldexctl [^`\n]{1,200}`[^ \n]*| *[^ \n]+| +")
 # Joining words without a bound would take quadratic time on a huge line.
 MAX_SPAN_LENGTH = 1000
 

@@ -1,14 +1,12 @@
 """Serves the overview: what needs attention, then the totals over time."""
 
-from collections import defaultdict
-from collections.abc import Iterable
 from datetime import timedelta
 from typing import Annotated
 
 from fastapi import APIRouter, Query, Response
 
 from tooldexd.dashboard.charts import step_chart
-from tooldexd.dashboard.labels import STATUSES, Label, server_status
+from tooldexd.dashboard.labels import STATUS_FILTERS
 from tooldexd.dashboard.page import CurrentPage
 from tooldexd.dashboard.paging import PageNumber, paginate
 from tooldexd.dashboard.review import launch_edit, review_link
@@ -16,8 +14,8 @@ from tooldexd.reports.checks import CheckResult
 from tooldexd.reports.inventory import list_servers
 from tooldexd.reports.logs import list_events
 from tooldexd.reports.overview import overview
+from tooldexd.reports.server_filter import has_status
 from tooldexd.reports.trends import totals_over_time
-from tooldexd.reports.views.servers import ServerView
 from tooldexd.store.queries import servers, versions
 from tooldexd.store.queries.events import EventFilter
 
@@ -57,7 +55,10 @@ def show_overview(
             "overview",
             inventory=inventory,
             servers={server.id: server for server in inventory.servers},
-            by_status=_by_status(inventory.servers),
+            by_status={
+                status: sum(has_status(server, status) for server in inventory.servers)
+                for status in STATUS_FILTERS
+            },
             attention=attention,
             gaps=[gap for gap in inventory.gaps if (gap.server_id or gap.path) not in said],
             review_links=review_links,
@@ -70,11 +71,3 @@ def show_overview(
             events=latest.events,
             files=daemon.files().files,
         )
-
-
-def _by_status(views: Iterable[ServerView]) -> list[tuple[Label, list[ServerView]]]:
-    """Group servers by their label, in the order of the statuses."""
-    groups: dict[Label, list[ServerView]] = defaultdict(list)
-    for view in sorted(views, key=lambda view: list(STATUSES).index(view.probe_status)):
-        groups[server_status(view)].append(view)
-    return list(groups.items())

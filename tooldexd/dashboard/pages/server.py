@@ -18,7 +18,7 @@ from tooldexd.reports.search import filter_tools
 from tooldexd.reports.trends import recent_probes
 from tooldexd.reports.views.history import VersionPage
 from tooldexd.reports.views.servers import ServerView
-from tooldexd.store.queries import versions
+from tooldexd.store.queries import events, versions
 from tooldexd.store.queries.lookup import find_server
 
 router = APIRouter()
@@ -50,6 +50,9 @@ def show_one_server(
             findings=[] if at else daemon.findings.current(db, server.id),
             history=versions_until(db, server, before),
             unreviewed=[] if at else waiting,
+            waiting_events=[]
+            if at
+            else [e for e in events.unreviewed(db) if e.event.server_key == entry.key],
             review_link=review_link(db, page.to, entry, [row.number for row in waiting])
             if waiting
             else None,

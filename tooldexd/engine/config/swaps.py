@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Collection
+from itertools import pairwise
 
 from tooldexd.analysis.packages import unpinned_package
 from tooldexd.model.summary import MASK, MaskedLaunch
@@ -22,7 +23,7 @@ _ALIAS_OR_FILE = re.compile(
     r"@\w+:|\.(tgz|tar|gz|whl)$|^(github|gitlab|bitbucket|gist|jsr|npm|file|link):"
 )
 _RUNS_ITS_OPERAND = re.compile(r"(ba|z|da)?sh|node|python[\d.]*|ruby|perl|npx|bunx|pnpx|uvx")
-_SCRIPT_OPTION = re.compile(r"-[ce]|--eval")
+_SCRIPT_OPTION = re.compile(r"-[a-z]?c|-e|--eval")
 # An option, a variable that is set, or an address, in each of which a mask may be a secret.
 _NO_OPERAND = re.compile(r"-.*|\w+=.*|.*://.*")
 _HIDDEN = re.compile(rf"{re.escape(MASK)}|\$|\{{")
@@ -85,9 +86,15 @@ def _hides_what_it_runs(launch: MaskedLaunch) -> bool:
         program, rest = word.rpartition("/")[2], words[at + 1 :]
         if not _RUNS_ITS_OPERAND.fullmatch(program):
             continue
-        # A shell's script is read for its secrets. Another language's is not understood.
-        is_script = not program.endswith("sh") and any(map(_SCRIPT_OPTION.fullmatch, rest[:3]))
         operands = [each for each in rest if not _NO_OPERAND.fullmatch(each)]
-        if any(map(_HIDDEN.search, rest if is_script else operands[:1])):
+        if not any(map(_SCRIPT_OPTION.fullmatch, rest[:3])):
+            code = operands[:1]
+        elif program.endswith("sh"):
+            # In a shell's script, a mask that follows a name or an option is that one's value.
+            bare = [b for a, b in pairwise(rest) if _SCRIPT_OPTION.fullmatch(a) or a[:1] != "-"]
+            code = [*operands[:1], *(each for each in bare if MASK in each and each in operands)]
+        else:
+            code = rest
+        if any(map(_HIDDEN.search, code)):
             return True
     return False

@@ -8,6 +8,7 @@ from tooldexd.access.skipped_files import skipped_files
 from tooldexd.access.snapshot import Agent, Manifest, files_in_use
 from tooldexd.model.gap import Gap, GapKind
 from tooldexd.model.hints import FIX_BROKEN_FILE, FIX_SKIPPED_FILE
+from tooldexd.model.text import plural
 from tooldexd.reports.entry_status import EntryStatus
 from tooldexd.reports.moment import Moment
 
@@ -15,7 +16,18 @@ _WHEN_FIXED = "`tooldexctl events --kind file_recovered` shows whether it was fi
 
 
 def every(moment: Moment) -> list[Gap]:
-    return [*_gaps(moment, moment.broken_files), *_unread(moment.rules.manifests)]
+    manifests = moment.rules.manifests
+    conflicts = (
+        Gap(
+            GapKind.LEFT_OUT,
+            f"It has {plural(len(each.errors), 'conflict')}, so a definition may not count.",
+            "Read `tooldexctl conflicts`, and keep one of the definitions.",
+            path=each.file,
+        )
+        for each in manifests
+        if each.errors
+    )
+    return [*_gaps(moment, moment.broken_files), *_unread(manifests), *conflicts]
 
 
 def of_entries(moment: Moment, entries: Iterable[EntryStatus]) -> list[Gap]:
