@@ -30,7 +30,7 @@ def test_a_rescan_without_a_sign_in_says_what_it_left_out(daemon, open_page):
 def test_each_count_of_the_overview_is_that_of_the_list_it_links_to(daemon, open_page):
     page = open_page(daemon)
     links = page.locator(".tally a")
-    expect(links).to_have_text(["Working1", "Overdue2", "Not started1"])
+    expect(links).to_have_text(["Working1", "Overdue2"])
     for address, count in [(a.get_attribute("href"), a.inner_text()[-1]) for a in links.all()]:
         page.goto(address)
         expect(page.locator("table.servers tr[data-key]")).to_have_count(int(count))

@@ -10,7 +10,7 @@ from tooldexd.model.gap import GapKind
 from tooldexd.model.hints import FIX_SKIPPED_FILE
 from tooldexd.model.status import Cause, EventKind, FileStatus, ProbeStatus
 from tooldexd.model.summary import MaskedLaunch
-from tooldexd.reports.server_filter import StatusFilter, has_status
+from tooldexd.reports.server_filter import StatusFilter, shown_status
 from tooldexd.reports.views.servers import ServerView
 
 
@@ -65,7 +65,7 @@ STATUS_FILTERS: dict[StatusFilter, Label] = {
     "overdue": GAPS[GapKind.OVERDUE],
     "stale": GAPS[GapKind.STALE],
 }
-STATUS_FILTERS.update(STATUSES.items())
+STATUS_FILTERS.update([*STATUSES.items(), ("removed", GAPS[GapKind.REMOVED])])
 EVENTS = {
     EventKind.SERVER_ADDED: Label("Added", "grey"),
     EventKind.SERVER_REMOVED: Label("Removed", "grey"),
@@ -149,11 +149,7 @@ def client(name: str) -> str:
 
 def server_status(server: ServerView) -> Label:
     """Label a server by its status, but as working only while its listing is current."""
-    if not server.present:
-        return GAPS[GapKind.REMOVED]
-    if server.probe_status is not ProbeStatus.FOUND:
-        return STATUSES[server.probe_status]
-    return next(label for status, label in STATUS_FILTERS.items() if has_status(server, status))
+    return STATUS_FILTERS[shown_status(server)]
 
 
 def command(verb: str, server_id: str, *more: str) -> str:

@@ -14,6 +14,7 @@ from tooldexd.store.queries import servers
 
 StatusFilter: TypeAlias = ProbeStatus | Literal["outage", "overdue", "stale", "removed"]
 
+_NO_FAULT_STATUSES = (ProbeStatus.FOUND, ProbeStatus.SKIPPED, ProbeStatus.PENDING)
 # These are outages too, in a server that has worked before.
 _STOPPED_STATUSES = (ProbeStatus.MISSING_COMMAND, ProbeStatus.NEEDS_AUTH)
 
@@ -34,21 +35,25 @@ def filter_servers(
     # A server with a gap may by now have the status that was asked for.
     concerned = {None, *(server.id for server in found)}
     gaps = [gap for gap in listing.gaps if gap.server_id in concerned]
-    found = [server for server in found if status == "removed" or has_status(server, status)]
+    found = [server for server in found if _has_status(server, status)]
     return listing.model_copy(update={"servers": found, "gaps": gaps, **inventory.totals(found)})
 
 
-def has_status(server: ServerView, status: StatusFilter | None) -> bool:
-    """Say whether a server passes. One that was `found` is that, or else overdue or stale."""
+def shown_status(server: ServerView) -> StatusFilter:
+    """Return the probe status, unless that would hide that the listing is out of date."""
+    if not server.present:
+        return "removed"
+    if server.overdue and server.probe_status in _NO_FAULT_STATUSES:
+        return "overdue"
+    is_stale = any(gap.server_id or gap.path == server.source_path for gap in server.gaps)
+    return "stale" if is_stale and server.probe_status is ProbeStatus.FOUND else server.probe_status
+
+
+def _has_status(server: ServerView, status: StatusFilter | None) -> bool:
     if status == "outage":
         has_stopped = server.probe_status in _STOPPED_STATUSES and server.version is not None
         return server.probe_status.failed or has_stopped
-    if status == "overdue":
-        return server.overdue
-    if status and server.probe_status is ProbeStatus.FOUND:
-        is_stale = any(gap.server_id or gap.path == server.source_path for gap in server.gaps)
-        return not server.overdue and status == ("stale" if is_stale else ProbeStatus.FOUND)
-    return status in (None, server.probe_status)
+    return status in (None, shown_status(server))
 
 
 def removal_times(db: Session, at: datetime | None) -> dict[str, datetime]:

@@ -68,7 +68,7 @@ def status_word(server: ServerViewJson) -> Span:
     """Colour a server's status, which is `found` only while its listing is current."""
     if not server["present"]:
         return dim("removed")
-    if server["probe_status"] == "found" and server.get("overdue"):
+    if server["probe_status"] in ("found", "skipped", "pending") and server.get("overdue"):
         return Span("overdue", YELLOW)
     return coloured(server["probe_status"])
 

@@ -1,12 +1,12 @@
 """Serves the overview: what needs attention, then the totals over time."""
 
+from collections import Counter
 from datetime import timedelta
 from typing import Annotated
 
 from fastapi import APIRouter, Query, Response
 
 from tooldexd.dashboard.charts import step_chart
-from tooldexd.dashboard.labels import STATUS_FILTERS
 from tooldexd.dashboard.page import CurrentPage
 from tooldexd.dashboard.paging import PageNumber, paginate
 from tooldexd.dashboard.review import launch_edit, review_link
@@ -14,7 +14,7 @@ from tooldexd.reports.checks import CheckResult
 from tooldexd.reports.inventory import list_servers
 from tooldexd.reports.logs import list_events
 from tooldexd.reports.overview import overview
-from tooldexd.reports.server_filter import has_status
+from tooldexd.reports.server_filter import shown_status
 from tooldexd.reports.trends import totals_over_time
 from tooldexd.store.queries import servers, versions
 from tooldexd.store.queries.events import EventFilter
@@ -55,10 +55,7 @@ def show_overview(
             "overview",
             inventory=inventory,
             servers={server.id: server for server in inventory.servers},
-            by_status={
-                status: sum(has_status(server, status) for server in inventory.servers)
-                for status in STATUS_FILTERS
-            },
+            by_status=Counter(map(shown_status, inventory.servers)),
             attention=attention,
             gaps=[gap for gap in inventory.gaps if (gap.server_id or gap.path) not in said],
             review_links=review_links,
