@@ -4,6 +4,7 @@ import pytest
 
 from tests.access.files import CLAUDE, GH, USER, claude_state, gh, permissions, subagent
 from tooldexd.access.changes import reach
+from tooldexd.access.dead_rules import server_name
 from tooldexd.access.findings import agent_findings, bearing_on
 from tooldexd.model.surface import Surface
 
@@ -95,3 +96,16 @@ def test_a_rule_on_hints_is_voided_by_dropping_the_hint(world):
     policy = rule + "toolAnnotations = { destructiveHint = true }"
     world.read({".gemini/settings.json": GH, ".gemini/policies/a.toml": policy})
     assert len(voided(world, [DROP | {"annotations": {"destructiveHint": True}}], [DROP])) == 1
+
+
+@pytest.mark.parametrize(
+    ("server_id", "name"),
+    [
+        ("cursor_user:notes", "notes"),
+        ("mcp_json_project:notes@app-0a1b2c", "notes"),
+        ("cursor_project:@acme/mcp@app-0a1b2c", "@acme/mcp"),
+        ("claude_code_subagent:scout/acme/mcp@app-0a1b2c", "acme/mcp"),
+    ],
+)
+def test_namesakes_are_told_by_their_whole_name(server_id, name):
+    assert server_name(server_id) == name

@@ -67,7 +67,10 @@ def dead_rules(
 
 def server_name(server_id: str) -> str:
     """Return the name in an entry's id, without that of a sub-agent that defines it."""
-    return server_id.partition(":")[2].partition("@")[0].rpartition("/")[2]
+    client, _, rest = server_id.partition(":")
+    # A name can start with `@` and hold `/`, as a package's does.
+    name = rest[:1] + rest[1:].partition("@")[0]
+    return name.partition("/")[2] if client.endswith("_subagent") else name
 
 
 def _patterns(agent: Agent) -> Iterator[tuple[Rule, str]]:

@@ -1,6 +1,6 @@
 """Works out what an answer does not cover. Each function gives the gaps of one kind of answer."""
 
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable
 from dataclasses import replace
 from datetime import datetime
 
@@ -8,10 +8,9 @@ from tooldexd.access.snapshot import Agent
 from tooldexd.model.gap import Gap, GapKind
 from tooldexd.model.status import ProbeStatus
 from tooldexd.reports.entry_status import EntryStatus
-from tooldexd.reports.gaps import agents, files
+from tooldexd.reports.gaps import agents, files, periods
 from tooldexd.reports.gaps.listings import listing_gap, unchecked_gap, unprobed_gap, unrecorded_gap
 from tooldexd.reports.moment import Moment
-from tooldexd.store.queries import events
 from tooldexd.store.queries.lookup import find_server
 
 
@@ -76,7 +75,12 @@ def of_period(
     more = [unchecked_gap(moment, e) for e in entries if e.id in unchecked and e.id not in said]
     return _in_order(
         moment,
-        [*found, *more, *_unreviewed(moment, since, server_id), _before_history(moment, since)],
+        [
+            *found,
+            *more,
+            *periods.unreviewed(moment, since, server_id),
+            periods.before_history(moment, since),
+        ],
     )
 
 
@@ -106,31 +110,8 @@ def _is_on(entry: EntryStatus) -> bool:
     return entry.present and entry.state.status is not ProbeStatus.DISABLED
 
 
-def _unreviewed(moment: Moment, since: datetime | None, server_id: str | None) -> Iterator[Gap]:
-    """Yield the period's events that wait for review, which no comparison of tools shows."""
-    for found in events.unreviewed(moment.db) if since else ():
-        event, owner = found.event, found.server.id if found.server else None
-        if since and since <= event.at <= moment.time and server_id in (None, owner or server_id):
-            what = "What agents may call widened" if event.severity else "It is new"
-            if found.old_launch and not event.severity:
-                what = "It was changed to run or contact something else"
-            summary = f"{what}. A diff of tools does not judge that."
-            yield Gap(GapKind.UNREVIEWED, summary, "Review it in `tooldexctl status`.", owner)
-
-
-def _before_history(moment: Moment, time: datetime | None) -> Gap | None:
-    if not (time and moment.history_begins and time < moment.history_begins):
-        return None
-    return Gap(
-        GapKind.NOT_RECORDED,
-        "Nothing is known of the time before tooldexd began to record.",
-        "Ask about a later time. `tooldexctl scans` shows when it ran.",
-        since=moment.history_begins,
-    )
-
-
 def _in_order(moment: Moment, gaps: Iterable[Gap | None]) -> list[Gap]:
     """Name, sort and deduplicate gaps. Add the one that every answer has before history begins."""
-    kinds, found = list(GapKind), filter(None, [*gaps, _before_history(moment, moment.past)])
+    kinds, found = list(GapKind), filter(None, [*gaps, periods.before_history(moment, moment.past)])
     named = (replace(g, short_name=g.server_id and moment.short_name(g.server_id)) for g in found)
     return sorted(dict.fromkeys(named), key=lambda gap: kinds.index(gap.kind))
