@@ -14,7 +14,7 @@ from tooldexd.store.queries.trends import EntryName
     "expected",
     [
         {"/a/app": "app", "/a/web": "web"},
-        {"/work/app": "work/app", "/home/app": "home/app", "/home/web": "web"},
+        {"/code/app": "code/app", "/home/app": "home/app", "/home/web": "web"},
         {"/a/src/app": "a/src/app", "/b/src/app": "b/src/app", "/c/app": "c/app"},
         {"/app": "/app", "/a/app": "a/app", "/": "/"},
         {"/a/app": "/a/app", "/b/a/app": "b/a/app"},

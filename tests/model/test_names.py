@@ -14,14 +14,14 @@ def entry(client, family, name, project=None):
 NAMED = [
     (entry("cursor_user", "cursor", "notes"), "notes"),
     (entry("claude_code_user", "claude_code", "git"), "claude:git"),
-    (entry("mcp_json_project", "mcp_json", "git", "/work/app"), "git@app"),
+    (entry("mcp_json_project", "mcp_json", "git", "/code/app"), "git@app"),
     (entry("claude_code_user", "claude_code", "db"), "claude_code:db"),
     (entry("claude_desktop", "claude_desktop", "db"), "claude_desktop:db"),
-    (entry("mcp_json_project", "mcp_json", "x", "/work/web"), "x@web"),
-    (entry("mcp_json_project", "mcp_json", "x", "/work/app"), "x@app-000009"),
+    (entry("mcp_json_project", "mcp_json", "x", "/code/web"), "x@web"),
+    (entry("mcp_json_project", "mcp_json", "x", "/code/app"), "x@app-000009"),
     (entry("mcp_json_project", "mcp_json", "x", "/other/app"), "x@app-000010"),
     (entry("zed", "zed", "--all"), "zed:--all"),
-    (entry("zed", "zed", "a.json", "/work/app"), "a.json@app"),
+    (entry("zed", "zed", "a.json", "/code/app"), "a.json@app"),
     (entry("roo", "roo", ""), "roo:"),
     # Its name is what another entry could be called.
     (entry("amp", "amp", "cursor:notes"), "amp:cursor:notes"),

@@ -1,6 +1,5 @@
 """Finds the changes between two versions that a comparison of only those two would hide."""
 
-import json
 from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -8,6 +7,7 @@ from dataclasses import dataclass, replace
 from sqlmodel import Session
 
 from tooldexd.analysis.undone import mark_undone
+from tooldexd.analysis.values import canonical
 from tooldexd.judging.changes import judge, tools_named_by
 from tooldexd.model.change import Change, Severity, rank_of
 from tooldexd.model.surface import Surface
@@ -93,13 +93,15 @@ def hidden_changes(
     for number, changes in judged.items():
         hidden[number] = []
         for change in changes:
-            is_new_value = (change.tool, change.path, _text(change.after)) not in replaced
+            is_new_value = (change.tool, change.path, canonical(change.after)) not in replaced
             is_implied = is_complete and (not is_new_value or last_changed[change.tool] == number)
             is_worth_showing = change.severity.at_least(Severity.BREAKING) or not is_implied
             if is_worth_showing and (outcome := _outcome(change)) not in shown:
                 shown.add(outcome)
                 hidden[number].append(change)
-        replaced.update((c.tool, c.path, _text(c.before)) for c in changes if c.before is not None)
+        replaced.update(
+            (c.tool, c.path, canonical(c.before)) for c in changes if c.before is not None
+        )
     return hidden
 
 
@@ -108,9 +110,5 @@ def _comparison(step: Step) -> tuple[object, ...]:
 
 
 def _outcome(change: Change) -> tuple[object, ...]:
-    values = _text([change.after, change.also_new])
+    values = canonical([change.after, change.also_new])
     return change.rule, change.severity, change.tool, change.path, values
-
-
-def _text(value: object) -> str:
-    return json.dumps(value, sort_keys=True)

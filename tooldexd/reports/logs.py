@@ -1,13 +1,11 @@
 """Lists events, scans and probes, a page at a time."""
 
-from collections.abc import Collection, Iterable
-from dataclasses import replace
+from collections.abc import Iterable
 from typing import Any
 
 from sqlmodel import Session
 
 from tooldexd.model.errors import NotFound
-from tooldexd.model.status import EventKind
 from tooldexd.reports.comparison import claimed_version
 from tooldexd.reports.paging import DEFAULT_PAGE_SIZE, split_page
 from tooldexd.reports.views.history import (
@@ -30,19 +28,11 @@ def list_events(
     db: Session,
     only: EventFilter,
     *,
-    kinds: Collection[EventKind] = (),
     cursor: int | None = None,
     newest_first: bool = False,
     limit: int = DEFAULT_PAGE_SIZE,
 ) -> EventPage:
-    """List one page of events. With `kinds`, only those of any of these kinds."""
-    filters = [replace(only, kind=kind) for kind in set(kinds)] or [only]
-    rows = [
-        row
-        for each in filters
-        for row in events.page(db, each, cursor=cursor, newest_first=newest_first, limit=limit + 1)
-    ]
-    rows.sort(key=lambda row: row[0].id, reverse=newest_first)
+    rows = events.page(db, only, cursor=cursor, newest_first=newest_first, limit=limit + 1)
     page, next_cursor = split_page(rows, limit, lambda row: row[0].id)
     return EventPage(events=[_event(*row) for row in page], next_cursor=next_cursor)
 

@@ -11,7 +11,6 @@ from tooldexd.model.status import EventKind, ProbeStatus
 from tooldexd.model.text import plural
 from tooldexd.reports.acknowledgement import acknowledgement
 from tooldexd.reports.interim import MAX_SIMILAR_STEPS
-from tooldexd.reports.inventory import list_servers
 from tooldexd.reports.moment import Moment
 from tooldexd.reports.views.servers import ServerList
 from tooldexd.reports.views.status import Attention, AttentionKind, Overview
@@ -47,8 +46,8 @@ _URGENCY: list[Severity | AttentionKind] = [
 ]
 
 
-def overview(moment: Moment) -> Overview:
-    db, inventory = moment.db, list_servers(moment, tools=False)
+def overview(moment: Moment, inventory: ServerList) -> Overview:
+    db = moment.db
     unreviewed: dict[str, list[UnreviewedVersion]] = defaultdict(list)
     for server_id, version in versions.unreviewed(db):
         unreviewed[server_id].append(version)

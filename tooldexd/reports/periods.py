@@ -30,8 +30,8 @@ def diff_period(moment: Moment, since: datetime, until: datetime) -> PeriodDiff:
         until=until,
         severity=worst(diff.severity for diff in diffs),
         servers=sorted(diffs, key=lambda diff: rank_of(diff.severity)),
-        edits=events.count(moment.db, replace(period, kind=EventKind.CONFIG_CHANGED)),
-        access_changes=events.count(moment.db, replace(period, kind=EventKind.ACCESS_CHANGED)),
+        edits=events.count(moment.db, replace(period, kinds=[EventKind.CONFIG_CHANGED])),
+        access_changes=events.count(moment.db, replace(period, kinds=[EventKind.ACCESS_CHANGED])),
         unchecked=unchecked,
         gaps=gaps.of_period(end, since, unchecked, None),
     )

@@ -11,6 +11,7 @@ from tooldexd.reports import inventory
 from tooldexd.reports.moment import Moment
 from tooldexd.reports.views.servers import ServerList, ServerView
 from tooldexd.store.queries import servers
+from tooldexd.store.queries.servers import EntrySnapshot
 
 StatusFilter: TypeAlias = ProbeStatus | Literal["outage", "overdue", "stale", "removed"]
 
@@ -30,7 +31,10 @@ def filter_servers(
 ) -> ServerList:
     """List the servers that pass every filter. `client` is a client id or a family."""
     listing = inventory.list_servers(moment, tools=tools and status != "removed", stderr=stderr)
-    found = _removed(moment, tools=tools, stderr=stderr) if status == "removed" else listing.servers
+    found = listing.servers
+    if status == "removed":
+        removed = _removed(moment.db, moment.past)
+        found = inventory.server_views(moment, removed, tools=tools, stderr=stderr)
     found = [s for s in filter(keep, found) if not client or client in (s.family, s.client)]
     # A server with a gap may by now have the status that was asked for.
     concerned = {None, *(server.id for server in found)}
@@ -58,12 +62,10 @@ def _has_status(server: ServerView, status: StatusFilter | None) -> bool:
 
 def removal_times(db: Session, at: datetime | None) -> dict[str, datetime]:
     """Return when each entry left its file, for those that were out of it at that moment."""
+    return {each.server.id: each.revision.at for each in _removed(db, at)}
+
+
+def _removed(db: Session, at: datetime | None) -> list[EntrySnapshot]:
+    """Return each entry that was out of its file at that moment, as it last was."""
     found = servers.snapshots(db, at, absent_too=True)
-    return {each.server.id: each.revision.at for each in found if not each.revision.present}
-
-
-def _removed(moment: Moment, *, tools: bool, stderr: bool) -> list[ServerView]:
-    """Show each removed entry as it last was."""
-    found = servers.snapshots(moment.db, moment.past, absent_too=True)
-    removed = [each for each in found if not each.revision.present]
-    return inventory.server_views(moment, removed, tools=tools, stderr=stderr)
+    return [each for each in found if not each.revision.present]

@@ -44,9 +44,9 @@ def list_events(
     """List events, the oldest first unless `order` says otherwise."""
     with daemon.read() as db:
         key = server_key(db, server)
-        only = EventFilter(key, None, severity, client, project, since, until, after=after)
+        only = EventFilter(key, kind or (), severity, client, project, since, until, after=after)
         return logs.list_events(
-            db, only, kinds=kind or (), cursor=cursor, newest_first=order == "newest", limit=limit
+            db, only, cursor=cursor, newest_first=order == "newest", limit=limit
         )
 
 

@@ -6,6 +6,7 @@ from tooldexd import __version__
 from tooldexd.api.parameters import At, Daemon
 from tooldexd.model.when import utc_now
 from tooldexd.reports import gaps
+from tooldexd.reports.inventory import list_servers
 from tooldexd.reports.overview import overview
 from tooldexd.reports.views.controls import Progress
 from tooldexd.reports.views.gaps import GapList
@@ -27,7 +28,8 @@ def status(daemon: Daemon) -> Status:
     high = len(checked.findings) if checked.is_current or checked.findings else None
     with daemon.moment() as moment:
         state = daemon.daemon_state(moment.db)
-        return Status(**dict(overview(moment)), high_findings=high, daemon=state)
+        summary = overview(moment, list_servers(moment, tools=False))
+        return Status(**dict(summary), high_findings=high, daemon=state)
 
 
 @router.get("/gaps")

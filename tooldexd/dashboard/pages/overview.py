@@ -39,7 +39,7 @@ def show_overview(
         since = page.shown_time - timedelta(days=min(days, page.shown_time.toordinal() - 2))
         totals = totals_over_time(db, since, page.shown_time)
         latest = list_events(db, EventFilter(until=at), newest_first=True, limit=MAX_LATEST_EVENTS)
-        items = [] if at else overview(moment).attention
+        items = [] if at else overview(moment, inventory).attention
         attention = paginate(items, number, ATTENTION_PER_PAGE)
         said = {
             item.server_id or item.path for item in items if not (item.severity or item.event_id)

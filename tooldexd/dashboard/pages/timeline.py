@@ -31,17 +31,16 @@ def show_timeline(
     with page.read() as moment:
         db = moment.db
         entry = find_server(db, server) if server else None
+        kinds = OUTAGE_KINDS if kind == "outage" else (EventKind(kind),) if kind else ()
         only = EventFilter(
             server_key=entry.key if entry else None,
+            kinds=kinds,
             severity=severity or None,
             client=client,
             project=project or None,
             until=page.at,
         )
-        kinds = OUTAGE_KINDS if kind == "outage" else (EventKind(kind),) if kind else ()
-        found = list_events(
-            db, only, kinds=kinds, cursor=cursor, newest_first=True, limit=PAGE_SIZE
-        )
+        found = list_events(db, only, cursor=cursor, newest_first=True, limit=PAGE_SIZE)
         days = groupby(found.events, key=lambda event: event.at.astimezone().date())
         return page.render(
             db,

@@ -1,6 +1,6 @@
 """Reads and appends to the log of events."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
@@ -19,7 +19,8 @@ from tooldexd.store.tables import EventRow, RevisionRow, ServerRow
 @dataclass(frozen=True, slots=True)
 class EventFilter:
     server_key: int | None = None
-    kind: EventKind | None = None
+    # Any of these, or every kind if there is none.
+    kinds: Collection[EventKind] = ()
     # This or worse.
     severity: Severity | None = None
     # A client id, or a family.
@@ -95,11 +96,12 @@ def acknowledge(db: Session, server_key: int | None, event_id: int | None) -> in
 def _conditions(only: EventFilter) -> list[Any]:
     equal = [
         (EventRow.server_key, only.server_key),
-        (EventRow.kind, only.kind),
         (EventRow.scan_id, only.scan_id),
         (ServerRow.project_path, only.project),
     ]
     conditions: list[Any] = [column == value for column, value in equal if value is not None]
+    if only.kinds:
+        conditions.append(col(EventRow.kind).in_(set(only.kinds)))
     if only.severity:
         worse = [severity for severity in Severity if severity.at_least(only.severity)]
         conditions.append(col(EventRow.severity).in_(worse))
