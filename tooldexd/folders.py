@@ -54,6 +54,10 @@ class Folders:
     def oauth(self) -> Path:
         return self.state / "oauth"
 
+    @property
+    def backups(self) -> Path:
+        return self.state / "backups"
+
 
 def default_folders(environ: Mapping[str, str], platform: str = sys.platform) -> Folders:
     """Return the folders that the environment implies.

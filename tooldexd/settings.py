@@ -11,7 +11,17 @@ from pathlib import Path
 from typing import Annotated, Any
 
 from dotenv import dotenv_values
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, SecretStr, ValidationError
+from pydantic import (
+    AfterValidator,
+    AnyHttpUrl,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    SecretStr,
+    TypeAdapter,
+    ValidationError,
+)
 from pydantic_core import ErrorDetails
 from pydantic_settings import (
     BaseSettings,
@@ -60,6 +70,11 @@ def _split_commas(text: str) -> list[str]:
     return [item.strip() for item in text.split(",") if item.strip()]
 
 
+def _web_address(text: str) -> str:
+    TypeAdapter(AnyHttpUrl).validate_python(text)
+    return text
+
+
 Duration = Annotated[
     timedelta, BeforeValidator(_duration), Field(ge=timedelta(seconds=1), le=timedelta(days=3650))
 ]
@@ -76,6 +91,7 @@ class ServerSettings(BaseModel):
     pass_env: tuple[str, ...] = Field(
         (), description="Names of variables to hand to it, beyond those its entry declares."
     )
+    follow_latest: bool | None = Field(None, description="`follow_latest` for this entry alone.")
 
 
 class Settings(BaseSettings):
@@ -101,6 +117,16 @@ class Settings(BaseSettings):
     )
     no_probe: Annotated[tuple[str, ...], NoDecode, _list_validator(_split_commas)] = Field(
         (), description="Servers never to start, as `--no-probe`."
+    )
+    follow_latest: bool = Field(
+        False, description="Let unattended probes call `npx` and the like, and so run new releases."
+    )
+    advisories: bool = Field(False, description="Ask OSV daily, and about each new package.")
+    advisories_skip: Annotated[tuple[str, ...], NoDecode, _list_validator(_split_commas)] = Field(
+        (), description="Globs of package names that are never sent to OSV, such as `@acme/*`."
+    )
+    osv_url: Annotated[str, AfterValidator(_web_address)] = Field(
+        "https://api.osv.dev", repr=False, description="OSV's address, before `/v1/`."
     )
     servers: dict[str, ServerSettings] = Field({}, description="Settings for single entries.")
     state_dir: Path | None = Field(None, description="The folder of the database and the token.")

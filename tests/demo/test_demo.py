@@ -37,11 +37,15 @@ def test_it_builds_its_history_and_touches_nothing_of_the_users(tmp_path, home, 
     assert [each["severity"] or each["kind"] for each in status["attention"]] == [
         "security",
         "security",
+        "security",
         "failing",
         "compatible",
         "not_trusted",
     ]
     assert {"server_recovered", "config_changed", "access_changed"} <= {e["kind"] for e in events}
+    summaries = [event["summary"] for event in events]
+    assert "example-warehouse-mcp 0.9.3 -> 0.9.4. 1 dependency changed." in summaries
+    assert "Its package example-calendar-mcp 2.4.2 is known malware (MAL-0000-DEMO)." in summaries
     assert len({event["at"][:10] for event in events}) > 10
     assert any(version["same_as"] for version in versions)
     assert any(version["cause"] == "config" for version in versions)

@@ -7,7 +7,7 @@ from dataclasses import replace
 from urllib.parse import urlsplit
 
 from tooldexd.analysis.finding_rules import FindingRule
-from tooldexd.analysis.packages import unpinned_package
+from tooldexd.analysis.specs import unpinned_package
 from tooldexd.masking.launches import credentials_of, secrets_among
 from tooldexd.masking.places import is_secret_name
 from tooldexd.model.entry import RawLaunch

@@ -29,6 +29,12 @@ class FindingRule(Enum):
     SECRET_IN_PROJECT_FILE = _HIGH, "A project's file holds a literal secret. Use a variable."
     CREDENTIALS_OVER_HTTP = _HIGH, "Credentials go to another host over plain HTTP. Use HTTPS."
     UNPINNED_PACKAGE = _LOW, "The package has no exact version, so any start can run new code."
+    MALICIOUS_PACKAGE = (
+        _HIGH,
+        "It runs known malware. Remove it or go back to a clean release, and replace the "
+        "credentials that it could read.",
+    )
+    VULNERABLE_PACKAGE = _HIGH, "It runs a release that has a known vulnerability."
 
     # Findings in what agents may call. Their level is the highest that they can have.
     SETTINGS_FILE_IGNORED = _HIGH, "A client skips a whole file for one error, deny rules and all."

@@ -17,12 +17,14 @@ from tooldexd.engine.engine import Engine
 from tooldexd.model.change import Finding, Level
 from tooldexd.model.text import path_text
 from tooldexd.model.when import parse_when, utc_now
+from tooldexd.reports.audits import audit
 from tooldexd.reports.checks import BackgroundCheck
 from tooldexd.reports.files import list_files
 from tooldexd.reports.findings import Findings
 from tooldexd.reports.moment import Moment
 from tooldexd.reports.projects import list_projects
 from tooldexd.reports.views.controls import Progress, ProjectList
+from tooldexd.reports.views.packages import Audit
 from tooldexd.reports.views.servers import FileList
 from tooldexd.reports.views.status import DaemonState
 from tooldexd.store.queries import flags
@@ -35,11 +37,12 @@ class Services:
     credentials: Credentials
     url: str
     demo: bool = False
-    findings: Findings = field(default_factory=Findings)
     started_at: datetime = field(default_factory=utc_now)
     _started: float = field(default_factory=time.monotonic)
 
     def __post_init__(self) -> None:
+        settings = self.context.setup.settings
+        self.findings = Findings(settings.advisories_skip if settings.advisories else None)
         self.high_findings = BackgroundCheck(self._find_high)
 
     @property
@@ -74,6 +77,10 @@ class Services:
         with self.read() as db:
             return list_projects(db, self.context.config.discovery)
 
+    def audit(self, error: str | None = None) -> Audit:
+        with self.moment() as moment:
+            return audit(moment, self.context.setup.settings.advisories_skip, error)
+
     def progress(self) -> Progress:
         pool = self.engine.scanner.pool
         return Progress(
@@ -100,5 +107,5 @@ class Services:
         )
 
     def _find_high(self) -> list[Finding]:
-        with self.read() as db:
-            return [each for each in self.findings.current(db) if each.level is Level.HIGH]
+        with self.moment() as moment:
+            return [each for each in self.findings.current(moment) if each.level is Level.HIGH]

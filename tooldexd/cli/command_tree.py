@@ -22,6 +22,8 @@ COMMAND_MODULES = (
     ("History", "history", "history ack"),
     ("History", "events", "events scans"),
     ("History", "profile", "profile"),
+    ("Packages", "packages", "packages audit"),
+    ("Packages", "pin", "pin"),
     ("Agents and access", "agents", "agents conflicts"),
     ("Agents and access", "matrix", "matrix"),
     ("Trust and probing", "trust", "trust untrust"),

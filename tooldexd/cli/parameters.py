@@ -9,6 +9,7 @@ import typer
 
 from tooldexd import __version__
 from tooldexd.cli.completion import server_names
+from tooldexd.model.change import Level
 from tooldexd.model.errors import BadInput
 from tooldexd.model.text import joined_with_and
 
@@ -67,6 +68,9 @@ def absolute_path(path: str | Path) -> Path:
 
 _SERVER_PARAMETER: dict[str, Any] = {"autocompletion": server_names, "callback": require_non_empty}
 
+FailOnLevel = Annotated[
+    Level | None, typer.Option(help="Exit with 1 on a finding of this level or higher.")
+]
 FailOnGaps = Annotated[
     bool, typer.Option("--fail-on-gaps", help="Exit with 1 if anything could not be checked.")
 ]

@@ -94,6 +94,13 @@ class SignInLinkJson(TypedDict):
 # Servers, tools, files and findings
 
 
+class PackageJson(TypedDict):
+    ecosystem: str
+    name: str
+    version: str
+    integrity: str | None
+
+
 class ToolViewJson(TypedDict):
     name: str
     description: str | None
@@ -157,6 +164,8 @@ class ServerViewJson(TypedDict):
     short_name: str
     overdue: bool
     status_recorded: bool
+    package: PackageJson | None
+    unattended_start: str | None
 
 
 class ServerListJson(TypedDict):
@@ -194,6 +203,7 @@ class FindingJson(TypedDict):
     excerpt: str
     message: str
     agent_ids: list[str]
+    also_in: list[str]
 
 
 class FindingListJson(TypedDict):
@@ -215,6 +225,55 @@ class ProjectListJson(TypedDict):
     config_files: list[str]
 
 
+# Packages
+
+
+class PackageUseJson(PackageJson):
+    server_id: str
+    via: list[str]
+    first_seen: str
+    until: str | None
+    advisories: list[str]
+    malware: bool
+
+
+class PackagePageJson(Paginated):
+    packages: list[PackageUseJson]
+    earlier: int
+    gaps: list[GapJson]
+
+
+class AuditJson(TypedDict):
+    checked: bool
+    checked_at: str | None
+    releases: int
+    skipped: int
+    findings: list[FindingJson]
+    gaps: list[GapJson]
+
+
+class PinEditJson(TypedDict):
+    path: str
+    server_ids: list[str]
+    names: list[str]
+    needs_trust: bool
+    refusal: str | None
+
+
+class PinPlanJson(TypedDict):
+    server_id: str
+    name: str
+    version: str
+    old_spec: str
+    new_spec: str
+    command_line: list[str]
+    argument: int
+    new_argument: str
+    edits: list[PinEditJson]
+    dependency_flag: str | None
+    warnings: list[str]
+
+
 # History
 
 
@@ -234,6 +293,7 @@ class DiffSideJson(TypedDict):
     label: str
     version: int | None
     server_version: str | None
+    package: PackageJson | None
     tool_count: int
     tokens: int
 
@@ -255,6 +315,7 @@ class DiffJson(TypedDict):
     reviewed: bool
     ack_command: str | None
     removed_at: str | None
+    package_changes: list[str]
     gaps: list[GapJson]
 
 
@@ -265,6 +326,7 @@ class PeriodDiffJson(TypedDict):
     servers: list[DiffJson]
     edits: int
     access_changes: int
+    package_changes: int
     gaps: list[GapJson]
 
 
@@ -278,6 +340,8 @@ class VersionViewJson(TypedDict):
     same_as: int | None
     reviewed: bool
     tool_count: int
+    package: PackageJson | None
+    last_package: PackageJson | None
     changes: list[ChangeJson] | None
     tool: str | None
 

@@ -7,7 +7,7 @@ from tooldexd.access.views import Access, Destructive
 from tooldexd.clients.registry import CLIENTS
 from tooldexd.model.change import Level, Severity
 from tooldexd.model.gap import GapKind
-from tooldexd.model.hints import FIX_SKIPPED_FILE
+from tooldexd.model.hints import FIX_SKIPPED_FILE, UNATTENDED_STARTS
 from tooldexd.model.status import Cause, EventKind, FileStatus, ProbeStatus
 from tooldexd.model.summary import MaskedLaunch
 from tooldexd.reports.server_filter import StatusFilter, shown_status
@@ -55,6 +55,8 @@ GAPS = {
     GapKind.NOT_LISTED: Label("Not listed", "amber"),
     GapKind.UNCHECKED: Label("Unchecked", "amber"),
     GapKind.UNREVIEWED: Label("Unreviewed", "amber"),
+    GapKind.NOT_AUDITED: Label("Not audited", "amber"),
+    GapKind.PACKAGE_UNKNOWN: Label("Code unknown", "grey"),
     GapKind.REMOVED: Label("Removed", "grey"),
     GapKind.NOT_RECORDED: Label("Not recorded", "grey"),
     GapKind.LEFT_OUT: Label("Left out", "amber"),
@@ -79,11 +81,15 @@ EVENTS = {
     EventKind.FILE_BROKEN: Label("Broken file", "red"),
     EventKind.FILE_RECOVERED: Label("File fixed", "green"),
     EventKind.ACCESS_CHANGED: Label("Access", "grey"),
+    EventKind.PACKAGE_CHANGED: Label("Package", "grey"),
+    EventKind.MALWARE_FOUND: Label("Malware", "red"),
 }
 # The kinds of event, as a filter offers them.
 EVENT_FILTERS = {
     "outage": "Outages",
     EventKind.SURFACE_CHANGED: "Changed tools",
+    EventKind.PACKAGE_CHANGED: "Changed packages",
+    EventKind.MALWARE_FOUND: "Malware",
     EventKind.SERVER_ADDED: "Added servers",
     EventKind.SERVER_REMOVED: "Removed servers",
     EventKind.CONFIG_CHANGED: "Config changes",
@@ -110,6 +116,8 @@ HAPPENED = {
     EventKind.FILE_BROKEN: "a file broke",
     EventKind.FILE_RECOVERED: "a file was fixed",
     EventKind.ACCESS_CHANGED: "access changed",
+    EventKind.PACKAGE_CHANGED: "got other code",
+    EventKind.MALWARE_FOUND: "was found to have run malware",
 }
 FILES = {
     FileStatus.PARSE_ERROR: Label("Broken", "red"),
@@ -120,6 +128,7 @@ FILES = {
 }
 SKIPPED_FILE = Label("Skipped", "red")
 SKIPPED_FILE_STEP = FIX_SKIPPED_FILE
+UNATTENDED = UNATTENDED_STARTS
 ACCESS = {
     Access.ALLOWED: Label("Allowed", "green"),
     Access.AUTO: Label("Model decides", "violet"),

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 from tooldexd import __version__
 from tooldexd.dashboard import labels
 from tooldexd.dashboard.assets import Assets
+from tooldexd.model.package import package_step
 from tooldexd.model.text import one_line, plural
 
 if TYPE_CHECKING:
@@ -35,6 +36,7 @@ class Renderer:
             auto_reload=False,
         )
         environment.globals.update(assets=self._assets.by_name, release=__version__, labels=labels)
+        environment.globals.update(package_step=package_step)
         environment.filters.update(
             text=markup.text,
             prose=markup.prose,

@@ -11,6 +11,7 @@ from tooldexd.dashboard.pages import (
     findings,
     matrix,
     overview,
+    packages,
     server,
     servers,
     timeline,
@@ -19,7 +20,20 @@ from tooldexd.dashboard.pages import (
 )
 from tooldexd.dashboard.renderer import Renderer
 
-_PAGES = (overview, timeline, servers, server, diff, tools, tool, findings, files, agents, matrix)
+_PAGES = (
+    overview,
+    timeline,
+    servers,
+    server,
+    diff,
+    tools,
+    tool,
+    packages,
+    findings,
+    files,
+    agents,
+    matrix,
+)
 
 
 def add_dashboard(app: FastAPI) -> None:

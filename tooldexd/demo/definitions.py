@@ -1,6 +1,7 @@
 """Provides helpers to define the invented servers' tools."""
 
-from dataclasses import dataclass, replace
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from tooldexd.model.surface import Tool
@@ -16,11 +17,16 @@ class Release:
     version: str
     tools: tuple[Tool, ...]
     instructions: str | None = None
+    # The version of each dependency.
+    requires: Mapping[str, str] = field(default_factory=lambda: {"example-mcp-sdk": "1.8.0"})
 
     def next_release(self, version: str, *tools: Tool, without: str | None = None) -> "Release":
         """Return a later release. Each tool replaces the one of the same name, or else is new."""
         by_name = {each["name"]: each for each in (*self.tools, *tools) if each["name"] != without}
         return replace(self, version=version, tools=tuple(by_name.values()))
+
+    def requiring(self, name: str, version: str) -> "Release":
+        return replace(self, requires={**self.requires, name: version})
 
 
 def tool(name: str, hints: dict[str, bool], description: str, /, **members: dict[str, Any]) -> Tool:

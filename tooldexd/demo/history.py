@@ -37,10 +37,12 @@ def _scripted_changes(
         11: lambda: sandbox.publish(releases.CALENDAR_SHORT),
         9: lambda: sandbox.publish(releases.CALENDAR.next_release("2.4.1")),
         8: lambda: configs.set_claude_rules("mcp__notes__*"),
+        7: lambda: sandbox.publish(releases.WAREHOUSE_PATCHED),
         5: lambda: sandbox.publish(releases.NOTES_TAGGED),
         4: configs.clone_project,
         3: lambda: sandbox.publish(releases.TRACKER_4),
         2: lambda: sandbox.publish(releases.BROWSER, crash=_NO_BROWSER),
+        1: lambda: sandbox.publish(releases.CALENDAR_MALICIOUS),
         0: lambda: sandbox.publish(releases.WEATHER_POISONED),
     }
 
@@ -63,6 +65,7 @@ async def replay_history(sandbox: DemoSandbox, setup: Setup) -> None:
             await engine.scanner.request(Scan(Trigger.SCHEDULE, ProbeReason.RESCAN)).ended()
             if days_ago == LAST_REVIEW_DAYS_AGO:
                 await acknowledge(engine.context)
+        await engine.auditor.audit(Trigger.COMMAND)
 
 
 def _clock_offset(days_ago: int) -> timedelta:

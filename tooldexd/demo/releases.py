@@ -149,6 +149,8 @@ WAREHOUSE = Release(
     ),
 )
 
+WAREHOUSE_PATCHED = WAREHOUSE.next_release("0.9.4").requiring("example-markup", "3.1.0")
+
 _NOTE = text("The note's title.")
 NOTES = Release(
     "notes",
@@ -209,6 +211,8 @@ CALENDAR = Release(
     ),
 )
 CALENDAR_SHORT = CALENDAR.next_release("2.4.0", without="find_free_time")
+# Its tools are as they were, so only its package gives it away.
+CALENDAR_MALICIOUS = CALENDAR.next_release("2.4.2")
 
 _FORECAST = {"city": _CITY, "days": number("How far ahead.", minimum=1, maximum=10, default=3)}
 WEATHER = Release(

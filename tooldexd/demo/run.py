@@ -9,6 +9,7 @@ from pathlib import Path
 
 from tooldexd.daemon.lifecycle import running_daemon
 from tooldexd.demo.history import replay_history
+from tooldexd.demo.osv import serving_advisories
 from tooldexd.demo.sandbox import DemoSandbox
 from tooldexd.model.errors import StoreError
 
@@ -21,9 +22,9 @@ async def run_demo(port: int) -> None:
         raise StoreError(
             f"The demo cannot make a temporary folder: {error.strerror}. Set TMPDIR to another."
         ) from None
-    with scratch as folder:
+    with scratch as folder, serving_advisories() as osv_url:
         sandbox = DemoSandbox(await asyncio.to_thread(Path(folder).resolve))
-        setup = sandbox.setup(port)
+        setup = sandbox.setup(port, osv_url)
         print("Building a month of history with invented servers...", flush=True)
         await replay_history(sandbox, setup)
         async with running_daemon(setup, demo=True) as daemon:

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from tooldexd.atomic_write import write_atomically
-from tooldexd.demo import server
+from tooldexd.demo import packages, server
 from tooldexd.demo.definitions import Release
 from tooldexd.settings import Setup, load_setup
 
@@ -22,7 +22,7 @@ class DemoSandbox:
         # A link, since a temporary folder may not allow programs of its own to run.
         (folder / "bin/python").symlink_to(Path(sys.executable).resolve())
 
-    def setup(self, port: int) -> Setup:
+    def setup(self, port: int, osv_url: str) -> Setup:
         """Build settings that take nothing from the user's environment, files or alert channels."""
         environ = {
             "HOME": str(self.home),
@@ -30,17 +30,19 @@ class DemoSandbox:
             "TOOLDEX_STATE_DIR": str(self._folder / "state"),
             "TOOLDEX_SYSTEM_ROOT": str(self._folder / "system"),
         }
-        return load_setup(environ, {"port": port, "notify_desktop": False})
+        return load_setup(environ, {"port": port, "notify_desktop": False, "osv_url": osv_url})
 
     def publish(self, release: Release, *, pinned: bool = False, crash: str = "") -> dict[str, Any]:
         """Install a release, and return the entry that starts it.
 
-        A pinned release gets a script of its own; any other replaces the server's last release.
+        A pinned release gets a folder of its own; any other replaces the server's last release.
         """
         stem = f"{release.name}-{release.version}" if pinned else release.name
-        script = self._servers / f"{stem}.py"
+        script = self._servers / stem / f"bin/{release.name}.py"
         if not script.exists():
+            script.parent.mkdir(parents=True)
             shutil.copyfile(server.__file__, script)
+        packages.install(release, script)
         initialize_fields: dict[str, Any] = {
             "serverInfo": {"name": release.name, "version": release.version}
         }

@@ -19,6 +19,10 @@ class ChangeSignal:
         self._closed = True
         self.notify()
 
+    def next_change(self) -> asyncio.Event:
+        """Return an event that the next change sets."""
+        return self._next
+
     async def changes(self) -> AsyncIterator[int]:
         """Yield the change count at once, and again whenever it has grown."""
         while not self._closed:

@@ -10,6 +10,7 @@ from tooldexd.engine.change_signal import ChangeSignal
 from tooldexd.engine.config.debounce import SettledState
 from tooldexd.engine.config.reader import ConfigSnapshot
 from tooldexd.engine.keys import DigestKey
+from tooldexd.engine.packages.monitor import InstallMonitor
 from tooldexd.engine.probing.planner import Candidate, PlanConditions
 from tooldexd.engine.problems import ProblemTracker
 from tooldexd.engine.state_guard import StateGuard
@@ -35,6 +36,7 @@ class Context:
     unattended: bool
     # The last snapshot that was stored.
     config: ConfigSnapshot
+    installs: InstallMonitor
     settled: SettledState = field(default_factory=SettledState)
     # The dashboard's address, for links in alerts. None while nothing is served.
     url: str | None = None
@@ -52,12 +54,15 @@ class Context:
         with self.store.read() as db:
             return lookup.short_name(db, server)
 
-    def conditions(self, db: Session, busy: Collection[str]) -> PlanConditions:
+    def conditions(
+        self, db: Session, busy: Collection[str], config: ConfigSnapshot
+    ) -> PlanConditions:
         return PlanConditions(
             now=self.clock(),
             paused=not self.unattended or flags.since(db, Flag.PAUSED) is not None,
             on_battery=self.on_battery(),
             busy=busy,
+            installing=config.installs.unsettled,
         )
 
 

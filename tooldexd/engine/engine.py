@@ -9,6 +9,8 @@ from tooldexd.engine.alerts.dispatcher import Dispatcher
 from tooldexd.engine.config.reader import ConfigSnapshot
 from tooldexd.engine.context import Context
 from tooldexd.engine.keys import DigestKey
+from tooldexd.engine.packages.auditor import Auditor
+from tooldexd.engine.packages.monitor import InstallMonitor
 from tooldexd.engine.probing import battery
 from tooldexd.engine.scan import Scan
 from tooldexd.engine.scanner import Scanner
@@ -34,14 +36,14 @@ class Engine:
     ) -> None:
         """Build the engine. Without `unattended`, nothing is watched or scheduled."""
         machine = setup.machine()
-        context = Context(
-            setup, store, key, guard, clock, on_battery, unattended, ConfigSnapshot(machine)
-        )
+        config, installs = ConfigSnapshot(machine), InstallMonitor(store)
+        context = Context(setup, store, key, guard, clock, on_battery, unattended, config, installs)
         self.context = context
         self.dispatcher = Dispatcher(
             context, channels(setup.settings, machine.environ, setup.platform)
         )
         self.scanner = Scanner(context, self.dispatcher)
+        self.auditor = Auditor(context, self.dispatcher)
         self.controls = Controls(context, self.scanner)
 
     @contextlib.asynccontextmanager
@@ -54,6 +56,7 @@ class Engine:
         if self.context.unattended:
             watcher = self.scanner.watcher
             parts += [watcher.run, watcher.poll, self.scanner.scheduler.run, self.dispatcher.run]
+            parts += [self.auditor.run] if self.context.setup.settings.advisories else []
         try:
             async with asyncio.TaskGroup() as group:
                 tasks = [group.create_task(part()) for part in parts]

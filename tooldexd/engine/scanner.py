@@ -35,7 +35,7 @@ class Scanner:
         self._context = context
         self._dispatcher = dispatcher
         self._sync = ConfigSync(context)
-        self.pool = Pool(context)
+        self.pool = Pool(context, lambda: self._request_unattended(Trigger.WATCHER))
         self.watcher = Watcher(lambda: self._request_unattended(Trigger.WATCHER), context.problems)
         self.scheduler = Scheduler(
             context, self.pool, lambda: self._request_unattended(Trigger.SCHEDULE)
@@ -110,7 +110,8 @@ class Scanner:
             self._context.problems.clear(_PROBLEM_KEY)
         self._running.difference_update(postponed)
         self._pending += postponed
-        waits = [w for w in (settled.settles_in, config.discovery.recheck_after) if w is not None]
+        delays = (settled.settles_in, config.discovery.recheck_after, config.installs.settles_in)
+        waits = [delay for delay in delays if delay is not None]
         self._read_again_in = max(min(waits), MIN_READ_INTERVAL_SECONDS) if waits else None
         return planned
 

@@ -71,3 +71,5 @@ class Finding:
     message: str
     # Set for a finding in what agents may call.
     agent_ids: tuple[str, ...] = ()
+    # Other entries that it holds for, where it is said once for a package.
+    also_in: tuple[str, ...] = ()

@@ -6,12 +6,17 @@ from typing import Literal
 
 from tooldexd.model.hints import ENTRY_ID
 from tooldexd.model.login import LoginCheck, OAuthSummary
+from tooldexd.model.package import InstallProblem, PackageState
 from tooldexd.model.state import ClientView, Health, LaunchPolicy
 from tooldexd.model.status import Mode, ProbeStatus
 from tooldexd.model.surface import Tool
 
 # An entry is overdue after this many of its stale times, so one late probe is no gap.
 STALE_TIMES_UNTIL_OVERDUE = 2
+
+# What an unattended probe starts: the installed program, or the command as written, by the user's
+# choice or because there is no other way.
+UnattendedStart = Literal["installed", "follow_latest", "as_written"]
 
 
 @dataclass(frozen=True, slots=True)
@@ -36,6 +41,12 @@ class EntryState:
     probed: bool = False
     # A program that it runs has changed on disk since that probe.
     program_changed: bool = False
+    # Its package has changed since its last listing.
+    package_changed: bool = False
+    install_problem: InstallProblem | None = None
+    has_malware: bool = False
+    # None unless its command can fetch a package.
+    unattended_start: UnattendedStart | None = None
     failing_since: datetime | None = None
     exit_code: int | None = None
     login: LoginCheck | None = None
@@ -52,7 +63,8 @@ class EntryState:
 
     def is_overdue(self, unlisted_for: timedelta) -> bool:
         limit = self.stale_after * STALE_TIMES_UNTIL_OVERDUE
-        return self.mode is not Mode.OFF and unlisted_for > limit
+        is_in_doubt = self.package_changed or self.install_problem is not None
+        return self.mode is not Mode.OFF and (unlisted_for > limit or is_in_doubt)
 
 
 def entry_state(
@@ -81,7 +93,7 @@ def entry_state(
             state, status=barred.status, error=barred.message, hint=barred.hint, barred=True
         )
     if health and health.launch == policy.launch:
-        return _with_probe(state, policy, health)
+        return _with_package(_with_probe(state, policy, health), policy, health.package)
     unasked = policy.mode in (Mode.SCHEDULED, Mode.ON_CHANGE)
     if unasked or (policy.probe_when_new and health is None):
         return replace(state, status=ProbeStatus.PENDING)
@@ -116,4 +128,23 @@ def _with_probe(state: EntryState, policy: LaunchPolicy, health: Health) -> Entr
         login=health.login,
         oauth=policy.oauth if health.login else None,
         warnings=(*state.warnings, *health.warnings),
+    )
+
+
+def _with_package(
+    state: EntryState, policy: LaunchPolicy, package: PackageState | None
+) -> EntryState:
+    install = package.install if package else None
+    start: UnattendedStart | None = None
+    if policy.mode in (Mode.SCHEDULED, Mode.ON_CHANGE) and (
+        policy.uses_runner or (install and (install.cached or install.program))
+    ):
+        start = "installed" if install and install.program else "as_written"
+        start = "follow_latest" if policy.follow_latest else start
+    return replace(
+        state,
+        package_changed=bool(package and package.unlisted),
+        install_problem=package.problem if package else None,
+        has_malware=bool(package and package.malware),
+        unattended_start=start,
     )

@@ -17,8 +17,11 @@ class GapKind(StrEnum):
     NOT_LISTED = "not_listed"
     # The entry was not listed in a diff's period.
     UNCHECKED = "unchecked"
-    # A new server, a new launch or wider access in that period waits for review.
+    # A new server, a new launch, wider access or suspect code in that period waits for review.
     UNREVIEWED = "unreviewed"
+    # OSV has not answered, or not lately.
+    NOT_AUDITED = "not_audited"
+    PACKAGE_UNKNOWN = "package_unknown"
     REMOVED = "removed"
     NOT_RECORDED = "not_recorded"
     # A part of a manifest, or a tool that a filter misses, is not in the answer.

@@ -31,3 +31,13 @@ def fill_hint(hint: str | None, name: str) -> str | None:
     for released, current in _RELEASED_COMMANDS.items():
         hint = hint.replace(released, current)
     return hint.replace(ENTRY_ID, shlex.quote(name))
+
+
+# Says what each `UnattendedStart` means, in the terminal and on the pages.
+UNATTENDED_STARTS = {
+    "installed": "A probe starts the installed program, and fetches nothing.",
+    "follow_latest": "A probe runs the command as written, as `follow_latest` asks, and so may "
+    "fetch and run a new release.",
+    "as_written": "A probe runs the command as written, and so may fetch and run a new release. "
+    "Its install is not known, or cannot be started directly.",
+}

@@ -1,7 +1,7 @@
 """Defines the options and the result of a probe."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import Any
 
@@ -27,6 +27,8 @@ class ProbeOptions:
     transport: Transport | None = None
     # The tools of the last surface. If one is gone, the probe lists again to confirm that.
     known_tools: frozenset[str] = frozenset()
+    # An installed program, to be started in the place of the launch's package runner.
+    program: str | None = None
 
 
 @dataclass(frozen=True, slots=True, repr=False)
@@ -58,6 +60,15 @@ class Unmasked:
     launch_values: tuple[str, ...]
 
 
+@dataclass(frozen=True, slots=True, repr=False)
+class Process:
+    """Describes a process that a probe started. It can hold secrets, and is never stored."""
+
+    argv: tuple[str, ...]
+    cwd: str
+    search_path: str
+
+
 @dataclass(frozen=True, slots=True)
 class ProbeResult:
     """Holds a probe's outcome. Its text is scrubbed of secrets, and is valid JSON and UTF-8."""
@@ -67,6 +78,8 @@ class ProbeResult:
     # Set when, and only when, the status is `found`.
     surface: Surface | None = None
     unmasked: Unmasked | None = None
+    # Those of a stdio server as it answered, parents first.
+    processes: tuple[Process, ...] = field(default=(), compare=False)
     protocol_version: str | None = None
     server_info: dict[str, Any] | None = None
     page_count: int = 0

@@ -12,6 +12,7 @@ from typing import Any
 from tooldexd.model.change import Finding
 from tooldexd.model.entry import Blocker
 from tooldexd.model.login import LoginCheck, OAuthSummary
+from tooldexd.model.package import PackageState
 from tooldexd.model.probe import Era
 from tooldexd.model.status import Mode, ProbeStatus, Transport
 from tooldexd.model.surface import Tool
@@ -72,6 +73,13 @@ class LaunchPolicy:
     files: tuple[str, ...] = ()
     # None for a stdio entry.
     oauth: OAuthSummary | None = None
+    # Its command calls a package runner, and unattended probes are to call that too.
+    uses_runner: bool = False
+    follow_latest: bool = False
+
+    def package_state(self, health: "Health | None") -> PackageState | None:
+        """Return what is known of the package, unless the entry has been edited since."""
+        return health.package if health and health.launch == self.launch else None
 
 
 @dataclass(frozen=True, slots=True)
@@ -103,6 +111,8 @@ class Health:
     retry_after: float | None = None
     era: Era | None = None
     transport: Transport | None = None
+    # None while the launch's package is not known.
+    package: PackageState | None = None
 
 
 @dataclass(frozen=True, slots=True)

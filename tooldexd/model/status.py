@@ -72,7 +72,11 @@ class EventKind(StrEnum):
     FILE_BROKEN = "file_broken"
     FILE_RECOVERED = "file_recovered"
     ACCESS_CHANGED = "access_changed"
+    PACKAGE_CHANGED = "package_changed"
+    MALWARE_FOUND = "malware_found"
 
 
 # The events that begin and end an outage.
 OUTAGE_KINDS = (EventKind.SERVER_FAILING, EventKind.SERVER_RECOVERED)
+# The events about the code that a server runs.
+PACKAGE_KINDS = (EventKind.PACKAGE_CHANGED, EventKind.MALWARE_FOUND)

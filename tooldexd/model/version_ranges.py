@@ -10,6 +10,12 @@ from tooldexd.model.errors import BadInput
 MAX_VERSIONS_NAMED = 50_000
 
 
+def version_number(text: str) -> int | None:
+    """Read one version, written as `3` or `v3`. Eight digits are a date."""
+    found = re.fullmatch(r"\s*[vV]?([0-9]{1,7})\s*", text)
+    return int(found[1]) if found else None
+
+
 def format_ranges(numbers: Iterable[int]) -> str:
     runs = groupby(enumerate(sorted(set(numbers))), lambda pair: pair[1] - pair[0])
     spans = ([number for _, number in run] for _, run in runs)

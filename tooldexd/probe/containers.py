@@ -33,7 +33,12 @@ class Container:
     label: str
     # The entry's command line with the label added.
     argv: tuple[str, ...]
-    removal: tuple[str, ...]
+    # The engine's program, with the options that choose which one it talks to.
+    engine: tuple[str, ...]
+
+    @property
+    def removal(self) -> tuple[str, ...]:
+        return "/bin/sh", "-c", REMOVAL_SCRIPT, self.label, *self.engine
 
     async def remove(self, cwd: str | None, env: Mapping[str, str]) -> bool:
         done = await run_captured(
@@ -62,5 +67,5 @@ def find_container(argv: Sequence[str]) -> Container | None:
     return Container(
         label=label,
         argv=(*through_run, "--label", label, *rest[1:]),
-        removal=("/bin/sh", "-c", REMOVAL_SCRIPT, label, *engine),
+        engine=tuple(engine),
     )

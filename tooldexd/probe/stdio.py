@@ -1,9 +1,12 @@
 """Probes a server that runs as a child process."""
 
+import os
 from collections.abc import Mapping
 from contextlib import closing
 from dataclasses import replace
+from pathlib import Path
 
+from tooldexd.analysis.runners import runner_calls, with_program
 from tooldexd.model.entry import Launch
 from tooldexd.model.probe import Era, ProbeOptions, ProbeResult
 from tooldexd.model.status import ProbeStatus, Transport
@@ -38,6 +41,8 @@ class StdioProbe:
         self._notes = notes
 
     async def run(self, options: ProbeOptions) -> ProbeResult:
+        if options.program:
+            self._replace_runner(options.program)
         era = options.era or Era.AUTO
         try:
             return await self._attempt(options, era)
@@ -53,6 +58,11 @@ class StdioProbe:
             return await self._attempt(options, other_era)
         except Failure as second:
             raise first if timed_out or second.retry else second from None
+
+    def _replace_runner(self, program: str) -> None:
+        """Start a program in its runner's place, with its folder first on the PATH."""
+        self._argv = tuple(with_program(self._argv, runner_calls(self._argv)[0], program))
+        self._env["PATH"] = f"{Path(program).parent}{os.pathsep}{self._env['PATH']}"
 
     async def _attempt(self, options: ProbeOptions, era: Era) -> ProbeResult:
         attempt = Attempt(options, Transport.STDIO, era, self._notes)
@@ -93,9 +103,10 @@ class StdioProbe:
         from tooldexd.probe.stdio_transport import run_session
 
         try:
-            return await run_session(attempt, child, stdin, stdout)
+            result = await run_session(attempt, child, stdin, stdout)
         except Failure as failure:
             raise await self._add_exit_details(failure, attempt, child, stdin) from None
+        return replace(result, processes=tuple(child.processes()))
 
     async def _add_exit_details(
         self, failure: Failure, attempt: Attempt, child: Child, stdin: Input

@@ -13,6 +13,7 @@ from typing import Any, TypeVar
 
 import psutil
 
+from tooldexd.model.probe import Process
 from tooldexd.processes import descendants
 from tooldexd.processes.descendants import MARK_VARIABLE, Descendants
 from tooldexd.processes.pipes import Input, Output, Pipe
@@ -56,6 +57,12 @@ class Child:
     async def wait(self, seconds: float) -> int | None:
         await _poll_until(lambda: self.exit_code is not None, seconds)
         return self.exit_code
+
+    def processes(self) -> Iterator[Process]:
+        """Describe the program and all that it has started, parents first."""
+        for each in self._tree.running():
+            with contextlib.suppress(psutil.Error, OSError):
+                yield Process(tuple(each.cmdline()), each.cwd(), each.environ().get("PATH", ""))
 
     async def stop(self, stdin: Input | None) -> None:
         try:

@@ -43,6 +43,14 @@ class Descendants:
                 parents.append(child.pid)
         return len(self._found) > known
 
+    def running(self) -> list[psutil.Process]:
+        """Return the leader and its descendants, the oldest first."""
+        self.refresh()
+        with contextlib.suppress(psutil.Error):
+            leader = [psutil.Process(self._leader)] if self._leader else []
+            return sorted([*leader, *self._found.values()], key=_start_order)
+        return list(self._found.values())
+
     def send(self, number: signal.Signals) -> None:
         """Signal the leader's group, and once each descendant that is outside it."""
         with contextlib.suppress(ProcessLookupError, PermissionError):
@@ -68,6 +76,10 @@ class Descendants:
     def _is_marked(self, process: psutil.Process) -> bool:
         in_session = os.getsid(process.pid) == self._leader
         return in_session or process.environ().get(MARK_VARIABLE) == self._mark
+
+
+def _start_order(process: psutil.Process) -> tuple[float, int]:
+    return process.create_time(), process.pid
 
 
 def _is_running(process: psutil.Process) -> bool:

@@ -1,6 +1,5 @@
 """Builds diffs between two versions of an entry."""
 
-import re
 import shlex
 from collections.abc import Sequence
 from datetime import datetime
@@ -12,21 +11,20 @@ from tooldexd.analysis.undone import mark_undone
 from tooldexd.judging.changes import judge
 from tooldexd.model.change import Severity, rank_of, worst
 from tooldexd.model.errors import BadInput, NotFound
+from tooldexd.model.package import Package
 from tooldexd.model.status import Cause
 from tooldexd.model.text import plural
+from tooldexd.model.version_ranges import version_number
 from tooldexd.model.when import WHEN_FORMS, WhenError, parse_when
 from tooldexd.reports.acknowledgement import acknowledgement
 from tooldexd.reports.comparison import claimed_version
 from tooldexd.reports.interim import MAX_SIMILAR_STEPS, Interim, find_interim
 from tooldexd.reports.profiles import first_profile, last_profile, latest_version
 from tooldexd.reports.views.history import Diff, DiffSide
-from tooldexd.store.queries import servers, surfaces, versions
+from tooldexd.store.queries import packages, servers, surfaces, versions
 from tooldexd.store.queries.lookup import find_server, short_name
 from tooldexd.store.queries.versions import Step
 from tooldexd.store.tables import ServerRow, VersionRow
-
-# Eight digits are a date.
-_VERSION = re.compile(r"\s*[vV]?([0-9]{1,7})\s*")
 
 
 def diff_versions(
@@ -49,7 +47,7 @@ def diff_versions(
         raise NotFound(f"{server.id} had not been listed by {end!r}.")
     first = _number(db, server, latest, start, now) if start else last - 1
     # One version alone asks how the present differs from it.
-    is_brief = bool(start and not end and _VERSION.fullmatch(start))
+    is_brief = bool(start and not end and version_number(start) is not None)
     diff = diff_between(db, server, first or 1, last, ends_only=ends_only, is_brief=is_brief)
     if start and first is None:
         diff.warnings.append(f"It had not been listed by {start!r}; this starts at version 1.")
@@ -58,7 +56,7 @@ def diff_versions(
 
 def time_of(end: str | None, now: datetime, *, end_of_day: bool = False) -> datetime | None:
     """Return the time that one end of a diff names, or None if it names a version or nothing."""
-    is_time = end and not _VERSION.fullmatch(end)
+    is_time = end and version_number(end) is None
     return parse_when(end or "", now, end_of_day=end_of_day) if is_time else None
 
 
@@ -71,9 +69,9 @@ def _number(
     *,
     end_of_day: bool = False,
 ) -> int | None:
-    if match := _VERSION.fullmatch(text):
-        if 1 <= int(match[1]) <= latest.number:
-            return int(match[1])
+    if (number := version_number(text)) is not None:
+        if 1 <= number <= latest.number:
+            return number
         raise NotFound(f"{server.id} has no version {text}. Use 1 to {latest.number}, or a time.")
     try:
         version = versions.as_of(db, server.key, parse_when(text, now, end_of_day=end_of_day))
@@ -129,8 +127,11 @@ def diff_between(
     if is_searched and not unlisted and any(step.unreviewed for step in steps):
         ack = acknowledgement(name, shown, versions.waiting(db, server.key))
 
-    old_side = _side(db, server, old, old.last_handshake_id)
-    new_side = _side(db, server, new, new.handshake_id)
+    # One version alone is compared from its first listing to its last.
+    codes = (old.code_id, new.last_code_id) if first == last else (old.last_code_id, new.code_id)
+    own = packages.own_packages(db, codes)
+    old_side = _side(db, server, old, old.last_handshake_id, own.get(codes[0]))
+    new_side = _side(db, server, new, new.handshake_id, own.get(codes[1]))
     causes = {step.cause for step in steps if first < last}
     return Diff(
         server_id=server.id,
@@ -185,7 +186,9 @@ def _edited_fields(
     return sorted(fields)
 
 
-def _side(db: Session, server: ServerRow, version: VersionRow, handshake_id: int) -> DiffSide:
+def _side(
+    db: Session, server: ServerRow, version: VersionRow, handshake_id: int, package: Package | None
+) -> DiffSide:
     surface = surfaces.row(db, version.surface_id)
     return DiffSide(
         label=server.id,
@@ -193,6 +196,7 @@ def _side(db: Session, server: ServerRow, version: VersionRow, handshake_id: int
         first_seen=version.first_seen,
         last_seen=version.last_seen,
         server_version=claimed_version(versions.handshake(db, handshake_id).server_info),
+        package=package,
         tool_count=surface.tool_count,
         tokens=surface.tokens,
     )

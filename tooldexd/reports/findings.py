@@ -1,6 +1,6 @@
 """Lists the problems in the current tools, entries and agents."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from dataclasses import replace
 
 from sqlmodel import Session
@@ -10,11 +10,14 @@ from tooldexd.access.views import agent_findings
 from tooldexd.analysis.findings import surface_findings
 from tooldexd.judging.access_state import access_state, access_state_around, find_agent, rules_as_of
 from tooldexd.model.change import Finding
+from tooldexd.model.gap import GapKind
 from tooldexd.reports import gaps
 from tooldexd.reports.agents import find_agents
+from tooldexd.reports.audits import audit, package_findings
 from tooldexd.reports.moment import Moment
+from tooldexd.reports.unpinned import with_pins
 from tooldexd.reports.views.servers import FindingList
-from tooldexd.store.queries import servers, surfaces
+from tooldexd.store.queries import packages, servers, surfaces
 from tooldexd.store.queries.lookup import find_server
 from tooldexd.store.tables import SurfaceRow
 
@@ -22,26 +25,33 @@ from tooldexd.store.tables import SurfaceRow
 class Findings:
     """Computes findings, and caches each current surface's, since schemas are slow to check."""
 
-    def __init__(self) -> None:
+    def __init__(self, audits_skip: Collection[str] | None = None) -> None:
+        """Build the cache. `audits_skip` is None unless OSV is asked daily."""
+        self._audits_skip = audits_skip
         self._by_digest: dict[bytes, list[Finding]] = {}
 
     def report(self, moment: Moment, server: str | None, agent: str | None) -> FindingList:
         """Return the current findings, with the gaps in what was checked for them."""
-        found = self.current(moment.db, server, agent)
+        found = self.current(moment, server, agent)
         if agent:
             server_id = find_server(moment.db, server).id if server else None
             missed = gaps.of_agents(moment, find_agents(moment, [agent]), server_id)
         else:
             missed = gaps.of_selection(moment, server)
+        if self._audits_skip is not None:
+            missed += (
+                g for g in audit(moment, self._audits_skip).gaps if g.kind is GapKind.NOT_AUDITED
+            )
         return FindingList(findings=found, total=len(found), gaps=missed)
 
     def current(
-        self, db: Session, server: str | None = None, agent: str | None = None
+        self, moment: Moment, server: str | None = None, agent: str | None = None
     ) -> list[Finding]:
         """Return the current findings, the highest level first.
 
         An agent's are those that name it, and those in the entries and tools of its servers.
         """
+        db = moment.db
         concerns_agent = _concerning(rules_as_of(db), agent) if agent else None
         row = find_server(db, server) if server else None
         current = servers.snapshots(db, keys=None if row is None else [row.key])
@@ -52,6 +62,7 @@ class Findings:
             if found.surface
             for finding in self._of_surface(db, found.surface)
         ]
+        findings += package_findings(db, packages.periods(db, None, None, row.key if row else None))
         if row is None:
             in_use = {found.surface.digest for found in current if found.surface}
             self._by_digest = {d: f for d, f in self._by_digest.copy().items() if d in in_use}
@@ -62,7 +73,8 @@ class Findings:
             for finding in agent_findings(state.snapshot, state.surfaces)
             if row is None or finding.server_id in ids
         ]
-        return sorted(filter(concerns_agent, findings), key=lambda finding: finding.level.rank)
+        findings = with_pins(moment, list(filter(concerns_agent, findings)))
+        return sorted(findings, key=lambda finding: finding.level.rank)
 
     def _of_surface(self, db: Session, row: SurfaceRow) -> list[Finding]:
         known = self._by_digest.get(row.digest)

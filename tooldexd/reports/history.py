@@ -1,6 +1,6 @@
 """Lists the versions of all servers, one server or one tool."""
 
-from collections.abc import Set
+from collections.abc import Mapping, Set
 from datetime import datetime
 
 from sqlmodel import Session
@@ -8,12 +8,13 @@ from sqlmodel import Session
 from tooldexd.analysis.undone import mark_undone
 from tooldexd.judging.changes import judge, tools_named_by
 from tooldexd.model.change import Change
+from tooldexd.model.package import Package
 from tooldexd.reports.comparison import claimed_version
 from tooldexd.reports.paging import DEFAULT_PAGE_SIZE, split_page
 from tooldexd.reports.profiles import latest_version
 from tooldexd.reports.renames import tool_versions
 from tooldexd.reports.views.history import VersionPage, VersionView
-from tooldexd.store.queries import surfaces, versions
+from tooldexd.store.queries import packages, surfaces, versions
 from tooldexd.store.queries.lookup import find_server, server_key
 from tooldexd.store.queries.versions import VersionRecord
 
@@ -49,7 +50,9 @@ def list_versions(
         limit=limit + 1,
     )
     page, next_cursor = split_page(rows, limit, lambda row: row.version.id)
-    views = [_view(row) for row in page]
+    code_ids = [key for row in page for key in (row.version.code_id, row.version.last_code_id)]
+    ran = packages.own_packages(db, code_ids)
+    views = [_view(row, ran) for row in page]
     for view, row in zip(views, page, strict=True):
         if found := own.get(row.version.id):
             view.tool, view.changes = found.names[-1], _changes_to(db, set(found.names), row)
@@ -67,7 +70,7 @@ def _changes_to(db: Session, names: Set[str], row: VersionRecord) -> list[Change
     return own if latest.id == version.id else mark_undone(own, old, loaded[latest.surface_id])
 
 
-def _view(row: VersionRecord) -> VersionView:
+def _view(row: VersionRecord, ran: Mapping[int | None, Package]) -> VersionView:
     version = row.version
     return VersionView(
         server_id=row.server_id,
@@ -83,4 +86,6 @@ def _view(row: VersionRecord) -> VersionView:
         tool_count=row.surface.tool_count,
         tokens=row.surface.tokens,
         server_version=claimed_version(row.handshake.server_info),
+        package=ran.get(version.code_id),
+        last_package=ran.get(version.last_code_id),
     )

@@ -13,7 +13,7 @@ from tooldexd.reports.entry_status import EntryStatus
 from tooldexd.reports.moment import Moment
 from tooldexd.reports.profiles import PastListing, listings_as_of
 from tooldexd.reports.views.servers import ServerList, ServerView, ToolView
-from tooldexd.store.queries import scans, servers, surfaces
+from tooldexd.store.queries import packages, scans, servers, surfaces
 from tooldexd.store.queries.lookup import find_server
 from tooldexd.store.queries.servers import EntrySnapshot
 
@@ -64,10 +64,13 @@ def server_views(
     loaded = surfaces.load_many(db, (s.surface.id for s in found if s.surface)) if tools else {}
     probes = scans.probes_as_of(db, past, [s.server.key for s in found]) if past else {}
     listings = listings_as_of(db, [s.version for s in found if s.version], past) if past else {}
+    code_ids = packages.code_ids_as_of(db, past, [each.server.key for each in found])
+    own = packages.own_packages(db, code_ids.values())
     statuses, views = moment.statuses_of([each.server.id for each in found]), []
     for snapshot in found:
         status, health = statuses[snapshot.server.id], snapshot.server.health
         fields = _entry(snapshot) | _status(moment, status)
+        fields["package"] = own.get(code_ids.get(status.key))
         if status.state.probed and (probe := probes.get(status.key)):
             fields |= {"probed_at": probe.at, "duration_ms": probe.duration_ms}
         elif status.state.probed and health and not past:
@@ -129,6 +132,7 @@ def _status(moment: Moment, status: EntryStatus) -> dict[str, Any]:
         "connection_status": state.connection_status,
         "warnings": [*kept, *state.warnings],
         "missing_variables": state.missing_variables,
+        "unattended_start": state.unattended_start,
         "mode": state.mode,
         "mode_reason": state.mode_reason,
         "needs_trust": state.needs_trust,

@@ -7,14 +7,16 @@ from typing import Any
 
 from tooldexd.model.change import Severity, worst
 from tooldexd.model.gap import Gap, GapKind
-from tooldexd.model.status import EventKind, ProbeStatus
+from tooldexd.model.package import release_change
+from tooldexd.model.status import PACKAGE_KINDS, EventKind, ProbeStatus
 from tooldexd.model.text import plural
 from tooldexd.reports.acknowledgement import acknowledgement
 from tooldexd.reports.interim import MAX_SIMILAR_STEPS
 from tooldexd.reports.moment import Moment
+from tooldexd.reports.package_review import package_attention
 from tooldexd.reports.views.servers import ServerList
 from tooldexd.reports.views.status import Attention, AttentionKind, Overview
-from tooldexd.store.queries import events, versions
+from tooldexd.store.queries import events, packages, versions
 from tooldexd.store.queries.events import UnreviewedEvent
 from tooldexd.store.queries.versions import UnreviewedVersion
 
@@ -52,16 +54,12 @@ def overview(moment: Moment, inventory: ServerList) -> Overview:
     for server_id, version in versions.unreviewed(db):
         unreviewed[server_id].append(version)
     skipped = {gap.path for gap in inventory.gaps if gap.kind is GapKind.SKIPPED_FILE}
-    waiting_events = [
-        _access(each, skipped)
-        if each.event.kind is EventKind.ACCESS_CHANGED
-        else _launch(moment, each)
-        for each in events.unreviewed(db)
-    ]
+    waiting_events = [_event(moment, each, skipped) for each in events.unreviewed(db)]
+    steps = _release_steps(moment, unreviewed)
     attention = [
         *waiting_events,
         *(
-            _change(server_id, moment.short_name(server_id), rows)
+            _change(server_id, moment.short_name(server_id), rows, steps.get(server_id))
             for server_id, rows in unreviewed.items()
         ),
         *_problems(moment, inventory),
@@ -78,7 +76,24 @@ def overview(moment: Moment, inventory: ServerList) -> Overview:
     )
 
 
-def _change(server_id: str, name: str, rows: list[UnreviewedVersion]) -> Attention:
+def _event(moment: Moment, found: UnreviewedEvent, skipped: Collection[str | None]) -> Attention:
+    if found.event.kind is EventKind.ACCESS_CHANGED:
+        return _access(found, skipped)
+    return (package_attention if found.event.kind in PACKAGE_KINDS else _launch)(moment, found)
+
+
+def _release_steps(
+    moment: Moment, unreviewed: dict[str, list[UnreviewedVersion]]
+) -> dict[str, str | None]:
+    """Describe the step of each entry's package over its unreviewed versions."""
+    ends = {key: (rows[0].code_id_before, rows[-1].code_id) for key, rows in unreviewed.items()}
+    own = packages.own_packages(moment.db, [code for pair in ends.values() for code in pair])
+    return {key: release_change(*map(own.get, pair)) for key, pair in ends.items()}
+
+
+def _change(
+    server_id: str, name: str, rows: list[UnreviewedVersion], step: str | None
+) -> Attention:
     """Describe unreviewed versions by the worst, which a later and milder one must not hide."""
     severity = worst({row.severity for row in rows})
     leading = next(row for row in reversed(rows) if row.severity is severity)
@@ -87,7 +102,7 @@ def _change(server_id: str, name: str, rows: list[UnreviewedVersion]) -> Attenti
         kind="change",
         server_id=server_id,
         severity=severity,
-        summary=leading.summary + others,
+        summary=": ".join(filter(None, [step, leading.summary + others])),
         next_step=_review_step(name, [row.number for row in rows], leading.number),
         since=leading.first_seen,
         from_version=rows[0].number - 1,

@@ -13,6 +13,7 @@ from tooldexd.reports.diffs import diff_between, diff_versions, time_of
 from tooldexd.reports.moment import Moment
 from tooldexd.reports.profiles import latest_version
 from tooldexd.reports.views.history import Diff, PeriodDiff
+from tooldexd.store.columns import TIME_STEP
 from tooldexd.store.queries import events, scans, servers, versions
 from tooldexd.store.queries.events import EventFilter
 from tooldexd.store.queries.lookup import find_server
@@ -32,6 +33,7 @@ def diff_period(moment: Moment, since: datetime, until: datetime) -> PeriodDiff:
         servers=sorted(diffs, key=lambda diff: rank_of(diff.severity)),
         edits=events.count(moment.db, replace(period, kinds=[EventKind.CONFIG_CHANGED])),
         access_changes=events.count(moment.db, replace(period, kinds=[EventKind.ACCESS_CHANGED])),
+        package_changes=events.count(moment.db, replace(period, kinds=[EventKind.PACKAGE_CHANGED])),
         unchecked=unchecked,
         gaps=gaps.of_period(end, since, unchecked, None),
     )
@@ -59,6 +61,10 @@ def _with_gaps(diff: Diff, end: Moment, server: ServerRow, since: datetime | Non
     diff.gaps = gaps.of_period(end, since, [server.id] if is_unchecked else [], server.id)
     if is_unchecked and diff.status == "unchanged":
         diff.status = "unchecked"
+    if start := since or (diff.new and diff.new.first_seen and diff.new.first_seen + TIME_STEP):
+        only = EventFilter(server.key, [EventKind.PACKAGE_CHANGED], since=start, until=end.time)
+        found = events.page(end.db, only, cursor=None, newest_first=False, limit=None)
+        diff.package_changes = [event.summary for event, _ in found]
     return diff
 
 

@@ -7,10 +7,15 @@ from sqlmodel import Session, col, select
 
 from tooldexd.store.search_index import purge_deleted
 from tooldexd.store.tables import (
+    AnswerRow,
+    CodeRow,
+    ComponentRow,
     DefinitionRow,
     EventRow,
     HandshakeRow,
+    InstalledRow,
     NoticeRow,
+    PackageRow,
     ProbeRow,
     ScanRow,
     ServerRow,
@@ -54,11 +59,12 @@ def thin(db: Session, now: datetime) -> int:
 
 
 def forget(db: Session, server: ServerRow) -> None:
-    """Delete an entry's whole history, and the definitions that no other entry has had."""
+    """Delete an entry's history, and the definitions and packages that no other entry has had."""
     db.delete(server)
     db.flush()
     drop_unused_surfaces(db)
     _drop_unused_handshakes(db)
+    _drop_unused_codes(db)
 
 
 def drop_unused_surfaces(db: Session) -> None:
@@ -75,3 +81,11 @@ def _drop_unused_handshakes(db: Session) -> None:
         select(ProbeRow.handshake_id).where(col(ProbeRow.handshake_id).is_not(None)),
     )
     db.exec(delete(HandshakeRow).where(col(HandshakeRow.id).not_in(in_use)))
+
+
+def _drop_unused_codes(db: Session) -> None:
+    columns = (InstalledRow.code_id, VersionRow.code_id, VersionRow.last_code_id)
+    in_use: CompoundSelect[int] = union(*(select(c).where(col(c).is_not(None)) for c in columns))
+    db.exec(delete(CodeRow).where(col(CodeRow.id).not_in(in_use)))
+    db.exec(delete(PackageRow).where(col(PackageRow.id).not_in(select(ComponentRow.package_id))))
+    db.exec(delete(AnswerRow).where(col(AnswerRow.name).not_in(select(PackageRow.name))))

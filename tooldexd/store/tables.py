@@ -1,5 +1,6 @@
 """Defines the tables. A change here needs a new migration, which `alembic check` detects."""
 
+from dataclasses import asdict
 from datetime import datetime
 from typing import Any
 
@@ -7,10 +8,12 @@ from sqlalchemy import Column, Index, LargeBinary, MetaData, Text
 from sqlalchemy.types import TypeEngine
 from sqlmodel import Field, SQLModel
 
+from tooldexd.model.advisory import Advisory
 from tooldexd.model.alert import Alert
 from tooldexd.model.change import Severity
 from tooldexd.model.entry import Scope
 from tooldexd.model.entry_state import EntryState
+from tooldexd.model.package import Ecosystem, Package
 from tooldexd.model.state import ClientView, Digests, Handshake, Health, LaunchPolicy, Trigger
 from tooldexd.model.status import Cause, EventKind, Mode, ProbeStatus
 from tooldexd.model.summary import MaskedLaunch
@@ -203,6 +206,9 @@ class VersionRow(TableWithId, table=True):
     handshake_id: int
     last_handshake_id: int
     access_id: int | None = None
+    # None where the package was not known.
+    code_id: int | None = None
+    last_code_id: int | None = None
 
 
 class ChangedToolRow(Table, table=True):
@@ -213,6 +219,88 @@ class ChangedToolRow(Table, table=True):
 
     name: str = Field(primary_key=True)
     version_id: int = _part_of("versions", primary_key=True, index=True)
+
+
+class PackageRow(TableWithId, table=True):
+    """Stores one release with its hash, once however many servers run it."""
+
+    __tablename__ = "packages"
+
+    ecosystem: Ecosystem = _required(EnumText(Ecosystem))
+    name: str = Field(index=True)
+    version: str
+    integrity: str | None = None
+    published: bool
+
+    @classmethod
+    def of(cls, package: Package, published: bool) -> "PackageRow":
+        return cls(**asdict(package), published=published)
+
+    @property
+    def package(self) -> Package:
+        return Package(self.ecosystem, self.name, self.version, self.integrity)
+
+
+class CodeRow(TableWithId, table=True):
+    """Stores a package with all its dependencies, once by content."""
+
+    __tablename__ = "codes"
+    __table_args__ = (Index(None, "digest", unique=True), _NEVER_REUSED)
+
+    digest: bytes = _required(LargeBinary())
+    runtime: str
+
+
+class ComponentRow(Table, table=True):
+    __tablename__ = "components"
+    __table_args__ = ({"sqlite_with_rowid": False},)
+
+    code_id: int = _part_of("codes", primary_key=True)
+    position: int = Field(primary_key=True)
+    package_id: int = Field(foreign_key="packages.id", index=True)
+    parent: int | None = None
+
+
+class InstalledRow(TableWithId, table=True):
+    """Records that an entry had a code from `first_seen` until its next row."""
+
+    __tablename__ = "installed"
+    __table_args__ = _NEVER_REUSED
+
+    server_key: int = _server()
+    # None once its package is no longer known.
+    code_id: int | None = Field(default=None, foreign_key="codes.id", index=True)
+    first_seen: datetime = _required(EpochMillis())
+    last_seen: datetime = _required(EpochMillis())
+
+
+class AnswerRow(Table, table=True):
+    """Stores what OSV last said of a release."""
+
+    __tablename__ = "answers"
+    __table_args__ = ({"sqlite_with_rowid": False},)
+
+    ecosystem: Ecosystem = Field(sa_column=Column(EnumText(Ecosystem), primary_key=True))
+    name: str = Field(primary_key=True)
+    version: str = Field(primary_key=True)
+    checked_at: datetime = _required(EpochMillis())
+    advisory_ids: tuple[str, ...] = _required(JsonText(tuple[str, ...]))
+
+
+class AdvisoryRow(Table, table=True):
+    __tablename__ = "advisories"
+
+    id: str = Field(primary_key=True)
+    value: Advisory = _required(JsonText(Advisory))
+
+
+class MalwareReportRow(Table, table=True):
+    """Records that the user was told of malware in an entry's code."""
+
+    __tablename__ = "malware_reports"
+
+    server_key: int = Field(foreign_key="servers.key", ondelete="CASCADE", primary_key=True)
+    package_id: int = _part_of("packages", primary_key=True)
 
 
 class ProbeRow(TableWithId, table=True):
@@ -246,7 +334,7 @@ class EventRow(TableWithId, table=True):
     path: str | None = None
     # What the summary is too short for.
     details: tuple[str, ...] | None = _optional(JsonText(tuple[str, ...]))
-    # Wider access, a new server or a new launch that the user has yet to acknowledge.
+    # Wider access, a new server, a new launch or suspect code that the user has yet to acknowledge.
     # Nothing else here ever changes.
     unreviewed: bool = Field(default=False, index=True)
 

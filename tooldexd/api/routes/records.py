@@ -29,7 +29,10 @@ class Review(Body):
         description="The versions that were read; all others stay.",
     )
     event: int | None = Field(
-        None, ge=1, le=MAX_ID, description="Only this new server, or change of launch or access."
+        None,
+        ge=1,
+        le=MAX_ID,
+        description="Only this event: a new server, launch, access or package.",
     )
 
 

@@ -11,12 +11,18 @@ import typer
 from tooldexd.cli.client import connect
 from tooldexd.cli.completion import agent_names, server_names
 from tooldexd.cli.failures import ExitCode
-from tooldexd.cli.parameters import FailOnGaps, JsonFlag, new_app, reject_flags, require_non_empty
+from tooldexd.cli.parameters import (
+    FailOnGaps,
+    FailOnLevel,
+    JsonFlag,
+    new_app,
+    reject_flags,
+    require_non_empty,
+)
 from tooldexd.cli.profiles.files import is_file, read_profile
 from tooldexd.cli.terminal.output import echo
-from tooldexd.cli.text.findings import print_findings
+from tooldexd.cli.text.findings import print_findings, reaches_level
 from tooldexd.cli.text.gaps import gaps_of, print_answer, qualified
-from tooldexd.model.change import Level
 from tooldexd.model.text import plural
 
 if TYPE_CHECKING:
@@ -47,9 +53,7 @@ def findings(
             help="Only those about this agent, or a server that it loads.",
         ),
     ] = None,
-    fail_on: Annotated[
-        Level | None, typer.Option(help="Exit with 1 on a finding of this level or higher.")
-    ] = None,
+    fail_on: FailOnLevel = None,
     fail_on_gaps: FailOnGaps = False,
     as_json: JsonFlag = False,
 ) -> None:
@@ -62,8 +66,7 @@ def findings(
     scope = " and ".join(filter(None, (subject, agent)))
     is_gate = bool(fail_on or fail_on_gaps)
     print_answer(reply, as_json, partial(_print_report, scope=scope), is_gate=is_gate)
-    found = fail_on and any(Level(each["level"]).rank <= fail_on.rank for each in reply["findings"])
-    if found or (fail_on_gaps and gaps_of(reply)):
+    if reaches_level(reply["findings"], fail_on) or (fail_on_gaps and gaps_of(reply)):
         raise typer.Exit(ExitCode.FAILURE)
 
 

@@ -22,6 +22,7 @@ from tooldexd.cli.terminal.tables import table
 from tooldexd.cli.text.diffs import print_changes
 from tooldexd.cli.text.formatting import local_time, single_line
 from tooldexd.cli.text.gaps import gaps_of, print_gaps
+from tooldexd.cli.text.packages import format_step
 from tooldexd.model.text import plural
 from tooldexd.model.version_ranges import parse_ranges
 
@@ -84,7 +85,7 @@ def ack(
     event: Annotated[
         int | None,
         typer.Option(
-            metavar="ID", min=1, help="Only this new server, or change of launch or access."
+            metavar="ID", min=1, help="Only this event: a new server, launch, access or package."
         ),
     ] = None,
     as_json: JsonFlag = False,
@@ -110,7 +111,7 @@ def _print_ack(reply: AcknowledgedJson) -> None:
 
 def _print_timeline(versions: list[VersionViewJson]) -> None:
     table(
-        ["FIRST SEEN", "SERVER", "VER", "CAUSE", "SEVERITY", "TOOLS", "SUMMARY"],
+        ["FIRST SEEN", "SERVER", "VER", "CAUSE", "SEVERITY", "TOOLS", "PACKAGE", "SUMMARY"],
         map(_row, versions),
         right={"VER", "TOOLS"},
         cut_last=True,
@@ -130,8 +131,14 @@ def _row(version: VersionViewJson) -> list[Part]:
         coloured(version["cause"]),
         coloured(severity, f"{severity or ''}{'' if version['reviewed'] else '*'}"),
         f"{version['tool_count']:,}",
+        _releases(version),
         back + single_line(version["summary"]),
     ]
+
+
+def _releases(version: VersionViewJson) -> str:
+    """Name the package, or the first and the last if several have shown these tools."""
+    return format_step(version.get("package"), version.get("last_package")) or ""
 
 
 def _print_tool_history(versions: list[VersionViewJson]) -> None:

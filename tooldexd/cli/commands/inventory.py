@@ -35,7 +35,7 @@ from tooldexd.cli.terminal.output import (
 from tooldexd.cli.terminal.tables import table
 from tooldexd.cli.text.formatting import format_command, local_time, single_line, tokens
 from tooldexd.cli.text.gaps import gaps_of, print_answer, print_gaps
-from tooldexd.cli.text.servers import print_server, print_tools, status_word
+from tooldexd.cli.text.servers import package_text, print_server, print_tools, status_word
 from tooldexd.model.hints import FIX_SKIPPED_FILE
 from tooldexd.model.text import plural
 
@@ -154,7 +154,7 @@ def _print_servers(reply: ServerListJson, *, status: str | None) -> None:
     needed = max(len(server["id"]) for server in reply["servers"]) + _WIDTH_BESIDE_NAME
     is_narrow = needed > (terminal_width() or needed)
     table(
-        ["SERVER", "STATUS", "TOOLS", "TOKENS", "VER", "MODE", "CLIENT STATUS", "NOTE"],
+        ["SERVER", "STATUS", "TOOLS", "TOKENS", "VER", "MODE", "PACKAGE", "CLIENT STATUS", "NOTE"],
         (
             [
                 server.get("short_name", server["id"]) if is_narrow else server["id"],
@@ -186,6 +186,7 @@ def _server_row(server: ServerViewJson) -> list[Part]:
         f"{server['tokens']:,}" if listed else "-",
         f"v{server['version']}" if server["version"] else "-",
         server["mode"],
+        package_text(server),
         server["connection_status"] or "",
         single_line(" ".join(filter(None, notes))),
     ]

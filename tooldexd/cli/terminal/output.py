@@ -18,7 +18,7 @@ T = TypeVar("T")
 
 BOLD, DIM, RED, GREEN, YELLOW, MAGENTA, BOLD_RED = "1", "2", "31", "32", "33", "35", "1;31"
 _WORDS_BY_STYLE = {
-    BOLD_RED: "security high",
+    BOLD_RED: "security high malware_found",
     RED: "breaking denied failing timeout connection_failed protocol_error missing_command invalid "
     "parse_error read_error broken_file file_broken server_failing interrupted",
     YELLOW: "medium ask partial needs_auth needs_input not_trusted trust_needed upstream overdue",

@@ -21,8 +21,9 @@ from tooldexd.cli.terminal.output import (
 from tooldexd.cli.text.changes import ChangePrinter
 from tooldexd.cli.text.formatting import format_command, local_time
 from tooldexd.cli.text.gaps import gaps_of
+from tooldexd.cli.text.packages import format_step
 from tooldexd.model.change import Change, Severity
-from tooldexd.model.text import plural
+from tooldexd.model.text import joined_with_and, plural
 
 if TYPE_CHECKING:
     from tooldexd.cli.replies import ChangeJson, DiffJson, DiffSideJson, PeriodDiffJson
@@ -34,7 +35,11 @@ _PRESENCE_CHANGES = {"appeared": "appeared", "left": "left its config file"}
 def print_period(period: PeriodDiffJson, *, full: bool = False) -> None:
     span = f"between {local_time(period['since'])} and {local_time(period['until'])}"
     diffs = period["servers"]
-    counts = {"config edit": period.get("edits"), "access change": period.get("access_changes")}
+    counts = {
+        "config edit": period.get("edits"),
+        "access change": period.get("access_changes"),
+        "package change": period.get("package_changes"),
+    }
     others = [plural(count, noun) for noun, count in counts.items() if count]
     if diffs:
         echo(f"{plural(len(diffs), 'server')} changed, appeared or left {span}.")
@@ -44,7 +49,7 @@ def print_period(period: PeriodDiffJson, *, full: bool = False) -> None:
         echo(f"Nothing changed {span}.")
     if others:
         command = format_command("events", "--since", local_time(period["since"]))
-        paragraph(f"The period has {' and '.join(others)}: {command}.", indent=0)
+        paragraph(f"The period has {joined_with_and(others)}: {command}.", indent=0)
     for diff in diffs:
         if diff["changes"]:
             echo()
@@ -61,6 +66,8 @@ def print_diff(diff: DiffJson, *, full: bool = False) -> None:
         _print_facts(diff, diff["old"], diff["new"])
     elif diff["status"] == "unchanged" and _versions(diff) == {1}:
         paragraph(dim("Version 1 is its first listing, so there is none before it."))
+    for number, line in enumerate(diff.get("package_changes", ())):
+        paragraph(line, indent=16, lead=Span("" if number else "  Code changed", YELLOW))
     for warning in diff["warnings"]:
         paragraph(warning, indent=11, lead=Span("  Warning", YELLOW))
     printer = ChangePrinter(full=full)
@@ -145,6 +152,8 @@ def _print_title(diff: DiffJson) -> None:
         echo(sides, "  ", coloured(diff["severity"]))
     elif diff["severity"]:
         echo(sides, "  no changes overall, but ", coloured(diff["severity"]), " ones in between")
+    elif diff.get("package_changes"):
+        echo(sides, "  no changes to its tools")
     else:
         echo(sides, "  ", "no changes as last listed" if gaps_of(diff) else "no changes")
 
@@ -165,6 +174,7 @@ def _print_facts(diff: DiffJson, old: DiffSideJson, new: DiffSideJson) -> None:
             ("Cause", cause),
             ("Edited", ", ".join(diff["config_fields"])),
             ("When", after if after == before else f"between {after} and {before}"),
+            ("Package", format_step(old.get("package"), new.get("package"))),
             (
                 "Reported version",
                 "{} → {}".format(*reported) if reported[0] != reported[1] else None,

@@ -8,9 +8,17 @@ from typing import TYPE_CHECKING
 
 from tooldexd.cli.terminal.output import bold, coloured, dim, escape_line, heading, paragraph
 from tooldexd.cli.text.formatting import single_line
+from tooldexd.model.change import Level
+from tooldexd.model.text import some_of
 
 if TYPE_CHECKING:
     from tooldexd.cli.replies import FindingJson
+
+MAX_OTHERS_NAMED = 6
+
+
+def reaches_level(findings: Iterable[FindingJson], level: Level | None) -> bool:
+    return level is not None and any(Level(each["level"]).rank <= level.rank for each in findings)
 
 
 def print_findings(findings: Iterable[FindingJson]) -> None:
@@ -30,5 +38,7 @@ def _print_place(finding: FindingJson) -> None:
     path, agents = single_line(finding["path"]), escape_line(", ".join(finding["agent_ids"]))
     paragraph(bold(server or path or agents), dim(server and f"  {path}"), indent=4, lead="  •")
     paragraph(finding["excerpt"], indent=6)
+    if others := finding.get("also_in"):
+        paragraph(dim(f"also in {some_of(others, MAX_OTHERS_NAMED)}"), indent=6)
     if agents and (server or path):
         paragraph(dim(f"for {agents}"), indent=6)

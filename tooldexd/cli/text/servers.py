@@ -22,6 +22,8 @@ from tooldexd.cli.terminal.output import (
 from tooldexd.cli.terminal.tables import table
 from tooldexd.cli.text.formatting import ago, local_time, milliseconds, single_line, tokens
 from tooldexd.cli.text.gaps import gaps_of, print_gaps
+from tooldexd.cli.text.packages import as_package
+from tooldexd.model.hints import UNATTENDED_STARTS
 from tooldexd.model.text import plural
 
 if TYPE_CHECKING:
@@ -71,6 +73,13 @@ def status_word(server: ServerViewJson) -> Span:
     if server["probe_status"] in ("found", "skipped", "pending") and server.get("overdue"):
         return Span("overdue", YELLOW)
     return coloured(server["probe_status"])
+
+
+def package_text(server: ServerViewJson) -> str:
+    """Name a server's package. It is empty for one that runs elsewhere or was never listed."""
+    if package := server.get("package"):
+        return str(as_package(package))
+    return "unknown" if server["command"] and server["version"] and "package" in server else ""
 
 
 def client_note(server: ServerViewJson) -> str:
@@ -129,6 +138,9 @@ def _entry_fields(server: ServerViewJson) -> Iterator[tuple[str, Part | None]]:
     yield "Project", server["project_path"]
     if server["command"]:
         yield "Runs", shlex.join([server["command"], *server["args"]]).replace("'***'", "***")
+    yield "Package", package_text(server)
+    yield "Integrity", package["integrity"] if (package := server.get("package")) else None
+    yield "Unattended", UNATTENDED_STARTS.get(server.get("unattended_start") or "")
     yield "Folder", server["cwd"]
     yield "URL", server["url"] and f"{server['url']} ({server['transport']})"
     yield "Env", ", ".join(server["env"])

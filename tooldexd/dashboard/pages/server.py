@@ -47,7 +47,7 @@ def show_one_server(
             can_probe=may_probe and server.present and not at,
             part=part,
             tools=[(tool, parameters(tool.input_schema)) for tool in part.rows],
-            findings=[] if at else daemon.findings.current(db, server.id),
+            findings=[] if at else daemon.findings.current(moment, server.id),
             history=versions_until(db, server, before),
             unreviewed=[] if at else waiting,
             waiting_events=[]

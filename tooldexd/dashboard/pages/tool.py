@@ -28,7 +28,7 @@ def show_tool(page: CurrentPage, server: str, name: str = "", before: Before = N
         last_name = next((version.tool for version in newest.versions), name)
         key, surface = f"{owner.id}/{name}", Surface(tuple(tool.definition for tool in tools))
         access = matrix_view(moment.rules, {owner.id: surface}, keep_tool=key.__eq__)
-        findings = [] if at else daemon.findings.current(db, owner.id)
+        findings = [] if at else daemon.findings.current(moment, owner.id)
         return page.render(
             db,
             "tool",

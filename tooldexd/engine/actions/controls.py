@@ -39,13 +39,17 @@ class Controls:
         """Read the config files now. It does not wait for the probes that this calls for."""
         await self._scanner.request(Scan(Trigger.COMMAND)).begun()
 
+    async def read_files(self) -> None:
+        """Read the config files now, and probe nothing."""
+        await self._scanner.request(Scan(Trigger.COMMAND, None)).begun()
+
     async def find(self, text: str) -> ServerRow:
         """Find an entry by its id or short form, even one that was saved a moment ago."""
         try:
             return self._find_stored(text)
         except NotFound:
             # What is found need not be probed here: the watcher is about to ask for that.
-            await self._scanner.request(Scan(Trigger.COMMAND, None)).begun()
+            await self.read_files()
             return self._find_stored(text)
 
     def rescan(self, reason: ProbeReason, just_trusted: Collection[str] = ()) -> Scan:

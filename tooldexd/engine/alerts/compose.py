@@ -14,6 +14,7 @@ MAX_LINES = 8
 _TITLE_ENDINGS = {
     EventKind.SERVER_FAILING: "is failing",
     EventKind.TRUST_NEEDED: "needs trust again",
+    EventKind.MALWARE_FOUND: "has run known malware",
 }
 
 # These kinds can be about any number of servers.
@@ -67,7 +68,7 @@ def _title(item: AlertItem) -> str:
     if item.kind in _TITLES:
         return _TITLES[item.kind]
     name = one_line(item.server_ids[0], 80)
-    if item.severity:
+    if item.severity and item.kind not in _TITLE_ENDINGS:
         return f"{item.severity.capitalize()} change in {name}"
     return f"{name} {_TITLE_ENDINGS[item.kind]}"
 

@@ -1,6 +1,6 @@
 """Reads all config files into one snapshot. It blocks, so it runs in a thread."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -11,14 +11,18 @@ from tooldexd.discovery.discoverer import Discoverer
 from tooldexd.engine.config.resolve import ResolvedEntry, resolve_entry
 from tooldexd.engine.config.watch_plan import WatchPlan, plan_watches
 from tooldexd.engine.keys import DigestKey
+from tooldexd.engine.packages.monitor import InstallMonitor, InstallSurvey
 from tooldexd.judging.access_state import rules_as_of
+from tooldexd.model.entry import Launch
 from tooldexd.model.errors import BadInput
 from tooldexd.model.machine import Machine
+from tooldexd.model.package import PackageState
 from tooldexd.model.source import Discovery
 from tooldexd.model.state import LaunchPolicy
 from tooldexd.settings import Setup
 from tooldexd.store.queries import roots, servers
 from tooldexd.store.store import Store
+from tooldexd.store.tables import ServerRow
 
 
 @dataclass(frozen=True, slots=True)
@@ -33,14 +37,18 @@ class ConfigSnapshot:
     missing_projects: frozenset[str] = frozenset()
     # Why the `env` file cannot be read. Its last values are used meanwhile.
     problem: str | None = None
+    installs: InstallSurvey = field(default_factory=InstallSurvey, compare=False)
     watches: WatchPlan = field(default_factory=WatchPlan, compare=False)
 
 
 class ConfigReader:
-    def __init__(self, setup: Setup, store: Store, key: DigestKey) -> None:
+    def __init__(
+        self, setup: Setup, store: Store, key: DigestKey, installs: InstallMonitor
+    ) -> None:
         self._setup = setup
         self._store = store
         self._key = key
+        self._installs = installs
         self._discoverer = Discoverer(CLIENTS)
         self._access = AccessReader(CLIENTS, self._discoverer.documents, setup.folders.settings)
         self._first_machine = setup.machine()
@@ -74,6 +82,7 @@ class ConfigReader:
             for entry in discovery.entries
         }
         programs = {file for each in entries.values() for file in each.programs}
+        installs = self._installs.survey(_with_installs(stored, entries))
         left = {s.project_path for s in stored if s.project_path and s.id not in entries}
         self._last = ConfigSnapshot(
             machine=machine,
@@ -83,13 +92,27 @@ class ConfigReader:
             stored=policies,
             missing_projects=frozenset(path for path in left if not _is_folder(path)),
             problem=problem,
+            installs=installs,
             watches=plan_watches(
-                [*discovery.watched_files, *programs, setup.folders.env_file],
-                discovery.watched_folders,
+                [*discovery.watched_files, *programs, *installs.files, setup.folders.env_file],
+                [*discovery.watched_folders, *installs.folders],
                 machine.platform,
             ),
         )
         return self._last
+
+
+def _with_installs(
+    stored: Iterable[ServerRow], entries: Mapping[str, ResolvedEntry]
+) -> Iterator[tuple[str, str, Launch, PackageState]]:
+    """Yield the entries whose install is known, unless their client has them switched off."""
+    for server in stored:
+        health, resolved = server.health, entries.get(server.id)
+        if not (health and health.package and health.package.install and resolved):
+            continue
+        is_unedited = health.launch == resolved.launch_digest == server.policy.launch
+        if resolved.launch and is_unedited and not resolved.entry.disabled:
+            yield server.id, health.launch, resolved.launch, health.package
 
 
 def _is_folder(path: str) -> bool:

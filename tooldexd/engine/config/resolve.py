@@ -69,6 +69,8 @@ class ResolvedEntry:
     timeout: float
     settle: float
     stale_after: timedelta
+    uses_runner: bool
+    follow_latest: bool
 
     @property
     def files(self) -> tuple[str, ...]:
@@ -113,6 +115,7 @@ def resolve_entry(
     known = earlier if earlier and earlier.entry == entry and earlier.launch == launch else None
     summary = known.summary if known else mask_launch(entry.declared)
     is_stdio = entry.declared.transport is Transport.STDIO
+    uses_runner = uses_package_runner(entry.launch or entry.declared)
     return ResolvedEntry(
         entry=entry,
         summary=summary,
@@ -128,9 +131,11 @@ def resolve_entry(
         program=program,
         programs=programs,
         programs_digest=key.digest(file_stamps(programs)),
-        timeout=own.timeout or _timeout(entry, settings),
+        timeout=own.timeout or _timeout(entry, settings, is_slow=uses_runner),
         settle=own.settle,
         stale_after=settings.stale_after_stdio if is_stdio else settings.stale_after_remote,
+        uses_runner=uses_runner,
+        follow_latest=settings.follow_latest if own.follow_latest is None else own.follow_latest,
     )
 
 
@@ -173,8 +178,7 @@ def _with_variables(launch: Launch, names: Collection[str], machine: Machine) ->
     return replace(launch, env={**passed, **launch.env}) if passed else launch
 
 
-def _timeout(entry: Entry, settings: Settings) -> float:
+def _timeout(entry: Entry, settings: Settings, *, is_slow: bool) -> float:
     if settings.timeout_is_set:
         return settings.timeout
-    is_slow = uses_package_runner(entry.launch or entry.declared)
     return max(PACKAGE_RUNNER_TIMEOUT if is_slow else settings.timeout, entry.startup_timeout or 0)

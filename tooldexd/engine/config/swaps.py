@@ -4,7 +4,7 @@ import re
 from collections.abc import Collection
 from itertools import pairwise
 
-from tooldexd.analysis.packages import unpinned_package
+from tooldexd.analysis.specs import unpinned_package
 from tooldexd.model.summary import MASK, MaskedLaunch
 
 # Variables that choose which code a command loads. Their values are masked, so any edit counts.

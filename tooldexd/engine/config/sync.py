@@ -12,6 +12,7 @@ from tooldexd.engine.config.reader import ConfigReader, ConfigSnapshot
 from tooldexd.engine.config.reconcile import reconcile
 from tooldexd.engine.context import Context, candidates
 from tooldexd.engine.journal import Journal
+from tooldexd.engine.packages.record import record_survey
 from tooldexd.engine.probing.planner import Candidate, plan
 from tooldexd.engine.scan import Scan
 from tooldexd.files.privacy import denial_message
@@ -30,7 +31,7 @@ class PlannedScan:
 class ConfigSync:
     def __init__(self, context: Context) -> None:
         self._context = context
-        self._reader = ConfigReader(context.setup, context.store, context.key)
+        self._reader = ConfigReader(context.setup, context.store, context.key, context.installs)
         with context.store.read() as db:
             self._debouncer = Debouncer(flags.broken_files(db))
         self._last_fresh = float("-inf")
@@ -63,15 +64,18 @@ class ConfigSync:
         """
         context = self._context
         has_changed = force or (config, settled) != (context.config, context.settled)
+        news = config.installs.news
 
         def apply(db: Session) -> list[PlannedScan]:
             journals = [Journal(db, context.clock(), scan.trigger) for scan in scans]
             if has_changed:
                 reconcile(journals[0], config, settled)
+            if news:
+                record_survey(journals[0], config.installs)
             present, taken = candidates(servers.every(db), config, settled), set(busy)
             planned = []
             for journal, scan in zip(journals, scans, strict=True):
-                wanted = plan(present, scan.reason_for, context.conditions(db, taken))
+                wanted = plan(present, scan.reason_for, context.conditions(db, taken, config))
                 taken.update(each.launch for each in wanted)
                 if wanted or scan.trigger is Trigger.RESCAN:
                     journal.begin_scan()
@@ -79,11 +83,11 @@ class ConfigSync:
             return planned
 
         # Most writes to a client's file are to keys that do not matter here.
-        if not has_changed and all(scan.trigger is Trigger.WATCHER for scan in scans):
+        if not (has_changed or news) and all(scan.trigger is Trigger.WATCHER for scan in scans):
             planned = list(map(PlannedScan, scans))
         else:
             planned = await context.store.write(apply)
         context.config, context.settled = config, settled
-        if has_changed:
+        if has_changed or news:
             context.change_signal.notify()
         return planned

@@ -4,6 +4,7 @@ from dataclasses import replace
 from enum import IntEnum
 
 from tooldexd.engine.config.resolve import ResolvedEntry
+from tooldexd.engine.probing.starts import waits_for_user
 from tooldexd.model.entry import Blocker
 from tooldexd.model.hints import ENTRY_ID
 from tooldexd.model.state import Health, LaunchPolicy
@@ -45,6 +46,8 @@ _MIN_REASON = {
 def may_start(policy: LaunchPolicy, health: Health | None, reason: ProbeReason) -> bool:
     if policy.barred or policy.mode is Mode.OFF:
         return False
+    if reason is ProbeReason.UNATTENDED and waits_for_user(policy, health):
+        return False
     is_first_probe = policy.probe_when_new and health is None
     return is_first_probe or reason >= _MIN_REASON[policy.mode]
 
@@ -75,6 +78,8 @@ def launch_policy(
         catalog_tools=entry.catalog_tools,
         files=resolved.files,
         oauth=entry.oauth.summary if resolved.is_remote else None,
+        uses_runner=resolved.uses_runner,
+        follow_latest=resolved.follow_latest,
     )
     return with_mode(policy, chosen)
 

@@ -45,6 +45,8 @@ class PlanConditions:
     on_battery: bool = False
     # Launches that are waiting for a probe or being probed.
     busy: Collection[str] = ()
+    # Entries whose install is changing on disk.
+    installing: Collection[str] = ()
 
 
 def plan(
@@ -71,12 +73,18 @@ def earliest_due(candidates: Iterable[Candidate], conditions: PlanConditions) ->
 def due_at(candidate: Candidate, conditions: PlanConditions) -> datetime | None:
     """Return when an entry is due for an unattended probe, or None for never."""
     resolved, policy, health = candidate.resolved, candidate.policy, candidate.health
-    if conditions.paused or policy.launch in conditions.busy:
+    if (
+        conditions.paused
+        or policy.launch in conditions.busy
+        or candidate.id in conditions.installing
+    ):
         return None
     if not may_start(policy, health, ProbeReason.UNATTENDED):
         return None
     current = (policy.launch, resolved.programs_digest)
     if health is None or (health.launch, health.programs) != current:
+        return conditions.now
+    if health.package and health.package.unprobed:
         return conditions.now
     if policy.mode is not Mode.SCHEDULED:
         return None

@@ -4,7 +4,7 @@ import asyncio
 import logging
 import time
 from collections import Counter
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
 
@@ -14,13 +14,16 @@ from tooldexd.engine.config.programs import file_stamps
 from tooldexd.engine.config.resolve import NetworkUse
 from tooldexd.engine.context import Context, candidates
 from tooldexd.engine.journal import Journal
+from tooldexd.engine.packages.identity import Identity, identify
 from tooldexd.engine.probing.gate import ProbeReason, may_start
 from tooldexd.engine.probing.planner import Candidate
 from tooldexd.engine.probing.record import record
+from tooldexd.engine.probing.starts import installed_start
 from tooldexd.engine.probing.suspension import unless_suspended
 from tooldexd.engine.problems import log_unexpected_error
 from tooldexd.engine.scan import Scan
 from tooldexd.model.errors import StoreError
+from tooldexd.model.package import PackageState
 from tooldexd.model.probe import ProbeOptions, ProbeResult
 from tooldexd.model.state import Health
 from tooldexd.model.status import ProbeStatus
@@ -43,13 +46,15 @@ class _LaunchQueue:
 
     lock: asyncio.Lock = field(default_factory=asyncio.Lock)
     users: int = 0
-    # When the last probe whose result was stored began.
+    # When the last probe began that ran the command as written, and whose result was stored.
     last_started_at: float = float("-inf")
 
 
 class Pool:
-    def __init__(self, context: Context) -> None:
+    def __init__(self, context: Context, on_install_change: Callable[[], None]) -> None:
+        """Build the pool. It calls back when an install is to be read or watched anew."""
         self._context = context
+        self._on_install_change = on_install_change
         self._prober = Prober(context.setup.folders.oauth)
         self._slots = asyncio.Semaphore(context.setup.settings.concurrency)
         self._queues: dict[str, _LaunchQueue] = {}
@@ -90,34 +95,72 @@ class Pool:
                 with context.store.read() as db:
                     sharing = self._entries_sharing(db, launch)
                     # Trust may have been withdrawn, or the file changed, during the wait.
-                    if not any(
-                        self._passes_gate(db, scan, c) for c in sharing if c.id in entry_ids
-                    ):
+                    asked = (each for each in sharing if each.id in entry_ids)
+                    if not (wanted := [c for c in asked if self._passes_gate(db, scan, c)]):
                         return
                     known_tools = surfaces.current_tool_names(db, [each.id for each in sharing])
-                started_at = time.monotonic()
-                run = partial(self._run, sharing, known_tools)
+                installed = _install_to_start(scan, wanted)
+                started_at, started_on = time.monotonic(), time.time()
+                run = partial(self._run, sharing, known_tools, installed)
                 result = await (unless_suspended(run) if repeats_left else run())
             if result and not (was_suspended and result.unreachable and repeats_left):
-                await self._store(scan, sharing, result)
-                queue.last_started_at = started_at
+                if installed:
+                    await self._store_installed(scan, sharing, result, installed)
+                else:
+                    await self._store_as_written(scan, sharing, result, started_on)
+                    queue.last_started_at = started_at
                 return
             was_suspended = True
             logger.debug("The probe of %s is repeated, since the daemon was suspended", entry_ids)
             if sharing[0].resolved.needs is NetworkUse.NETWORK:
                 await asyncio.sleep(RECONNECT_SECONDS)
 
-    async def _store(self, scan: Scan, sharing: Sequence[Candidate], result: ProbeResult) -> None:
+    async def _store_installed(
+        self, scan: Scan, sharing: Sequence[Candidate], result: ProbeResult, state: PackageState
+    ) -> None:
+        """Store a probe of an installed program, unless a client changed the install meanwhile."""
+        first, has_changed = sharing[0], self._context.installs.has_changed
+        assert first.resolved.launch is not None
+        if await asyncio.to_thread(has_changed, first.launch, first.resolved.launch, state):
+            self._on_install_change()
+            return
+        # An entry for which other code is stored, or none, waits for a probe of its own.
+        states = ((each, each.policy.package_state(each.health)) for each in sharing)
+        alike = [each for each, own in states if own and own.code_id == state.code_id]
+        await self._store(scan, alike, result, state)
+
+    async def _store_as_written(
+        self, scan: Scan, sharing: Sequence[Candidate], result: ProbeResult, started_on: float
+    ) -> None:
+        launch, environ = sharing[0].resolved.launch, self._context.config.machine.environ
+        ran = None
+        try:
+            if launch and result.surface is not None:
+                ran = await identify(launch, environ, result.processes, started_on)
+        except Exception as error:
+            # Not knowing the package is no reason to lose the listing.
+            log_unexpected_error("reading an install", error)
+        await self._store(scan, sharing, result, ran)
+        if ran and ran.install:
+            self._on_install_change()
+
+    async def _store(
+        self,
+        scan: Scan,
+        sharing: Sequence[Candidate],
+        result: ProbeResult,
+        ran: Identity | PackageState | None,
+    ) -> None:
         context = self._context
         try:
-            await context.write(lambda db: self._record(db, scan, sharing, result))
+            await context.write(lambda db: self._record(db, scan, sharing, result, ran))
         except StoreError:
             raise
         except Exception as error:
             failure = ProbeResult(
                 ProbeStatus.PROTOCOL_ERROR, error=log_unexpected_error("storing a list", error)
             )
-            await context.write(lambda db: self._record(db, scan, sharing, failure))
+            await context.write(lambda db: self._record(db, scan, sharing, failure, None))
 
     def _entries_sharing(self, db: Session, launch: str) -> list[Candidate]:
         """Return every entry that the result can serve, as one more costs no further start."""
@@ -132,9 +175,15 @@ class Pool:
             return False
         return may_start(candidate.policy, candidate.health, reason)
 
-    async def _run(self, sharing: Sequence[Candidate], known_tools: frozenset[str]) -> ProbeResult:
+    async def _run(
+        self,
+        sharing: Sequence[Candidate],
+        known_tools: frozenset[str],
+        installed: PackageState | None,
+    ) -> ProbeResult:
         ids, first = [each.id for each in sharing], sharing[0].resolved
-        assert first.launch is not None
+        launch, environ = first.launch, self._context.config.machine.environ
+        assert launch is not None
         earlier = [c.health for c in sharing if c.health and c.health.launch == first.launch_digest]
         options = ProbeOptions(
             timeout=max(each.resolved.timeout for each in sharing),
@@ -142,19 +191,24 @@ class Pool:
             era=earlier[0].era if earlier else None,
             transport=earlier[0].transport if earlier else None,
             known_tools=known_tools,
+            program=installed.install.program if installed and installed.install else None,
         )
         self.probing.update(ids)
         self._context.change_signal.notify()
         try:
-            environ = self._context.config.machine.environ
-            result = await self._prober.probe(first.launch, options, environ)
+            result = await self._prober.probe(launch, options, environ)
         finally:
             self.probing -= Counter(ids)
         logger.debug("Probed %s: %s in %d ms", ids, result.status, result.duration_ms)
         return result
 
     def _record(
-        self, db: Session, scan: Scan, sharing: Sequence[Candidate], result: ProbeResult
+        self,
+        db: Session,
+        scan: Scan,
+        sharing: Sequence[Candidate],
+        result: ProbeResult,
+        ran: Identity | PackageState | None,
     ) -> None:
         context = self._context
         journal = Journal(db, context.clock(), scan.trigger, scan.id)
@@ -165,9 +219,20 @@ class Pool:
             # The result says nothing of an entry that changed while it was being probed.
             if server.present and not policy.barred and policy.launch == resolved.launch_digest:
                 threshold = context.setup.settings.notify_threshold
-                record(journal, server, resolved, result, threshold, context.key)
+                record(journal, server, resolved, result, ran, threshold, context.key)
                 _mark_rebuilt(server, before, context.key.digest(file_stamps(resolved.programs)))
         statuses.record(db, rows, journal.now)
+
+
+def _install_to_start(scan: Scan, wanted: Sequence[Candidate]) -> PackageState | None:
+    """Return the install to start in a runner's place, or None to run the command as written."""
+    states = [
+        installed_start(each.policy, each.health)
+        if scan.reason_for(each.id) is ProbeReason.UNATTENDED
+        else None
+        for each in wanted
+    ]
+    return states[0] if all(states) else None
 
 
 def _mark_rebuilt(server: ServerRow, before: Health | None, programs_now: str) -> None:

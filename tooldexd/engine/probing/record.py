@@ -8,15 +8,18 @@ from tooldexd.engine.alerts.outages import failure_needs_alert, record_answer
 from tooldexd.engine.config.resolve import ResolvedEntry
 from tooldexd.engine.journal import Journal
 from tooldexd.engine.keys import DigestKey, changed_fields
+from tooldexd.engine.packages.identity import Identity
+from tooldexd.engine.packages.record import record_listed
 from tooldexd.engine.probing.compare import previous_if_different, unmasked_digest
 from tooldexd.judging.changes import judge, tools_named_by
 from tooldexd.model.change import Severity, worst
+from tooldexd.model.package import PackageState, release_change
 from tooldexd.model.probe import ProbeResult
 from tooldexd.model.state import Handshake, Health
 from tooldexd.model.status import Cause, EventKind
 from tooldexd.model.text import plural
 from tooldexd.model.when import span_in_words
-from tooldexd.store.queries import access, scans, servers, surfaces, versions
+from tooldexd.store.queries import access, packages, scans, servers, surfaces, versions
 from tooldexd.store.tables import ProbeRow, ServerRow, VersionRow
 
 
@@ -25,12 +28,13 @@ def record(
     server: ServerRow,
     resolved: ResolvedEntry,
     result: ProbeResult,
+    ran: Identity | PackageState | None,
     threshold: Severity,
     key: DigestKey,
 ) -> None:
     """Store a probe, with the version, events and notices that follow from it.
 
-    `threshold` is the mildest change that gives an alert.
+    `ran` is as for `record_listed`. `threshold` is the mildest change that gives an alert.
     """
     before = server.health
     health = _health(journal, before, resolved, result)
@@ -55,7 +59,11 @@ def record(
         earlier = versions.handshake(journal.db, last.last_handshake_id) if last else None
         handshake = _handshake(resolved, result, unmasked_digest(result, earlier, key))
         probe.handshake_id = versions.save_handshake(journal.db, handshake)
-        probe.changed = _record_surface(journal, server, result, probe.handshake_id, threshold)
+        health = replace(health, package=record_listed(journal, server, ran))
+        code_id = health.package.code_id if health.package else None
+        probe.changed = _record_surface(
+            journal, server, result, probe.handshake_id, code_id, threshold
+        )
         is_same = handshake == earlier and not probe.changed
         probe.routine = is_same and not (before and before.failures)
     scans.add_probe(journal.db, probe)
@@ -96,8 +104,10 @@ def _health(
     )
     if result.surface is not None:
         return replace(health, stderr_tail=None)
+    package = same_launch.package if same_launch else None
     return replace(
         health,
+        package=package and replace(package, unprobed=False),
         succeeded_at=before.succeeded_at if before else None,
         failing_since=(before.failing_since if before else None) or journal.now,
         failures=same_launch.failures + 1 if same_launch else 1,
@@ -130,7 +140,12 @@ def _record_failure(
 
 
 def _record_surface(
-    journal: Journal, server: ServerRow, result: ProbeResult, handshake_id: int, threshold: Severity
+    journal: Journal,
+    server: ServerRow,
+    result: ProbeResult,
+    handshake_id: int,
+    code_id: int | None,
+    threshold: Severity,
 ) -> bool:
     """Store a surface, and return whether it made a new version."""
     db, last, surface = journal.db, versions.current(journal.db, server), result.surface
@@ -140,6 +155,7 @@ def _record_surface(
     if last and old is None:
         last.last_seen = max(last.first_seen, journal.now)
         last.last_revision_id, last.last_handshake_id = revision_id, handshake_id
+        last.last_code_id = code_id
         return False
 
     saved = surfaces.save(db, surface)
@@ -157,6 +173,8 @@ def _record_surface(
         handshake_id=handshake_id,
         last_handshake_id=handshake_id,
         access_id=access.id_as_of(db),
+        code_id=code_id,
+        last_code_id=code_id,
     )
     if last is None or old is None:
         versions.add(db, server, version, ())
@@ -170,7 +188,9 @@ def _record_surface(
     version.summary = headline(changes)
     version.unreviewed = change_needs_review(severity)
     versions.add(db, server, version, (name for c in changes for name in tools_named_by(c)))
-    event = (EventKind.SURFACE_CHANGED, server, version.summary)
+    own = packages.own_packages(db, [last.last_code_id, code_id])
+    step = release_change(own.get(last.last_code_id), own.get(code_id))
+    event = (EventKind.SURFACE_CHANGED, server, ": ".join(filter(None, [step, version.summary])))
     journal.event(*event, severity=severity, version=version.number)
     if change_needs_alert(severity, threshold):
         journal.notice(*event, severity=severity, version=version.number)

@@ -99,7 +99,7 @@ class Scheduler:
         context = self._context
         with contextlib.suppress(StoreError), context.store.read() as db:
             present = candidates(servers.every(db), context.config, context.settled)
-            return earliest_due(present, context.conditions(db, self._pool.busy))
+            return earliest_due(present, context.conditions(db, self._pool.busy, context.config))
         return None
 
     async def _request_scan(self) -> None:

@@ -6,12 +6,14 @@ from datetime import datetime
 
 from tooldexd.access.snapshot import Agent
 from tooldexd.model.gap import Gap, GapKind
-from tooldexd.model.status import ProbeStatus
+from tooldexd.model.status import ProbeStatus, Transport
 from tooldexd.reports.entry_status import EntryStatus
-from tooldexd.reports.gaps import agents, files, periods
+from tooldexd.reports.gaps import agents, files, packages, periods
 from tooldexd.reports.gaps.listings import listing_gap, unchecked_gap, unprobed_gap, unrecorded_gap
 from tooldexd.reports.moment import Moment
+from tooldexd.store.queries import servers
 from tooldexd.store.queries.lookup import find_server
+from tooldexd.store.queries.packages import Period
 
 
 def of_machine(moment: Moment, also: Collection[str] = ()) -> list[Gap]:
@@ -82,6 +84,35 @@ def of_period(
             periods.before_history(moment, since),
         ],
     )
+
+
+def of_packages(
+    moment: Moment, server_id: str | None, since: datetime | None, *, dependencies: bool
+) -> list[Gap]:
+    """Return the gaps in which code ran on this machine, at this moment and back to `since`."""
+    entries = [
+        entry
+        for entry in servers.snapshots(moment.db, moment.past, absent_too=True)
+        if entry.revision.summary.transport is Transport.STDIO
+        and server_id in (None, entry.server.id)
+        if _is_in_use(moment, moment.statuses[entry.server.id])
+        or (since and entry.revision.at >= since)
+    ]
+    statuses = moment.statuses_of([entry.server.id for entry in entries]).values()
+    found = [
+        *(files.of_entries(moment, statuses) if server_id else files.every(moment)),
+        *(listing_gap(moment, each) for each in statuses if each.present or not each.listed_at),
+        *packages.unknown_code(moment, entries, dependencies=dependencies),
+        *(packages.unrecorded_code(moment, {each.id for each in statuses}, since) if since else ()),
+        periods.before_history(moment, since),
+    ]
+    return _in_order(moment, found)
+
+
+def of_audit(moment: Moment, in_use: Iterable[Period]) -> list[Gap]:
+    """Return the gaps in the code that OSV can be asked about."""
+    found = of_packages(moment, None, None, dependencies=True)
+    return _in_order(moment, [*found, *packages.unpublished_code(moment, in_use)])
 
 
 def of_rescan(moment: Moment, probed: Collection[str], *, signed_in: bool) -> list[Gap]:

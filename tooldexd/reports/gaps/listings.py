@@ -2,6 +2,7 @@
 
 from tooldexd.model.entry_state import STALE_TIMES_UNTIL_OVERDUE
 from tooldexd.model.gap import Gap, GapKind
+from tooldexd.model.package import InstallProblem
 from tooldexd.model.status import Mode, ProbeStatus
 from tooldexd.model.when import span_in_words
 from tooldexd.reports.entry_status import EntryStatus
@@ -14,6 +15,11 @@ _NOT_RECORDED = Gap(
     "then, if any, and modes and trust are today's.",
     "`tooldexctl events` has what was recorded.",
 )
+_INSTALL_PROBLEMS = {
+    InstallProblem.GONE: "Its install is gone, so its client's next start may run other code.",
+    InstallProblem.INCOMPLETE: "Its install is damaged or half finished, so its code is not known.",
+    InstallProblem.AMBIGUOUS: "A newer install of its package may or may not be the one it runs.",
+}
 _SIGN_IN = "Sign in by `tooldexctl open` and rescan again, or run `tooldexctl rescan`."
 
 
@@ -28,11 +34,16 @@ def listing_gap(moment: Moment, entry: EntryStatus) -> Gap | None:
         named = f"Its {state.named_by} names some of its tools." if state.named_by else None
         summary = "Its tools are not known."
         return _gap(moment, entry, GapKind.NOT_LISTED, summary, _cause(entry), named)
+    if entry.overdue and state.install_problem:
+        return _gap(moment, entry, GapKind.OVERDUE, _INSTALL_PROBLEMS[state.install_problem])
+    if entry.overdue and state.package_changed:
+        summary = "Its package has changed since it was last listed, so its tools may have too."
+        return _gap(moment, entry, GapKind.OVERDUE, summary, _cause(entry))
     if entry.overdue:
         span = span_in_words(state.stale_after * STALE_TIMES_UNTIL_OVERDUE)
         summary = f"It has not been listed for more than {span}, so its tools may have changed."
         return _gap(moment, entry, GapKind.OVERDUE, summary, _cause(entry))
-    if state.status is not ProbeStatus.FOUND or state.program_changed:
+    if state.status is not ProbeStatus.FOUND or state.program_changed or state.package_changed:
         summary = "Its tools are from an earlier listing."
         return _gap(moment, entry, GapKind.STALE, summary, _cause(entry))
     return None
@@ -68,6 +79,8 @@ def _gap(moment: Moment, entry: EntryStatus, kind: GapKind, *sentences: str | No
 
 def _cause(entry: EntryStatus) -> str | None:
     state = entry.state
+    if state.has_malware:
+        return "It is not probed unasked, since it runs known malware."
     if state.status is ProbeStatus.PENDING:
         return "It is waiting for a probe."
     if state.status is not ProbeStatus.FOUND:
@@ -83,6 +96,10 @@ def _next_step(moment: Moment, entry: EntryStatus) -> str:
         return f"`tooldexctl events --server {name}` shows what became of it."
     if path := _broken_file(moment, entry):
         return f"Fix {path}."
+    if state.has_malware:
+        return f"Read `tooldexctl findings {name}`."
+    if state.install_problem and state.unattended_start == "installed":
+        return f"Start it in its client, or run `tooldexctl rescan {name}`, which may install it."
     if state.status.failed:
         # Such a hint is long, and of little use without the stderr that goes with it.
         return f"`tooldexctl show {name}` has the cause and what to try."

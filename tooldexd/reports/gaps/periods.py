@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from datetime import datetime
 
 from tooldexd.model.gap import Gap, GapKind
+from tooldexd.model.status import PACKAGE_KINDS
 from tooldexd.reports.moment import Moment
 from tooldexd.store.queries import events
 
@@ -18,6 +19,8 @@ def unreviewed(moment: Moment, since: datetime | None, server_id: str | None) ->
             what = "What agents may call widened" if event.severity else "It is new"
             if found.old_launch and not event.severity:
                 what = "It was changed to run or contact something else"
+            if event.kind in PACKAGE_KINDS:
+                what = event.summary.rstrip(".")
             summary = f"{what}. A diff of tools does not judge that."
             yield Gap(GapKind.UNREVIEWED, summary, "Review it in `tooldexctl status`.", owner)
 

@@ -6,6 +6,7 @@ from typing import Literal
 from pydantic import BaseModel, Field
 
 from tooldexd.model.change import Change, Severity
+from tooldexd.model.package import Package
 from tooldexd.model.state import Trigger
 from tooldexd.model.status import Cause, EventKind, ProbeStatus
 from tooldexd.reports.views.gaps import Gaps
@@ -25,6 +26,8 @@ class VersionView(BaseModel):
     tool_count: int
     tokens: int
     server_version: str | None = Field(description="As the server claims; it proves nothing.")
+    package: Package | None = Field(description="What ran when it was first seen, if known.")
+    last_package: Package | None = Field(description="What ran when it was last seen.")
     changes: list[Change] | None = Field(None, description="Given in the history of one tool.")
     tool: str | None = Field(None, description="That tool's name as of this version.")
 
@@ -41,6 +44,7 @@ class DiffSide(BaseModel):
     first_seen: datetime | None = None
     last_seen: datetime | None = None
     server_version: str | None = None
+    package: Package | None = None
     tool_count: int
     tokens: int
 
@@ -67,6 +71,9 @@ class Diff(BaseModel):
         None, description="Acknowledges the waiting versions that this shows in full, and no other."
     )
     removed_at: datetime | None = Field(None, description="Set if the entry is gone from its file.")
+    package_changes: list[str] = Field(
+        [], description="Changes of its code in the period or since `new`, whatever its tools did."
+    )
     gaps: Gaps = []
 
 
@@ -77,6 +84,7 @@ class PeriodDiff(BaseModel):
     servers: list[Diff]
     edits: int = Field(description="The `config_changed` events, which need change no tool.")
     access_changes: int = Field(description="The `access_changed` events.")
+    package_changes: int = Field(description="The `package_changed` events.")
     unchecked: list[str] = Field(description="The entries that were not listed in the period.")
     gaps: Gaps
 
@@ -88,7 +96,7 @@ class EventView(BaseModel):
     server_id: str | None
     severity: Severity | None
     summary: str
-    details: list[str] = Field([], description="For `access_changed`, every tool that moved.")
+    details: list[str] = Field([], description="Every tool that moved, or dependency that changed.")
     version: int | None
     path: str | None
     scan_id: int | None

@@ -7,7 +7,9 @@ from pydantic import BaseModel, Field
 
 from tooldexd.model.change import Finding
 from tooldexd.model.entry import Scope
+from tooldexd.model.entry_state import UnattendedStart
 from tooldexd.model.login import LoginNeed
+from tooldexd.model.package import Package
 from tooldexd.model.status import FileStatus, Mode, ProbeStatus, Transport
 from tooldexd.reports.views.gaps import Gaps
 from tooldexd.schema_name import SchemaName
@@ -46,7 +48,8 @@ class ServerView(BaseModel):
         True, description="False for a time before statuses, modes and trust were stored."
     )
     overdue: bool = Field(
-        False, description="It is not `off`, and was not listed for twice its stale time."
+        False,
+        description="Not `off`, and not listed for twice its stale time or since its code changed.",
     )
     probe_error: str | None = None
     probe_hint: str | None = Field(None, description="The next step.")
@@ -67,6 +70,11 @@ class ServerView(BaseModel):
     trusted: bool
     client_approval: str | None = None
     same_as: str | None = Field(None, description="The entry under which totals count this one.")
+
+    package: Package | None = Field(None, description="Null where it is not known.")
+    unattended_start: UnattendedStart | None = Field(
+        None, description="What an unattended probe starts, if its command can fetch a package."
+    )
 
     version: int | None = None
     stale: bool = Field(False, description="The tools shown are not those of the latest probe.")

@@ -13,6 +13,7 @@ from tooldexd.reports.views.gaps import Gaps
 AttentionKind = Literal[
     "change",
     "access",
+    "package",
     "launch_changed",
     "new_server",
     "failing",
@@ -31,14 +32,14 @@ class Attention(BaseModel):
     path: str | None = None
     severity: Severity | None = None
     summary: str
-    details: list[str] = Field([], description="For an `access`, every tool that moved.")
+    details: list[str] = Field([], description="Every tool that moved, or package that changed.")
     next_step: str | None
     since: datetime | None = Field(None, description="For a `change`, the worst version's date.")
     # For a `change`: the unreviewed versions are those after the one, up to the other.
     from_version: int | None = None
     to_version: int | None = None
     worst_version: int | None = None
-    # For an `access`, a `launch_changed` or a `new_server`: the event to acknowledge.
+    # For an `access`, a `package`, a `launch_changed` or a `new_server`: the event to acknowledge.
     event_id: int | None = None
     # For a `launch_changed`, both. For a `new_server`, only the new one.
     old_launch: MaskedLaunch | None = None

@@ -11,6 +11,8 @@ from tooldexd.store.tables import BrokenFileRow, EventRow, FlagRow
 
 class Flag(StrEnum):
     PAUSED = "paused"
+    # When OSV last failed to answer, unless it has answered since.
+    AUDIT_FAILED = "audit_failed"
     # When any HTTP server last answered, and when one on another machine did.
     HTTP_ANSWERED = "http_answered"
     NETWORK_ANSWERED = "network_answered"

@@ -117,22 +117,23 @@ def revision_id_at(at: datetime | None) -> Any:
     if at is None:
         return ServerRow.revision_id
     earlier = aliased(RevisionRow)
-    return _latest(earlier, earlier.at <= at)
+    return latest_id(earlier, earlier.at <= at)
 
 
 def version_id_at(at: datetime | None) -> Any:
     if at is None:
         return ServerRow.version_id
     earlier = aliased(VersionRow)
-    return _latest(earlier, earlier.first_seen <= at)
+    return latest_id(earlier, earlier.first_seen <= at)
 
 
 def status_id_at(at: datetime | None) -> Any:
     earlier = aliased(StatusRow)
-    return _latest(earlier, true() if at is None else earlier.at <= at)
+    return latest_id(earlier, true() if at is None else earlier.at <= at)
 
 
-def _latest(table: Any, condition: Any) -> Any:
+def latest_id(table: Any, condition: Any) -> Any:
+    """Select the id of an entry's last row in a table, among those that meet the condition."""
     return (
         select(table.id)
         .where(table.server_key == ServerRow.key, condition)

@@ -46,6 +46,8 @@ class UnreviewedVersion(NamedTuple):
     first_seen: datetime
     severity: Severity | None
     summary: str
+    code_id: int | None
+    code_id_before: int | None
 
 
 class Step(NamedTuple):
@@ -179,8 +181,9 @@ def page(
 
 def unreviewed(db: Session) -> Sequence[tuple[str, UnreviewedVersion]]:
     """Return the unreviewed versions, oldest first, each with its entry's id."""
-    fields = (getattr(VersionRow, name) for name in UnreviewedVersion._fields)
-    query = select(ServerRow.id).add_columns(*fields).join(VersionRow)
+    fields = (getattr(VersionRow, name) for name in UnreviewedVersion._fields[:-1])
+    query = select(ServerRow.id).add_columns(*fields, col(_PREVIOUS.last_code_id))
+    query = query.select_from(ServerRow).join(VersionRow).join(_PREVIOUS, _IS_PREVIOUS)
     rows = db.execute(query.where(col(VersionRow.unreviewed)).order_by(col(VersionRow.id))).all()
     return [(row[0], UnreviewedVersion(*row[1:])) for row in rows]
 

@@ -1,0 +1,179 @@
+"""Finds the calls of package runners, such as `npx` and `uvx`, in a command line."""
+
+import re
+import shlex
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from pathlib import PureWindowsPath
+
+from tooldexd.model.package import Ecosystem
+from tooldexd.model.shells import SCRIPT_FLAG, SHELLS
+
+_NPM, _PYPI, _OCI = Ecosystem
+# Each runner's ecosystem, and the words that must follow its name.
+_RUNNERS = {
+    **dict.fromkeys(("npx", "bunx", "pnpx"), (_NPM, "")),
+    "npm": (_NPM, "exec|x"),
+    **dict.fromkeys(("pnpm", "yarn"), (_NPM, "dlx")),
+    "bun": (_NPM, "x"),
+    "uvx": (_PYPI, ""),
+    "uv": (_PYPI, "tool run"),
+    "pipx": (_PYPI, "run"),
+    **dict.fromkeys(("docker", "podman", "nerdctl"), (_OCI, "run|container run")),
+}
+_PACKAGE_OPTIONS = {_NPM: ("-p", "--package"), _PYPI: ("--from", "--spec"), _OCI: ()}
+_OPTIONS_WITH_VALUE = {
+    _NPM: re.compile(
+        r"-[cwC]|--(registry|cache|call|prefix|userconfig|loglevel|node-options|before|workspace"
+        r"|(min|minimum)-release-age|dir|cwd|script-shell|allow-build)"
+    ),
+    _PYPI: re.compile(
+        r"-[pPwcbif]|--(python|with(-\w+)?|(default-|extra-)?index(-url|-strategy)?|directory"
+        r"|project|env-file|(build-)?constraints?|overrides?|find-links|exclude-newer(-package)?"
+        r"|prerelease|cache-dir|pip-args|(refresh|reinstall|upgrade)-package|python-preference"
+        r"|config-file|resolution|link-mode|color|backend|cooldown|allow-insecure-host)"
+    ),
+    # Most of docker's options take a value, so the others are listed.
+    _OCI: re.compile(
+        r"(?!(-[ditqP]+|--(rm|init|interactive|tty|detach|privileged|read-only|quiet"
+        r"|publish-all|no-healthcheck))$)(-\w|--[\w-]+)"
+    ),
+}
+# With these the runner does more than start a program, so that the program cannot stand for it.
+_RUN_TIME_OPTIONS = {
+    _NPM: {"-c", "--call", "--node-options", "--shell-mode", "--script-shell", "--bun", "-b"}
+    | {"--prefix", "-w", "--workspace", "-C", "--dir", "--cwd"},
+    _PYPI: {"--env-file", "--directory", "--with-editable", "--pypackages"},
+}
+_OFFLINE = {"--no-install", "--no", "--offline", "--pull=never"}
+# A word of a script, inside its quotes if it has any, or the end of a command.
+_SCRIPT_WORD = re.compile(r"""(['"])([^'"\n]*)\1(?![^\s;&|)])|([^\s;&|()]+|[;&|\n])""")
+_ENDS_COMMAND = frozenset(";&|\n")
+# A launch names its server in far fewer.
+MAX_WORDS = 2_000
+
+
+@dataclass(frozen=True, slots=True)
+class Word:
+    """Holds a word of a command line, and its place in one of the arguments."""
+
+    text: str
+    argument: int
+    start: int
+    end: int
+    in_script: bool = False
+    # 1 if a quote stands on each side of it.
+    quotes: int = 0
+
+
+@dataclass(frozen=True, slots=True)
+class RunnerCall:
+    runner: str
+    ecosystem: Ecosystem
+    # The runner's own words run from the first to the last. The rest are the server's arguments.
+    first: Word
+    last: Word
+    spec: Word
+    # The program, where an option names the package.
+    command: str | None
+    # Each as it was typed, and without its value.
+    options: frozenset[str]
+    has_arguments: bool
+
+    @property
+    def is_offline(self) -> bool:
+        return bool(self.options & _OFFLINE)
+
+    @property
+    def only_starts_a_program(self) -> bool:
+        if self.ecosystem is _OCI or self.options & _RUN_TIME_OPTIONS[self.ecosystem]:
+            return False
+        # `npm exec` takes options from anywhere before a `--`.
+        return not (self.runner == "npm" and self.has_arguments and "--" not in self.options)
+
+
+def runner_calls(argv: Sequence[str]) -> list[RunnerCall]:
+    """Return the calls in a command line, also those in a shell's script or after `--`."""
+    words = list(_words(argv))[:MAX_WORDS]
+    anywhere = bool(words) and _program(words[0].text) in {*SHELLS, "env"}
+    starts = (
+        at
+        for at, word in enumerate(words)
+        if anywhere or not at or word.in_script or words[at - 1].text == "--"
+    )
+    return list(filter(None, (_call(words, at) for at in starts)))
+
+
+def with_program(argv: Sequence[str], call: RunnerCall, program: str) -> list[str]:
+    """Put an installed program in the place of a runner's call."""
+    first, last = call.first, call.last
+    if not first.in_script:
+        return [*argv[: first.argument], program, *argv[last.argument + 1 :]]
+    before = argv[first.argument][: first.start - first.quotes]
+    script = before + shlex.quote(program) + argv[last.argument][last.end + last.quotes :]
+    return [*argv[: first.argument], script, *argv[last.argument + 1 :]]
+
+
+def with_spec(argv: Sequence[str], call: RunnerCall, spec: str) -> str:
+    """Return the argument that holds a call's package, with another spec in its place."""
+    argument = argv[call.spec.argument]
+    return argument[: call.spec.start] + spec + argument[call.spec.end :]
+
+
+def _words(argv: Sequence[str]) -> Iterator[Word]:
+    for at, argument in enumerate(argv):
+        follows_flag = at and (SCRIPT_FLAG.fullmatch(argv[at - 1]) or argv[at - 1] == "-S")
+        has_shell = follows_flag and any(_program(w) in {*SHELLS, "env"} for w in argv[:at][-4:])
+        # Some clients take a whole line in `command`.
+        is_line = not at and _program(argument.partition(" ")[0]) in {*_RUNNERS, *SHELLS, "env"}
+        if " " not in argument or not (has_shell or is_line):
+            yield Word(argument, at, 0, len(argument))
+            continue
+        for found in _SCRIPT_WORD.finditer(argument):
+            group = 2 if found[1] else 3
+            yield Word(found[group], at, *found.span(group), True, quotes=int(group == 2))
+
+
+def _program(command: str) -> str:
+    return PureWindowsPath(command[-200:]).stem.lower()
+
+
+def _call(words: Sequence[Word], at: int) -> RunnerCall | None:
+    if not (known := _RUNNERS.get(runner := _program(words[at].text))):
+        return None
+    ecosystem, subcommands = known[0], known[1].split("|")
+    options: set[str] = set()
+    spec: Word | None = None
+    typed = ""
+    rest = iter(words[at + 1 :])
+    for word in rest:
+        option, equals, value = word.text.partition("=")
+        if word.text in _ENDS_COMMAND:
+            break
+        if typed in subcommands and not word.text.startswith("-"):
+            last, following = word, next(rest, None)
+            if runner == "npm" and following and following.text == "--" and "--" not in options:
+                last = following
+                options.add("--")
+            command = word.text if spec else None
+            more = following is not None and following.text not in _ENDS_COMMAND
+            spec = spec or word
+            return RunnerCall(
+                runner, ecosystem, words[at], last, spec, command, frozenset(options), more
+            )
+        if not word.text.startswith("-"):
+            typed = f"{typed} {word.text}".lstrip()
+            if not any(each.startswith(typed) for each in subcommands):
+                break
+        elif option in _PACKAGE_OPTIONS[ecosystem]:
+            inline = replace(word, text=value, start=word.end - len(value))
+            named = inline if equals else next(rest, None)
+            spec = spec or named
+        else:
+            options |= {option, word.text}
+            if _OPTIONS_WITH_VALUE[ecosystem].fullmatch(word.text):
+                next(rest, None)
+    # As in `npx -p notes -c 'notes --stdio'`, which names no program of its own.
+    if spec and typed in subcommands:
+        return RunnerCall(runner, ecosystem, words[at], spec, spec, None, frozenset(options), False)
+    return None

@@ -1,0 +1,198 @@
+"""Implements `pin`."""
+
+from __future__ import annotations
+
+import os
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from tooldexd.cli.client import connect, server_route
+from tooldexd.cli.failures import CommandFailed, ExitCode
+from tooldexd.cli.parameters import (
+    JsonFlag,
+    ServerArgument,
+    Yes,
+    new_app,
+    reject_flags,
+    require_non_empty,
+)
+from tooldexd.cli.terminal.output import (
+    GREEN,
+    RED,
+    YELLOW,
+    Span,
+    bold,
+    dim,
+    echo,
+    heading,
+    paragraph,
+    print_json,
+)
+from tooldexd.cli.terminal.questions import can_ask, confirm
+from tooldexd.cli.text.formatting import format_command
+from tooldexd.folders import locate_folders
+from tooldexd.model.errors import BadInput
+from tooldexd.model.text import path_text, plural
+
+if TYPE_CHECKING:
+    from tooldexd.cli.replies import PinEditJson, PinPlanJson
+    from tooldexd.files.editing import FileEdit
+
+
+app = new_app()
+
+
+@dataclass(slots=True)
+class _File:
+    planned: PinEditJson
+    edit: FileEdit | None = None
+    # Why it is left as it is.
+    refusal: str | None = None
+    # Set once it has been edited.
+    backup: Path | None = None
+
+
+@app.command()
+def pin(
+    server: ServerArgument,
+    to: Annotated[
+        str | None,
+        typer.Option(
+            metavar="V",
+            callback=require_non_empty,
+            help="A version such as v3, a release or a WHEN. By default, what is installed.",
+        ),
+    ] = None,
+    write: Annotated[bool, typer.Option("--write", help="Make the edits.")] = False,
+    yes: Yes = False,
+    as_json: JsonFlag = False,
+) -> None:
+    """Show the edits that hold a server at one release of its package, or make them."""
+    if not write:
+        reject_flags("without --write", {"--yes": yes})
+    elif as_json and not yes:
+        raise BadInput("With --json, nothing can be shown and asked. Add --yes, or leave one out.")
+    plan: PinPlanJson = connect().get(server_route(server, "pin"), to=to)
+    files = [_prepare(plan, each) for each in plan["edits"]]
+    ready = [file for file in files if file.edit]
+    if not as_json:
+        _print_plan(plan, files)
+    if write and ready:
+        if not yes:
+            _ask(len(ready))
+        for file in ready:
+            _write(file)
+    if as_json:
+        print_json(_as_json(plan, files))
+    elif write:
+        _print_results(files)
+    elif ready:
+        echo()
+        echo(f"To make {'these edits' if ready[1:] else 'this edit'}, add --write.")
+    if write and any(file.refusal for file in files):
+        raise typer.Exit(ExitCode.FAILURE)
+
+
+def _prepare(plan: PinPlanJson, planned: PinEditJson) -> _File:
+    from tooldexd.discovery.written import places_of_argument
+    from tooldexd.files.editing import EditRefused, ValuePath, plan_replacement
+
+    def choose(data: Any) -> dict[ValuePath, str]:
+        places = places_of_argument(data, planned["names"], plan["command_line"], plan["argument"])
+        return dict.fromkeys(places, plan["new_argument"])
+
+    if planned["refusal"]:
+        return _File(planned, refusal=planned["refusal"])
+    try:
+        path = Path(planned["path"])
+        return _File(planned, plan_replacement(path, plan["old_spec"], plan["new_spec"], choose))
+    except EditRefused as error:
+        return _File(planned, refusal=str(error))
+
+
+def _ask(count: int) -> None:
+    if not can_ask():
+        raise BadInput("There is no terminal on which to ask. Add --yes to make the edits.")
+    echo()
+    if confirm(f"Edit {plural(count, 'file')}?") != "y":
+        raise CommandFailed("Nothing was edited.")
+
+
+def _write(file: _File) -> None:
+    from tooldexd.files.editing import EditRefused, apply
+
+    assert file.edit is not None
+    try:
+        file.backup = apply(file.edit, locate_folders(os.environ).backups)
+    except EditRefused as error:
+        file.refusal = str(error)
+
+
+def _print_plan(plan: PinPlanJson, files: list[_File]) -> None:
+    release = f"{plan['name']} {plan['version']}"
+    if files:
+        echo(f"To pin {plan['server_id']} to ", bold(release), ":")
+    else:
+        echo(f"{plan['server_id']} is already pinned to {release}.")
+    for file in files:
+        lines = ", ".join(map(str, file.edit.lines)) if file.edit else ""
+        heading(file.planned["path"], dim(lines and f"  line {lines}"))
+        echo(dim(f"  {', '.join(file.planned['server_ids'])}"))
+        echo(Span(f"  - {plan['old_spec']}", RED))
+        echo(Span(f"  + {plan['new_spec']}", GREEN))
+        if file.refusal:
+            paragraph(Span(f"Make this edit yourself: {file.refusal}.", YELLOW))
+    if notes := [*(Span(each, YELLOW) for each in plan["warnings"]), *_dependency_note(plan)]:
+        echo()
+    for note in notes:
+        paragraph(note, indent=0)
+
+
+def _dependency_note(plan: PinPlanJson) -> list[Span]:
+    if plan["version"].startswith("sha256:"):
+        return []
+    note = "A pin does not fix dependencies: a fresh install takes the newest that it may."
+    if not (flag := plan["dependency_flag"]):
+        return [Span(note)]
+    if not flag.endswith("Z"):
+        advice = f"This runner can only hold back young ones, by `{flag}` before the package."
+        return [Span(f"{note} {advice}")]
+    note += f" To fix them too, put `{flag}` before the package."
+    if flag.startswith("--before"):
+        note += " npm ignores that for an install that it has, so add it in the same edit."
+    return [Span(note)]
+
+
+def _print_results(files: list[_File]) -> None:
+    if files:
+        echo()
+    for file in files:
+        path = file.planned["path"]
+        if not file.backup:
+            paragraph(Span(f"{path} was not edited: {file.refusal}.", YELLOW), indent=0)
+            continue
+        paragraph(f"Edited {path}. ", dim(f"Its backup is {path_text(file.backup)}."), indent=0)
+        if file.planned["needs_trust"]:
+            trust = format_command("trust", file.planned["server_ids"][0])
+            paragraph(f"An edit withdraws trust. To have it probed again, run {trust}.")
+    if any(file.backup for file in files):
+        echo("A client that is running keeps its old copy until you restart it.")
+
+
+def _as_json(plan: PinPlanJson, files: list[_File]) -> dict[str, object]:
+    """Return the plan with each file's outcome, and without the command line and its secrets."""
+    shown = {k: v for k, v in plan.items() if k not in ("command_line", "argument", "new_argument")}
+    edits = [
+        {
+            **file.planned,
+            "lines": file.edit.lines if file.edit else [],
+            "refusal": file.refusal,
+            "written": file.backup is not None,
+            "backup": file.backup and path_text(file.backup),
+        }
+        for file in files
+    ]
+    return shown | {"edits": edits}

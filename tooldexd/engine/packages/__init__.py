@@ -1,0 +1,1 @@
+"""Follows the code that each entry runs, and checks it against advisories."""

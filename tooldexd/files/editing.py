@@ -1,0 +1,160 @@
+"""Edits a client's file in place, or refuses. Only `tooldexctl` does, and only when asked."""
+
+import os
+import re
+import secrets
+import stat
+from collections.abc import Callable, Collection, Iterator, Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from tooldexd.atomic_write import replacing
+from tooldexd.files.documents import MAX_FILE_BYTES
+from tooldexd.files.formats.parsing import Format, parse
+from tooldexd.files.formats.values import FormatError
+from tooldexd.files.regular_file import Unreadable, check, read_bytes, stamp_of
+from tooldexd.model.when import utc_now
+
+# The keys and positions that lead to a value.
+ValuePath = tuple[str | int, ...]
+MAX_BACKUPS_PER_FILE = 10
+
+
+class EditRefused(Exception):
+    """A file is left as it is. The text is the cause."""
+
+
+@dataclass(frozen=True, slots=True)
+class FileEdit:
+    # With its links followed, so that they stay links.
+    path: Path
+    before: bytes = field(repr=False)
+    after: bytes = field(repr=False)
+    lines: tuple[int, ...]
+
+
+def plan_replacement(
+    path: Path, old: str, new: str, choose: Callable[[Any], Mapping[ValuePath, str]]
+) -> FileEdit:
+    """Plan to replace a piece of text in some of a file's values, and to change no other byte.
+
+    `choose` gets the file's data, and returns the new value for each place that is to change.
+    """
+    real, form = Path(os.path.realpath(path)), Format.of(path)
+    before = _read_editable(real)
+    data = _parsed(before, form)
+    if not (wanted := choose(data)):
+        raise EditRefused("the entry's command line is not written out in it")
+    spans = _spans_in(before, form, old, new, wanted)
+    after = before
+    for start, end in reversed(spans):
+        after = after[:start] + new.encode() + after[end:]
+    # By `repr`, since equality takes 1 for true and overlooks the order of keys.
+    if repr(_parsed(after, form)) != repr(_with_values(data, (), wanted)):
+        raise EditRefused("the value is escaped, or another place in the file shares it")
+    lines = (len(before[:end].splitlines()) for _, end in spans)
+    return FileEdit(real, before, after, tuple(lines))
+
+
+def apply(edit: FileEdit, backups: Path) -> Path:
+    """Make an edit, and return the path of a private copy of the file as it was."""
+    try:
+        backup = _back_up(edit, backups)
+        status = edit.path.stat()
+        with replacing(edit.path, stat.S_IMODE(status.st_mode)) as draft:
+            draft.write_bytes(edit.after)
+            os.chown(draft, status.st_uid, status.st_gid)
+            # As late as can be, since a running client saves its file at any time.
+            if _read_editable(edit.path) != edit.before:
+                raise EditRefused("it was changed meanwhile, so try again")
+    except OSError as error:
+        raise EditRefused(f"it cannot be replaced: {(error.strerror or '').lower()}") from None
+    return backup
+
+
+def values_in(data: Any, path: ValuePath = ()) -> Iterator[tuple[ValuePath, Any]]:
+    """Yield every value in a file's data with its place, tables and lists too."""
+    yield path, data
+    if isinstance(data, dict | list):
+        for key, child in data.items() if isinstance(data, dict) else enumerate(data):
+            yield from values_in(child, (*path, key))
+
+
+def _read_editable(path: Path) -> bytes:
+    try:
+        if not (stamp := stamp_of(path)):
+            raise Unreadable("it is gone")
+        check(stamp, MAX_FILE_BYTES)
+        # One byte more, so that a file which has grown meanwhile cannot pass for unchanged.
+        content, status = read_bytes(path, stamp.size + 1), path.stat()
+    except Unreadable as error:
+        raise EditRefused(str(error)) from None
+    if not (status.st_mode & stat.S_IWUSR and os.access(path, os.W_OK)):
+        raise EditRefused("it is read-only")
+    if status.st_nlink > 1:
+        raise EditRefused("it has hard links, which replacing it would break")
+    return content
+
+
+def _parsed(content: bytes, form: Format) -> Any:
+    try:
+        return parse(content, form).data
+    except FormatError as error:
+        raise EditRefused(f"it cannot be read as {form}: {error}") from None
+
+
+def _spans_in(
+    content: bytes, form: Format, old: str, new: str, wanted: Mapping[ValuePath, str]
+) -> list[tuple[int, int]]:
+    """Find where in a file the text of the wanted values is.
+
+    No parser here reports that, so each occurrence gets a mark, and a parse shows where it ends up.
+    """
+    spans = [found.span() for found in re.finditer(re.escape(old.encode()), content)]
+    mark = f"x{secrets.token_hex(8)}x"
+    marks = re.compile(rf"{mark}(\d+)x")
+    numbers = iter(range(len(spans)))
+    marked = re.sub(
+        re.escape(old.encode()), lambda m: m[0] + f"{mark}{next(numbers)}x".encode(), content
+    )
+    chosen = set()
+    try:
+        data = parse(marked, form).data
+    except FormatError:
+        raise EditRefused("the same text is also part of the file's own syntax") from None
+    for path, value in values_in(data):
+        place = tuple(marks.sub("", key) if isinstance(key, str) else key for key in path)
+        if isinstance(value, str) and place in wanted:
+            chosen |= {
+                int(found[1])
+                for found in marks.finditer(value)
+                if marks.sub("", value[: found.start() - len(old)] + new + value[found.end() :])
+                == wanted[place]
+            }
+    if not chosen:
+        raise EditRefused("the value is escaped, or the file is not in UTF-8")
+    return [spans[number] for number in sorted(chosen)]
+
+
+def _with_values(data: Any, path: ValuePath, values: Mapping[ValuePath, str]) -> Any:
+    if isinstance(data, dict):
+        return {key: _with_values(child, (*path, key), values) for key, child in data.items()}
+    if isinstance(data, list):
+        return [_with_values(child, (*path, at), values) for at, child in enumerate(data)]
+    return values.get(path, data)
+
+
+def _back_up(edit: FileEdit, folder: Path) -> Path:
+    folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+    stem = "-".join(edit.path.parts[-2:]).lstrip("./-")
+    backup = folder / f"{stem}.{utc_now():%Y%m%dT%H%M%S%fZ}"
+    with replacing(backup) as draft:
+        draft.write_bytes(edit.before)
+    _drop_oldest([each for each in folder.iterdir() if each.stem == stem])
+    return backup
+
+
+def _drop_oldest(backups: Collection[Path]) -> None:
+    for old in sorted(backups)[:-MAX_BACKUPS_PER_FILE]:
+        old.unlink()

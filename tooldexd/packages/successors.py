@@ -1,0 +1,102 @@
+"""Finds the install that has taken another's place, for runners that keep the older ones.
+
+uv and pnpm put each new install in a folder that all their tools share, under a hash.
+"""
+
+import os
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from packaging.specifiers import InvalidSpecifier, SpecifierSet
+
+from tooldexd.analysis.releases import SEMANTIC_VERSION, is_later, version_key
+from tooldexd.analysis.runners import RunnerCall
+from tooldexd.analysis.specs import Spec, registry_spec
+from tooldexd.model.package import Code, Ecosystem, Install
+from tooldexd.packages.installs import read_install, sibling_stores
+from tooldexd.packages.node import NODE_MODULES, root_of
+
+# With one of these, an entry takes less than the newest that its spec allows.
+_LIMITING_OPTIONS = frozenset(
+    {"--exclude-newer", "--exclude-newer-package", "--resolution", "--cooldown", "--offline"}
+    | {"-c", "--constraint", "--constraints", "--override", "--overrides"}
+)
+_LIMITING_VARIABLES = ("UV_EXCLUDE_NEWER", "UV_CONSTRAINT", "UV_OVERRIDE", "UV_RESOLUTION")
+
+
+@dataclass(frozen=True, slots=True)
+class Successor:
+    install: Install
+    code: Code
+    # False if it may have been made for another entry, and this one would not take it.
+    is_certain: bool
+
+
+def find_successor(
+    install: Install, known: Code, call: RunnerCall | None, env: Mapping[str, str]
+) -> Successor | None:
+    """Return the newest later install of the same package that the entry's call could have made."""
+    spec = registry_spec(call) if call else None
+    is_limited = bool(call and call.options & _LIMITING_OPTIONS) or any(
+        name in env for name in _LIMITING_VARIABLES
+    )
+    names_python = bool(call and call.options & {"-p", "--python"})
+    for later in sorted(_later_installs(install), key=lambda each: -each.since):
+        reading = read_install(later)
+        if not (reading and reading.is_complete and _asked_for(reading.code) == _asked_for(known)):
+            continue
+        if names_python and reading.code.runtime != known.runtime:
+            continue
+        if (fits := _fits(spec, reading.code, known)) is not False:
+            return Successor(later, reading.code, is_certain=bool(fits) and not is_limited)
+    return None
+
+
+def _later_installs(install: Install) -> Iterator[Install]:
+    is_node = install.ecosystem is Ecosystem.NPM
+    old_root = root_of(Path(install.folder)) if is_node else Path(install.folder)
+    for store in sibling_stores(install):
+        # Both runners make the link last, once the install is whole.
+        for link in store.glob("*/pkg" if is_node else "*/*/"):
+            try:
+                root, made_at = link.resolve(strict=True), link.lstat().st_mtime
+            except (OSError, RuntimeError):
+                continue
+            if made_at > install.since and root != old_root.resolve():
+                program = install.program and os.path.relpath(install.program, old_root)
+                yield replace(
+                    install,
+                    folder=str(root / NODE_MODULES / install.name if is_node else root),
+                    program=program and str(root / program),
+                    siblings=str(store),
+                    since=made_at,
+                )
+
+
+def _asked_for(code: Code) -> set[tuple[str, bool]]:
+    """Return what an install was made for, which tells it from that of a tool that only uses it."""
+    return {(each.package.name, each.published) for each in code.components if each.parent is None}
+
+
+def _fits(spec: Spec | None, code: Code, known: Code) -> bool | None:
+    """Say whether a spec leads to this code. Returns None where only the registry could tell."""
+    if spec is None:
+        return None
+    ecosystem, version, was = spec.ecosystem, code.package.version, known.package.version
+    # An open spec does not go back, so such an install is that of someone's pin.
+    if is_later(ecosystem, was, version):
+        return False
+    if ecosystem is Ecosystem.NPM:
+        if SEMANTIC_VERSION.fullmatch(spec.versions):
+            return version == was
+        return None if spec.versions else version == was or "-" not in version
+    try:
+        exact = spec.versions[:1].isalnum()
+        allowed = SpecifierSet(f"=={spec.versions}" if exact else spec.versions)
+    except InvalidSpecifier:
+        return None
+    if (parsed := version_key(ecosystem, version)) is None:
+        return None
+    on_prerelease = getattr(version_key(ecosystem, was), "is_prerelease", False)
+    return allowed.contains(parsed, prereleases=on_prerelease or bool(allowed.prereleases))

@@ -1,0 +1,52 @@
+"""Describes malware and replaced releases as things that need attention."""
+
+from tooldexd.analysis.runners import runner_calls
+from tooldexd.model.status import EventKind
+from tooldexd.reports.moment import Moment
+from tooldexd.reports.views.status import Attention
+from tooldexd.store.queries import advisories, packages, servers
+from tooldexd.store.queries.events import UnreviewedEvent
+from tooldexd.store.tables import ServerRow
+
+_REPLACE_CREDENTIALS = "Replace the credentials that it could read."
+
+
+def package_attention(moment: Moment, found: UnreviewedEvent) -> Attention:
+    event, server = found.event, found.server
+    assert server is not None
+    step = (
+        "A published release should never change. Find out which registry or mirror served it, "
+        "and until you know, switch it off in its client."
+    )
+    if event.kind is EventKind.MALWARE_FOUND:
+        step = f"{_way_out(moment, server)} {_REPLACE_CREDENTIALS}"
+    return Attention(
+        kind="package",
+        server_id=server.id,
+        severity=event.severity,
+        summary=event.summary,
+        details=list(event.details or ()),
+        next_step=f"{step} Then run `tooldexctl ack --event {event.id}`.",
+        since=event.at,
+        event_id=event.id,
+    )
+
+
+def _way_out(moment: Moment, server: ServerRow) -> str:
+    """Say how to stop running malware, with the last release that had none if there is one."""
+    db, name = moment.db, moment.argument(server.id)
+    infected = advisories.infected_codes(db)
+    codes = [each.code_id for each in packages.periods(db, packages.ALWAYS, None, server.key)]
+    if not server.present or codes[-1] not in infected:
+        return (
+            f"It no longer runs that. `tooldexctl packages --server {name} --since 30d` has dates."
+        )
+    own = packages.own_packages(db, codes)
+    now, clean = own[codes[-1]], [own[each] for each in codes if each and each not in infected]
+    earlier = [each for each in clean if each.name == now.name and each.version != now.version]
+    if not earlier:
+        return "Switch it off in its client, or remove it."
+    launch, back = servers.revision(db, server.revision_id).summary, f"install {earlier[-1]} again"
+    if runner_calls([launch.command or "", *launch.args]):
+        back = f"go back: `tooldexctl pin {name} --to {earlier[-1].version}`"
+    return f"Switch it off in its client, or {back}."

@@ -1,0 +1,40 @@
+"""Says `unpinned-package` once for each package, with the version to pin."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from sqlmodel import Session
+
+from tooldexd.analysis.finding_rules import FindingRule
+from tooldexd.model.change import Finding
+from tooldexd.reports.moment import Moment
+from tooldexd.store.queries import advisories, packages
+
+
+def with_pins(moment: Moment, findings: Sequence[Finding]) -> list[Finding]:
+    """Merge these findings for each package, and keep all others as they are."""
+    rule = FindingRule.UNPINNED_PACKAGE
+    if not (unpinned := [each for each in findings if each.rule == rule.id]):
+        return list(findings)
+    names, versions = _installed(moment.db)
+    groups: dict[str, list[Finding]] = {}
+    for finding in unpinned:
+        typed = finding.excerpt.removesuffix("@latest").removesuffix(":latest")
+        groups.setdefault(names.get(finding.server_id or "", typed), []).append(finding)
+    merged = []
+    for group in groups.values():
+        first, *others = sorted(group, key=lambda each: each.server_id not in versions)
+        if version := versions.get(server_id := first.server_id or ""):
+            pin = f"`tooldexctl pin {moment.argument(server_id)}`"
+            first = replace(first, message=f"{rule.meaning} Pin it to {version}: {pin}.")
+        merged.append(replace(first, also_in=tuple(each.server_id or "" for each in others)))
+    return [*(each for each in findings if each.rule != rule.id), *merged]
+
+
+def _installed(db: Session) -> tuple[dict[str, str], dict[str, str]]:
+    """Return each entry's package name, and its version where that is one to pin."""
+    codes = {each.server_id: each.code_id for each in packages.periods(db, None) if each.code_id}
+    own = packages.own_packages(db, codes.values())
+    unfit = advisories.infected_codes(db) | packages.unpublished_codes(db)
+    names = {key: own[code].name for key, code in codes.items()}
+    return names, {key: own[code].shown_version for key, code in codes.items() if code not in unfit}
