@@ -2,6 +2,7 @@
 
 import gc
 import inspect
+import json
 import os
 import signal
 from contextlib import ExitStack
@@ -12,6 +13,7 @@ import hypothesis
 import pytest
 
 from tests.support.mocks import MockServer
+from tests.support.waiting import eventually
 from tooldexd.model.machine import Machine
 
 # All else is dropped: credentials, proxies, and the variables that move a client's config folder.
@@ -21,7 +23,7 @@ CORPUS = os.environ.get("TOOLDEX_CORPUS") and os.path.realpath(os.environ["TOOLD
 
 # A test is marked `slow` if it uses one of these fixtures, directly or through another, or if its
 # module imports one of these helpers, or from one. `command` can start a daemon as a process.
-SLOW_FIXTURES = {"start_daemon", "run_daemon", "browser", "mock"}
+SLOW_FIXTURES = {"start_daemon", "run_daemon", "browser", "mock", "runners"}
 SLOW_HELPERS = {
     "tests.demo.running",
     "tests.support.daemons.command",
@@ -88,6 +90,8 @@ def home(tmp_path, monkeypatch):
     monkeypatch.setenv("LANG", "C.UTF-8")
     monkeypatch.setenv("TOOLDEX_SYSTEM_ROOT", str(tmp_path.resolve() / "system"))
     monkeypatch.setenv("TOOLDEX_NOTIFY_DESKTOP", "false")
+    # Nothing listens there, so that no test can reach the real OSV.
+    monkeypatch.setenv("TOOLDEX_OSV_URL", "http://127.0.0.1:9")
     # The same layout on Linux and macOS.
     monkeypatch.setenv("XDG_CONFIG_HOME", str(folder / ".config"))
     monkeypatch.setenv("XDG_STATE_HOME", str(folder / ".local/state"))
@@ -148,3 +152,43 @@ def run_daemon(home, tmp_path):
             return daemon
 
         yield start
+
+
+@pytest.fixture
+def alerting(start_daemon, tmp_path):
+    """Starts daemons whose `alerts()` returns those that their command got."""
+    from tests.support.daemons import waiting_alerts
+
+    inbox = tmp_path / "inbox"
+    inbox.touch()
+
+    def start(*roots, **settings):
+        argv = ["sh", "-c", '{ cat; echo; } >> "$0"', str(inbox)]
+        daemon = start_daemon(*roots, notify_command=argv, **settings)
+
+        def alerts():
+            eventually(lambda: not waiting_alerts(daemon))
+            return [json.loads(line) for line in inbox.read_text().splitlines() if line]
+
+        daemon.alerts = alerts
+        return daemon
+
+    return start
+
+
+@pytest.fixture
+def runners(tmp_path):
+    """Gives the real package runners, pointed at a registry on loopback."""
+    from tests.support.registry import Registry
+    from tests.support.runners import Runners
+
+    with Registry() as registry:
+        yield Runners(registry, tmp_path.resolve() / "runners")
+
+
+@pytest.fixture
+def osv():
+    from tests.support.osv import serving_osv
+
+    with serving_osv() as server:
+        yield server

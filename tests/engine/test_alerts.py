@@ -7,45 +7,20 @@ from datetime import timedelta
 
 import pytest
 
-from tests.support.daemons import command, write_config
+from tests.support.daemons import command, waiting_alerts, write_config
 from tests.support.mocks import tool
 from tests.support.waiting import eventually
 from tests.support.webhook import webhook
 from tooldexd.engine.alerts import dispatcher
 from tooldexd.judging.access_state import rules_as_of
 from tooldexd.model.source import Roots
-from tooldexd.store.queries import access, flags, outbox, servers
+from tooldexd.store.queries import access, flags, servers
 
 MORE_TOOLS = [tool("search"), tool("create"), tool("share")]
 BROKEN_TOOLS = [
     tool(name, inputSchema={"type": "object", "properties": {"id": {}}, "required": ["id"]})
     for name in ("search", "create")
 ]
-
-
-def waiting(daemon):
-    with daemon.engine.context.store.read() as db:
-        return outbox.waiting(db)
-
-
-@pytest.fixture
-def alerting(start_daemon, tmp_path):
-    """Start daemons whose `alerts()` returns those that their command got."""
-    inbox = tmp_path / "inbox"
-    inbox.touch()
-
-    def start(*roots, **settings):
-        argv = ["sh", "-c", '{ cat; echo; } >> "$0"', str(inbox)]
-        daemon = start_daemon(*roots, notify_command=argv, **settings)
-
-        def alerts():
-            eventually(lambda: not waiting(daemon))
-            return [json.loads(line) for line in inbox.read_text().splitlines() if line]
-
-        daemon.alerts = alerts
-        return daemon
-
-    return start
 
 
 def test_one_scan_gives_one_alert_with_a_link_to_the_diff(notes, mock, home, alerting):
@@ -164,7 +139,7 @@ def test_an_alert_outlasts_a_dead_receiver_and_a_restart_and_is_sent_once(notes,
     daemon.stop()
     with webhook(port) as receiver:
         daemon.start()
-        eventually(lambda: not waiting(daemon))
+        eventually(lambda: not waiting_alerts(daemon))
         daemon.restart()
         daemon.call(daemon.engine.dispatcher.flush())
     assert len(receiver.posts) == 1
@@ -177,9 +152,9 @@ def test_a_failed_alert_is_tried_again(notes, start_daemon, tmp_path, monkeypatc
     daemon = start_daemon(notify_command=["test", "-e", str(fixed)])
     notes.set(tools=BROKEN_TOOLS)
     daemon.rescan()
-    eventually(lambda: waiting(daemon)[0].attempts > 2)
+    eventually(lambda: waiting_alerts(daemon)[0].attempts > 2)
     fixed.touch()
-    eventually(lambda: not waiting(daemon))
+    eventually(lambda: not waiting_alerts(daemon))
 
 
 def test_a_slow_receiver_delays_no_scan(notes, start_daemon):
@@ -187,7 +162,7 @@ def test_a_slow_receiver_delays_no_scan(notes, start_daemon):
     notes.set(tools=BROKEN_TOOLS)
     daemon.rescan()
     assert daemon.rescan()["status"] == "ok"
-    assert [row.attempts for row in waiting(daemon)] == [0]
+    assert [row.attempts for row in waiting_alerts(daemon)] == [0]
 
 
 def test_a_hint_that_lets_a_destructive_tool_run_unasked_in_codex_alerts(mock, home, alerting):

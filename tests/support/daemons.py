@@ -22,6 +22,7 @@ from tooldexd.folders import locate_folders
 from tooldexd.model.state import Trigger
 from tooldexd.model.when import utc_now
 from tooldexd.settings import load_setup
+from tooldexd.store.queries import outbox
 
 # The commands of the environment that runs the tests.
 BIN = Path(sys.executable).parent
@@ -41,6 +42,11 @@ def command(name, *args, **options):
     """Run `tooldexd` or `tooldexctl` to its end."""
     options = {"stdin": subprocess.DEVNULL, "timeout": WAIT_TIMEOUT * 2, **options}
     return subprocess.run([BIN / name, *map(str, args)], capture_output=True, text=True, **options)
+
+
+def waiting_alerts(daemon):
+    with daemon.engine.context.store.read() as db:
+        return outbox.waiting(db)
 
 
 class Api:

@@ -31,7 +31,7 @@ Server.prototype.listen = function () {
 def command(name) -> list[str]:
     """Return an absolute argv that starts the server on stdio. Add a folder to filesystem ones."""
     if name in PYPI_SERVERS:
-        return [str(_installed(PYTHON_SERVERS / "bin" / PYPI_SERVERS[name]))]
+        return [str(installed(PYTHON_SERVERS / "bin" / PYPI_SERVERS[name]))]
     return _npm_program(NPM_SERVERS[name])
 
 
@@ -54,21 +54,21 @@ def conformance() -> list[str]:
 
 
 def axe_script() -> Path:
-    return _installed(NODE_MODULES / "axe-core/axe.min.js")
+    return installed(NODE_MODULES / "axe-core/axe.min.js")
 
 
 def node() -> Path:
     """Return the path of Node 22, whichever release the machine has."""
-    return _installed(NODE_MODULES / "node-binary/bin/node")
+    return installed(NODE_MODULES / "node-binary/bin/node")
 
 
 def _npm_program(package):
-    manifest = json.loads(_installed(NODE_MODULES / package / "package.json").read_text())
+    manifest = json.loads(installed(NODE_MODULES / package / "package.json").read_text())
     script = next(iter(manifest["bin"].values()))
     return [str(node()), str(NODE_MODULES / package / script)]
 
 
-def _installed(path):
+def installed(path):
     if not path.exists():
         needs.unavailable(f"{path.name} is missing: run `python -m tests.support.downloads`")
     return path

@@ -107,4 +107,6 @@ def _commands_as_written(entry: Entry) -> list[list[str]]:
 
 def _runs_a_task(words: list[str]) -> bool:
     program, *args = words
+    if words[:3] == ["uv", "tool", "run"]:
+        return False
     return program in _BUILD_TOOLS or not _TASK_RUNNERS.get(program, set()).isdisjoint(args)
