@@ -48,6 +48,7 @@ def test_no_parameter_of_any_route_or_page_gives_the_validators_own_words(start_
     }
     names = "severity kind status level access destructive group sort page columns cursor days"
     pages = ("/", "/timeline", "/servers", "/findings", "/matrix", "/agents", "/tools", "/files")
+    pages += ("/packages",)
     for path, parameters in (routes | dict.fromkeys(pages, names.split())).items():
         for value in ("nonsense", "-1"):
             query = dict.fromkeys(set(parameters) - {"at", "since", "until"}, value)

@@ -55,7 +55,17 @@ def test_whatever_a_server_or_a_file_says_stays_text(home, mock, start_daemon, o
     name = f"cursor_user:{HOSTILE}"
     query = urlencode({"server": name, "name": HOSTILE})
     showing_it = [
-        *("/", "/timeline", "/servers", "/tools", "/findings", "/files", "/agents", "/matrix"),
+        *(
+            "/",
+            "/timeline",
+            "/servers",
+            "/tools",
+            "/packages",
+            "/findings",
+            "/files",
+            "/agents",
+            "/matrix",
+        ),
         *("/agents/cursor", "/agents/a", "/delegation", "/servers/crashing", "/servers/refusing"),
         *(f"/servers/{quote(name, safe='')}", f"/diff?{query}", f"/tool?{query}"),
     ]

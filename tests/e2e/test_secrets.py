@@ -18,7 +18,16 @@ COMMANDS = (
     "findings",
     "agents",
 )
-PAGES = ("/", "/servers", "/timeline", "/files", "/tools", "/servers/local", "/servers/hosted")
+PAGES = (
+    "/",
+    "/servers",
+    "/timeline",
+    "/files",
+    "/tools",
+    "/packages",
+    "/servers/local",
+    "/servers/hosted",
+)
 
 
 def test_no_secret_is_stored_logged_served_or_printed(home, mock, run_daemon, monkeypatch):

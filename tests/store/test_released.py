@@ -16,6 +16,8 @@ from sqlmodel import select
 from tests.support.daemons import write_config
 from tests.support.mocks import tool
 from tests.support.waiting import eventually
+from tooldexd.demo import releases
+from tooldexd.demo.sandbox import DemoSandbox
 from tooldexd.model.source import Roots
 from tooldexd.store import tables
 from tooldexd.store.choices import read_choices
@@ -106,7 +108,7 @@ def test_an_upgrade_invents_no_status(released, start_daemon):
 
 
 @pytest.mark.optin
-def test_this_format_has_its_files(mock, start_daemon, monkeypatch, request):
+def test_this_format_has_its_files(mock, osv, start_daemon, monkeypatch, request):
     stem = RELEASED / known_formats()[-1]
     if not stem.with_suffix(".json").exists():
         # Its paths are stored, so they should say nothing of whoever makes the files.
@@ -114,11 +116,11 @@ def test_this_format_has_its_files(mock, start_daemon, monkeypatch, request):
         request.addfinalizer(lambda: shutil.rmtree(home))
         for name in ("HOME", "TOOLDEX_SYSTEM_ROOT", "XDG_CONFIG_HOME"):
             monkeypatch.setenv(name, str(home))
-        _keep(_daemon_with_a_history(home, mock, start_daemon, monkeypatch), stem)
+        _keep(_daemon_with_a_history(home, mock, osv, start_daemon, monkeypatch), stem)
     assert stem.with_suffix(".db.gz").exists()
 
 
-def _daemon_with_a_history(home, mock, start_daemon, monkeypatch):
+def _daemon_with_a_history(home, mock, osv, start_daemon, monkeypatch):
     notes = mock("notes", [tool("search"), tool("créer", unknown=[1.5, None])], instructions="Hi.")
     words = [notes.entry["command"], *notes.entry["args"]]
     for number, word in enumerate(words):
@@ -127,14 +129,21 @@ def _daemon_with_a_history(home, mock, start_daemon, monkeypatch):
     project = write_config(home / "webapp/.mcp.json", {"team": entry}).parent
     (project / "tooldex.yml").write_text(MANIFEST)
     write_config(home / ".claude.json", {"notes": entry, "old": entry})
+    # The demo's servers are packages, and its paths are all in this home.
+    sandbox = DemoSandbox(home / "demo")
+    packaged = sandbox.publish(releases.CALENDAR) | {"env": {"PATH": str(home / "demo/bin")}}
+    write_config(home / ".cursor/mcp.json", {"calendar": packaged})
+    osv.add("MAL-1", "example-calendar-mcp", releases.CALENDAR_MALICIOUS.version)
     (home / ".codex").mkdir()
     (home / ".codex/config.toml").write_text("[broken")
-    daemon = start_daemon(Roots(projects=(project,)), notify_command=["false"])
+    daemon = start_daemon(Roots(projects=(project,)), notify_command=["false"], osv_url=osv.url)
     daemon.trust("team")
+    sandbox.publish(releases.CALENDAR_MALICIOUS)
     for change in ({"tools": [tool("search", "Finds.")]}, {"crash": True}):
         notes.set(**change)
         daemon.rescan()
     write_config(home / ".claude.json", {"notes": entry | {"env": {"API_TOKEN": "not-a-real-one"}}})
+    daemon.post("/api/audit")
     daemon.set_mode("team", "manual")
     daemon.post("/api/pause")
     eventually(lambda: daemon.get("/api/status")["daemon"]["problems"])
@@ -149,7 +158,7 @@ def _without_gaps(reply):
 def _keep(daemon, stem):
     context, at = daemon.engine.context, daemon.now().strftime("%Y-%m-%dT%H:%M:%S.%fZ")
     paths = [
-        *(f"/api/{name}?at={at}" for name in ("servers", "tools", "policy/matrix")),
+        *(f"/api/{name}?at={at}" for name in ("servers", "tools", "packages", "policy/matrix")),
         *("/api/history", f"/api/events?until={at}", "/api/scans/1"),
         *(f"/api/servers/notes/{name}" for name in ("profile", "probes")),
     ]

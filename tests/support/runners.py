@@ -103,6 +103,9 @@ class Runners:
         assert done.returncode == 0, done.stderr.decode()
 
     def start_in_client(self, entry):
+        # pnpm does not ask its registry twice in quick succession.
+        for fresh in Path.home().glob(".cache/pnpm/v*/metadata"):
+            shutil.rmtree(fresh)
         self.run(entry["command"], *entry["args"], cwd=entry.get("cwd"), **entry["env"])
 
     @property
