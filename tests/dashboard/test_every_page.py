@@ -25,6 +25,8 @@ PAGES = [
     "/compare?a=cursor:files&b=claude_code:files",
     "/tools?q=note",
     "/tool?server=tracker&name=search_issues",
+    "/packages",
+    "/packages?q=*&since=30d",
     "/findings",
     "/files",
     "/agents",
