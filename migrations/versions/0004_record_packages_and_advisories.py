@@ -71,6 +71,7 @@ def upgrade() -> None:
         sa.Column("code_id", sa.Integer(), nullable=True),
         sa.Column("first_seen", sa.Integer(), nullable=False),
         sa.Column("last_seen", sa.Integer(), nullable=False),
+        sa.Column("after_downtime", sa.Boolean(), nullable=False),
         sa.ForeignKeyConstraint(["code_id"], ["codes.id"], name="fk_installed_code_id"),
         sa.ForeignKeyConstraint(
             ["server_key"], ["servers.key"], name="fk_installed_server_key", ondelete="CASCADE"

@@ -70,7 +70,8 @@ def test_a_signed_in_browser_may_also_acknowledge_and_read_stderr(daemon):
     assert "no database" in daemon.anonymous.get("/api/servers/notes").json()["stderr_tail"]
     for method, path in changing_routes(daemon):
         reply = daemon.anonymous.request(method, path.replace("{id}", "notes"))
-        assert reply.status_code == (200 if path in {*OPEN_TO_LOOPBACK, "/api/ack"} else 403), path
+        is_allowed = path in {*OPEN_TO_LOOPBACK, "/api/ack", "/api/audit"}
+        assert reply.status_code == (200 if is_allowed else 403), path
 
 
 def test_a_link_works_once_and_leads_nowhere_else(daemon):

@@ -82,7 +82,7 @@ def test_the_overview_leads_with_the_worst_and_gives_next_steps(open_page, demo)
     page = open_page(demo, signed_in=False, permissions=["clipboard-read", "clipboard-write"])
     rows = page.locator("#attention > li")
     expect(rows.locator(".pill")).to_have_text(
-        ["Security", "Security", "Failing", "Compatible", "Needs trust"]
+        ["Security", "Security", "Security", "Failing", "Compatible", "Needs trust"]
     )
     rows.last.get_by_role("button", name="Copy").click()
     expect(rows.last.get_by_role("button")).to_have_text("Copied")
@@ -137,9 +137,11 @@ def test_servers_and_events_can_be_filtered_and_sorted(open_page, demo):
 
     page.goto("/timeline")
     page.get_by_label("Severity").select_option("breaking")
-    expect(page.locator(".events .name")).to_have_text(["weather", "tracker", "notes", "calendar"])
+    expect(page.locator(".events .name")).to_have_text(
+        ["calendar", "weather", "tracker", "notes", "calendar"]
+    )
     page.get_by_label("Client").select_option("gemini")
-    expect(page.locator(".events .name")).to_have_text(["calendar"])
+    expect(page.locator(".events .name")).to_have_text(["calendar", "calendar"])
     page.goto("/timeline")
     page.get_by_label("Project").select_option(label="~/code/data-import")
     expect(page.locator(".events .name")).to_have_text(["sheets", "sheets"])

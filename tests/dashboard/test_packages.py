@@ -39,7 +39,7 @@ def test_from_an_advisory_to_the_servers_that_ran_it(runners, osv, home, start_d
         "/timeline?kind=package_changed": "markup 3.0.0 -> 3.1.0",
         "/diff?server=notes": f"{NAME} 1.0.0 -> 2.0.0",
         "/servers": f"{NAME} 2.0.0",
-        "/servers/notes": "starts the installed program",
+        "/servers/notes": "Its code holds known malware",
     }
     for path, text in pages.items():
         page.goto(path)

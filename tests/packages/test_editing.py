@@ -5,7 +5,7 @@ import stat
 
 import pytest
 
-from tooldexd.discovery.written import places_of_argument
+from tooldexd.discovery.written import command_digest, written_lines
 from tooldexd.files.editing import MAX_BACKUPS_PER_FILE, EditRefused, apply, plan_replacement
 
 ENTRY = '{"command": "npx", "args": ["-y", "notes"]}'
@@ -13,11 +13,12 @@ OTHER_RUNNER = ENTRY.replace("npx", "bunx")
 PLAIN = f'{{"mcpServers": {{"notes": {ENTRY}}}}}'
 
 
-def plan(path, argv=("npx", "-y", "notes"), argument=2, value="notes@1.0.0"):
+def plan(path, argv=("npx", "-y", "notes"), argument=2, value="notes@1.0.0", flags=()):
     def choose(data):
-        return dict.fromkeys(places_of_argument(data, ["notes"], argv, argument), value)
+        lines = written_lines(data, ["notes"], command_digest(argv))
+        return {line[argument][0]: [*flags, value] for line in lines}
 
-    return plan_replacement(path, "notes", "notes@1.0.0", choose)
+    return plan_replacement(path, "notes", [*flags, "notes@1.0.0"], choose)
 
 
 def written(home, name, text):
@@ -53,6 +54,34 @@ def test_no_other_byte_changes(home, name, text):
     path = written(home, name, text.replace("^", ""))
     apply(plan(path), home / "backups")
     assert path.read_bytes() == text.replace("^", "@1.0.0").encode()
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "added"),
+    [
+        (
+            "a.json",
+            '{"notes": {"command": "npx", "args": [\n "-y",\n ^"notes"\n]}}',
+            '"--at=1:2", ',
+        ),
+        ("a.toml", "[notes]\ncommand = 'npx'\nargs = ['-y', ^'notes']", "'--at=1:2', "),
+        ("a.yaml", "- name: notes\n  command: npx\n  args: [-y, ^notes]", "--at=1:2, "),
+        (
+            "a.yaml",
+            "notes:\r\n  command: npx\r\n  args:\r\n  - -y\r\n  - ^notes",
+            "--at=1:2\r\n  - ",
+        ),
+        (
+            "a.yaml",
+            'notes:\n  command: npx\n  args:\n    - -y\n    - ^"notes"',
+            '"--at=1:2"\n    - ',
+        ),
+    ],
+)
+def test_a_flag_is_added_in_the_style_of_its_list(home, name, text, added):
+    head, tail = text.split("^")
+    edit = plan(written(home, name, head + tail), flags=["--at=1:2"])
+    assert edit.after.decode() == head + added + tail.replace("notes", "notes@1.0.0")
 
 
 def test_only_the_package_changes_in_a_script(home):
@@ -106,7 +135,10 @@ def test_a_file_that_changed_since_the_plan_is_left_alone(home, spoil, cause):
 
 
 def test_only_the_latest_backups_are_kept(home):
+    (home / "other").mkdir()
+    namesake = apply(plan(written(home / "other", "a.json", PLAIN)), home / "backups")
     for _ in range(MAX_BACKUPS_PER_FILE + 2):
         latest = apply(plan(written(home, "a.json", PLAIN)), home / "backups")
+    namesake.unlink()
     kept = sorted((home / "backups").iterdir())
     assert (len(kept), kept[-1]) == (MAX_BACKUPS_PER_FILE, latest)

@@ -1,7 +1,6 @@
 """`pin` edits the clients' files, and the real runners then take the pinned release."""
 
 import json
-import re
 import stat
 
 import pytest
@@ -42,7 +41,6 @@ def test_to_takes_a_version_a_release_or_a_time(upgraded, ctl, home):
         assert error in ctl.error("pin", "notes", "--to", to, "--write", "--yes"), to
     assert "no terminal" in ctl("pin", "notes", "--write", code=2).stderr
     assert "without --write" in ctl.error("pin", "notes", "--yes")
-    assert "command_line" not in ctl.json("pin", "notes")
     assert upgraded.anonymous.get("/api/servers/notes/pin").status_code == 401
     assert (home / ".cursor/mcp.json").read_bytes() == before
 
@@ -104,21 +102,49 @@ def test_a_file_that_is_refused_leaves_the_others_edited(notes, home, start_daem
     assert LATEST in managed.read_text()
 
 
-@pytest.mark.parametrize("line", [["npx", "-y"], ["uvx"]], ids=["npx", "uvx"])
-def test_the_flag_that_is_shown_holds_dependencies_back(
-    runners, configure, start_daemon, ctl, line
-):
+@pytest.mark.parametrize(
+    "line",
+    [["npx", "-y", LATEST], ["uvx", "--from", LATEST, NAME], ["sh", "-c", f"uvx {LATEST}"]],
+    ids=["npx", "uvx", "script"],
+)
+def test_with_dependencies_holds_those_back(runners, configure, start_daemon, ctl, line):
     runners.publish_library("markup", "3.0.0")
     runners.publish("1.0.0", requires=["markup"])
-    configure(notes=runners.entry(*line, LATEST))
+    configure(notes=runners.entry(*line))
     daemon = start_daemon()
     runners.publish_library("markup", "3.1.0", days_old=-1)
-    plan = ctl.json("pin", "notes")
-    assert re.search(f"`{plan['dependency_flag']}`", ctl.text("pin", "notes"))
-    configure(notes=runners.entry(*line, plan["dependency_flag"], plan["new_spec"]))
+    assert f"`{ctl.json('pin', 'notes')['dependency_flag']}`" in ctl.text("pin", "notes")
+    ctl("pin", "notes", "--with-dependencies", "--write", "--yes")
     eventually(lambda: len(runners.starts) == 2)
     daemon.settle()
     assert [use["version"] for use in ctl.json("packages", "markup")["packages"]] == ["3.0.0"]
+    assert daemon.get("/api/status")["attention"] == []
+    assert "already pinned" in ctl.text("pin", "notes", "--with-dependencies")
+
+
+def test_an_upgrade_that_breaks_a_server_leads_back(notes, runners, start_daemon, ctl):
+    daemon = start_daemon()
+    runners.publish("2.0.0", crash=True)
+    runners.run("uvx", "--from", LATEST, "python", "-c", "")
+    hint = daemon.wait_for("notes", probe_status="connection_failed")["probe_hint"]
+    assert f"({NAME} 1.0.0 -> 2.0.0). To go back: `tooldexctl pin notes --to 1.0.0`." in hint
+    assert "Pin it to" not in ctl.text("findings")
+    daemon.settle()
+    assert len(daemon.get("/api/servers/notes/probes")["probes"]) == 2
+
+
+def test_a_pin_is_changed_in_a_linked_file_once_and_no_secret_is_sent(
+    runners, configure, start_daemon, ctl, home
+):
+    runners.publish("11.0.0")
+    script = f"API_KEY=sk-not-a-real-key-4711 exec uvx {NAME}==11.0.0 # {NAME}==11.0.0"
+    path = configure(notes=runners.entry("sh", "-c", script))
+    (home / ".claude.json").symlink_to(path)
+    daemon = start_daemon()
+    assert "4711" not in json.dumps(daemon.get("/api/servers/cursor:notes/pin"))
+    reply = ctl.json("pin", "cursor:notes", "--to", "1.0.0", "--write", "--yes")
+    assert [len(edit["server_ids"]) for edit in reply["edits"]] == [2]
+    assert script.replace("==11", "==1", 1) in path.read_text()
 
 
 def test_an_entry_with_nothing_to_pin_says_what_to_do(runners, configure, start_daemon, ctl, home):

@@ -3,6 +3,7 @@
 import pytest
 
 from tests.support.runners import NAME
+from tests.support.waiting import eventually
 
 
 def uses(reply):
@@ -45,10 +46,12 @@ def test_a_name_finds_dependencies_now_then_and_since(daemon, ctl):
 
 
 def test_no_answer_reassures_beyond_its_period(daemon, ctl, configure):
-    assert "It did run before that" in ctl.text("packages", "tiny@1.0.0")
+    assert "also in use earlier" in ctl.text("packages", "tiny@1.0.0")
     assert ctl.text("packages", "lodash", "--since", "5d") == "No server has run lodash since 5d.\n"
+    assert ctl.json("packages", "tiny@1.1")["similar"] == ["tiny 1.0.0", "tiny 1.1.0"]
+    assert f"come near: {NAME}." in ctl.text("packages", "notes")
     assert "before tooldexd began" in ctl.text("packages", "lodash", "--since", "90d")
-    for name in ("tiny@^1", "tiny@latest", " ", "a b c"):
+    for name in ("tiny@^1", "tiny@latest", " ", "a b c", "pkg:npm/tiny@1.0.0"):
         assert "no package name" in ctl.error("packages", name)
     assert "ends before it starts" in ctl.error("packages", "--since", "1d", "--at", "3d")
 
@@ -59,6 +62,28 @@ def test_no_answer_reassures_beyond_its_period(daemon, ctl, configure):
     ctl("forget", "notes", "--yes")
     assert ctl.json("packages", "*", "--since", "90d")["total"] == 0
     assert stored_names(daemon) == []
+
+
+def test_a_change_while_the_daemon_was_down_is_a_gap(notes, runners, start_daemon, ctl):
+    daemon = start_daemon()
+    daemon.pass_time(hours=2)
+
+    def upgrade(version):
+        runners.publish(version)
+        runners.start_in_client(notes)
+
+    def gaps_once(version):
+        eventually(lambda: daemon.server("notes")["package"]["version"] == version)
+        daemon.wait_for("notes", overdue=False)
+        return [gap["summary"] for gap in ctl.json("packages", NAME, "--since", "1h")["gaps"]]
+
+    upgrade("1.0.1")
+    assert gaps_once("1.0.1") == []
+    daemon.stop()
+    upgrade("1.0.2")
+    upgrade("1.0.3")
+    daemon.start()
+    assert ["while tooldexd was stopped" in each for each in gaps_once("1.0.3")] == [True]
 
 
 def stored_names(daemon):

@@ -5,9 +5,9 @@ from itertools import pairwise
 
 import pytest
 
-from tooldexd.analysis.code_changes import code_change, is_same_code
+from tooldexd.analysis.code_changes import CodeChange, code_change, is_same_code
 from tooldexd.analysis.releases import is_later
-from tooldexd.analysis.runners import runner_calls, with_program, with_spec
+from tooldexd.analysis.runners import runner_calls, with_program
 from tooldexd.analysis.specs import registry_spec
 from tooldexd.model.package import Code, Component, Ecosystem, Package
 
@@ -37,6 +37,7 @@ from tooldexd.model.package import Code, Component, Ecosystem, Package
         ("npx b.tgz", "P", None),
         ("npx b@${V}", "P", None),
         ("op run --env-file e -- npx -y b x", "op run --env-file e -- P x", "b@1"),
+        ("timeout 30 npx -y npm x", "timeout 30 P x", "npm@1"),
         ("env A=1 uvx b", "env A=1 P", "b==1"),
         (
             "bash -lc 'cd x; npx -y \"b\" $A|tee l' y",
@@ -52,14 +53,21 @@ def test_a_call_is_replaced_by_its_program_and_pinned_in_place(line, direct, pin
     started = with_program(argv, call, "P") if call.only_starts_a_program else None
     assert started == (direct and shlex.split(direct))
     spec = registry_spec(call)
-    assert (spec and with_spec(argv, call, spec.pinned_to("1"))) == pinned
+    word, place = argv[call.spec.argument], call.spec
+    assert (spec and word[: place.start] + spec.pinned_to("1") + word[place.end :]) == pinned
 
 
 @pytest.mark.parametrize(
-    "line", ["", "npx", "npx -y", "npm run b", "uv run b", "node s.js npx b", "sh -c 'npx; b'"]
+    ("line", "specs"),
+    [
+        *((line, []) for line in ("", "npx -y", "npm run b", "uv run b", "sh -c 'npx; b'")),
+        ("uvx proxy uvx b", ["proxy", "b"]),
+        ("npx -y gateway --stdio 'npx -y b /srv'", ["gateway", "b"]),
+        ("docker run image npx b", ["image"]),
+    ],
 )
-def test_a_line_that_fetches_no_package_has_no_call(line):
-    assert runner_calls(shlex.split(line)) == []
+def test_every_call_on_this_machine_is_found(line, specs):
+    assert [call.spec.text for call in runner_calls(shlex.split(line))] == specs
 
 
 @pytest.mark.parametrize(
@@ -88,6 +96,7 @@ def code(text, runtime=""):
         ("a 1 sha512-x, b 1 sha512-y", "a 1, b 1"),
         ("a 1", "a 1 sha512-x"),
         ("a 1 sha1-x", "a 1 sha512-y"),
+        ("a 1 record-x#cp312-x86_64", "a 1 record-y#cp312-arm64"),
         ("a 1, b 1, c 1", "a 1, c 1, b 1"),
     ],
 )
@@ -102,6 +111,7 @@ def test_a_missing_hash_or_another_order_is_no_change(old, new):
         (["a 1, b 1", "a 2, c 1"], "a 1 -> 2. 2 dependencies changed.", False),
         (["a 1 s-x", "a 2 s-y", "a 1 s-x"], "a 2 -> 1.", False),
         (["a 1 s-x", "a 1 s-y"], "a 1: the same version has other contents than before.", True),
+        (["a 1 s-x", "a 1 s-y#cp3"], "a 1: the same version has other contents than before.", True),
         (["a 1, b 1 s-x", "a 2, b 1 s-y"], "a 1 -> 2. b 1 has other contents than before.", True),
         (["a 1 s-x", "a 2 s-y", "a 1 s-z"], "a 2 -> 1. a 1 has other contents than before.", True),
     ],
@@ -120,3 +130,8 @@ def test_the_wheels_of_another_python_are_no_replacement():
         "a 1: installed again, for python3.12.",
         False,
     )
+
+
+def test_a_local_package_that_is_built_again_is_no_replacement():
+    old, new = (Code((Component(code(f"a 1 s-{x}").package, published=False),)) for x in "xy")
+    assert code_change(old, new) == CodeChange("a 1: built again.", (), is_replacement=False)

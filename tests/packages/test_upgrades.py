@@ -8,8 +8,10 @@ import venv
 import pytest
 
 from tests.support.daemons import write_config
+from tests.support.registry import Registry
 from tests.support.runners import NAME
 from tests.support.waiting import eventually
+from tooldexd.engine.packages import monitor
 from tooldexd.model.source import Roots
 
 LATEST = f"{NAME}@latest"
@@ -305,13 +307,97 @@ def test_an_environment_that_uv_made_for_another_command_is_not_taken(
     assert release(daemon, "pinned") == "1.0.0"
 
 
-def test_a_release_that_an_entry_may_be_holding_back_is_not_run(started, runners):
-    daemon, _ = started(["uvx", "--exclude-newer", "7 days", NAME])
+@pytest.mark.parametrize(
+    "line",
+    [
+        ["uvx", "--exclude-newer", "7 days", NAME],
+        ["env", "UV_EXCLUDE_NEWER=7 days", *UVX],
+        ["uvx", "--with", "markup==3.0.0", NAME],
+    ],
+    ids=["option", "variable", "with"],
+)
+def test_a_release_that_an_entry_may_be_holding_back_is_not_run(started, runners, line):
+    daemon, _ = started(line)
     runners.publish("2.0.0", requires=["markup"])
     runners.run(*UVX)
     assert "may or may not" in daemon.wait_for("notes", overdue=True)["gaps"][0]["summary"]
     daemon.pass_time(days=2)
     assert (runners.versions_run, package_events(daemon)) == (["1.0.0", "2.0.0"], [])
+
+
+def test_the_same_name_from_another_index_is_not_run(started, runners):
+    daemon, _ = started(UVX)
+    with Registry() as runners.registry:
+        runners.publish("9.0.0")
+        runners.run(*UVX)
+    assert "may or may not" in daemon.wait_for("notes", overdue=True)["gaps"][0]["summary"]
+    daemon.pass_time(days=2)
+    assert (runners.versions_run, release(daemon)) == (["1.0.0", "9.0.0"], "1.0.0")
+
+
+def test_a_server_that_never_answers_is_known_and_retried_from_its_install(
+    runners, configure, start_daemon
+):
+    runners.publish("1.0.0", waits_for="/nothing")
+    configure(notes=runners.entry(*UVX))
+    runners.run("uvx", "--from", LATEST, "python", "-c", "")
+    daemon = start_daemon(timeout=2)
+    runners.publish("2.0.0")
+    daemon.pass_time(days=2)
+    assert (release(daemon), set(runners.versions_run)) == ("1.0.0", {"1.0.0"})
+    assert daemon.server("notes")["probe_status"] == "timeout"
+
+
+def test_a_server_behind_a_proxy_is_the_package_and_the_proxy_a_gap(started, runners, ctl):
+    runners.publish_proxy()
+    daemon, _ = started(["uvx", "proxy", *UVX])
+    assert (release(daemon), daemon.server("notes")["unattended_start"]) == ("1.0.0", "as_written")
+    assert f"also runs code from outside {NAME}" in ctl.text("packages", "proxy")
+
+
+def test_a_script_that_a_package_runs_is_a_gap(started, runners, mock, home, ctl):
+    runners.publish_proxy()
+    server = mock("loose").entry
+    started(["uvx", "proxy", server["command"], *server["args"]])
+    assert "also runs code from outside proxy" in ctl.text("packages", "lodash")
+
+
+def test_a_package_left_in_the_home_folder_hides_no_upgrade(runners, configure, start_daemon, home):
+    (stray := home / "node_modules/colours").mkdir(parents=True)
+    (stray / "package.json").write_text('{"name": "colours", "version": "7.0.0"}')
+    peer = {"peerDependenciesMeta": {"colours": {"optional": True}}}
+    runners.publish_library("markup", "3.0.0", peerDependencies={"colours": "*"}, **peer)
+    runners.publish("1.0.0", requires=["markup"])
+    configure(notes=runners.entry(*NPX))
+    daemon = start_daemon()
+    runners.publish("2.0.0", "other", requires=["markup"])
+    runners.run(*NPX)
+    assert daemon.wait_for("notes", version=2)["package"]["version"] == "2.0.0"
+
+
+def test_a_probe_of_a_half_finished_install_invents_no_change(
+    runners, configure, start_daemon, home
+):
+    runners.publish_library("markup", "3.0.0")
+    runners.publish("1.0.0", requires=["markup"])
+    configure(notes=runners.entry(*install_in_folder(runners, home)))
+    daemon = start_daemon()
+    shutil.rmtree(home / "servers/node_modules/markup")
+    daemon.rescan()
+    assert daemon.kinds() == ["server_added", "baseline"]
+
+
+def test_an_install_that_cannot_be_read_stops_no_scan(started, monkeypatch):
+    daemon, _ = started(UVX)
+
+    def refuse(install):
+        # Permissions do not bind root, as whom CI runs.
+        raise PermissionError
+
+    monkeypatch.setattr(monitor, "watched_paths", refuse)
+    daemon.pass_time(days=1, hours=3)
+    assert "unreadable" in daemon.wait_for("notes", overdue=True)["gaps"][0]["summary"]
+    assert daemon.rescan()["status"] == "ok"
 
 
 def install_globally(runners, home):

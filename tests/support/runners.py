@@ -18,6 +18,7 @@ NODE_SERVER = """#!/usr/bin/env node
 const release = RELEASE;
 const start = { version: release.version, args: process.argv.slice(2) };
 require("fs").appendFileSync(release.log, JSON.stringify(start) + "\\n");
+if (release.crash) process.exit(1);
 if (release.title) process.title = release.title;
 require("readline").createInterface({ input: process.stdin }).on("line", (line) => {
   const { id, method } = JSON.parse(line);
@@ -26,11 +27,15 @@ require("readline").createInterface({ input: process.stdin }).on("line", (line) 
   if (id !== undefined) console.log(JSON.stringify({ jsonrpc: "2.0", id, ...reply }));
 });
 """
-PYTHON_SERVER = """import json, sys
+PYTHON_SERVER = """import json, os, sys, time
 release = RELEASE
 def main():
     with open(release["log"], "a") as log:
         print(json.dumps({"version": release["version"], "args": sys.argv[1:]}), file=log)
+    if release.get("crash"):
+        sys.exit(1)
+    while release.get("waits_for") and not os.path.exists(release["waits_for"]):
+        time.sleep(0.02)
     for request in map(json.loads, sys.stdin):
         result = release["results"].get(request["method"])
         error = {"error": {"code": -32601, "message": "Method not found"}}
@@ -89,9 +94,16 @@ class Runners:
         scripts = {name: f"{module}:main"}
         self.registry.publish_wheel(name, version, files, requires=requires, scripts=scripts)
 
-    def publish_library(self, name, version, requires=(), days_old=30):
+    def publish_proxy(self):
+        """Publish `proxy`, which runs its arguments."""
+        files = {"proxy.py": "import subprocess, sys\ndef main(): subprocess.run(sys.argv[1:])"}
+        self.registry.publish_wheel("proxy", "1.0.0", files, scripts={"proxy": "proxy:main"})
+
+    def publish_library(self, name, version, requires=(), days_old=30, **fields):
         dependencies = dict.fromkeys(requires, "*")
-        self.registry.publish(name, version, {"lib.js": ""}, days_old, dependencies=dependencies)
+        self.registry.publish(
+            name, version, {"lib.js": ""}, days_old, dependencies=dependencies, **fields
+        )
         files = {f"{name.replace('-', '_')}.py": ""}
         self.registry.publish_wheel(name, version, files, days_old, requires=requires)
 

@@ -78,6 +78,7 @@ def _next_fix(release: Release, advisory: Advisory) -> str | None:
 def _excerpt(code: Code, component: Component, flaw: Flaw) -> str:
     chain = " > ".join(code.pulled_in_by(component))
     subject = f"{component.package}, pulled in by {chain}" if chain else str(component.package)
-    about = f"{flaw.summary.rstrip('.')} " if flaw.summary else ""
+    ids = ", ".join(flaw.ids)
+    about = f"{flaw.summary.rstrip('.')} ({ids})" if flaw.summary else ids
     fix = f"Fixed in {flaw.fixed_in}." if flaw.fixed_in else "No fixed version is known."
-    return f"{subject}: {about}({', '.join(flaw.ids)}). {fix}"
+    return f"{subject}: {about}. {fix}"

@@ -1,15 +1,20 @@
 """Describes how the code that a server runs differs from what it ran before."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 from tooldexd.analysis.releases import SEMANTIC_VERSION
-from tooldexd.model.package import Code, Ecosystem, Package, Release, release_change
+from tooldexd.model.package import (
+    SHORT_HASH_LENGTH,
+    Code,
+    Ecosystem,
+    Package,
+    Release,
+    release_change,
+)
 from tooldexd.model.text import plural, some_of
-
-# Enough of a hash to tell it from another.
-_SHORT_HASH_LENGTH = 20
 
 
 @dataclass(frozen=True, slots=True)
@@ -29,17 +34,23 @@ def is_same_code(old: Code, new: Code) -> bool:
     return same_server and same_releases and not _with_other_contents(before, after)
 
 
+def is_part_of(part: Code, whole: Code) -> bool:
+    """Say whether a code is only what is left of another. A damaged lock also loses commits."""
+    found, known = (
+        {(each.name, each.version.partition("+")[0]) for each in _packages(code)}
+        for code in (part, whole)
+    )
+    return found <= known and not _with_other_contents(_packages(whole), _packages(part))
+
+
 def code_change(old: Code, new: Code, seen_before: Iterable[Package] = ()) -> CodeChange:
     """Describe a change. `seen_before` has what the server ran on this runtime, oldest first."""
     latest = {each.release: each for each in seen_before if each.integrity}
     current = [each for each in _packages(old) if each.integrity and old.runtime == new.runtime]
     for each in current:
         latest.pop(each.release, None)
-    replaced = [
-        pair
-        for pair in _with_other_contents([*latest.values(), *current], _packages(new))
-        if _is_fixed(pair[1])
-    ]
+    fixed = [each.package for each in new.components if each.published and _is_fixed(each.package)]
+    replaced = _with_other_contents([*latest.values(), *current], fixed)
     moved = list(_dependency_changes(old, new))
     step = release_change(old.package, new.package)
     sentences = [f"{step}." if step else f"{new.package}:"]
@@ -53,7 +64,8 @@ def code_change(old: Code, new: Code, seen_before: Iterable[Package] = ()) -> Co
     if moved:
         sentences.append(f"{plural(len(moved), 'dependency', 'dependencies')} changed.")
     if not (step or replaced or moved):
-        sentences.append(f"installed again, for {new.runtime}.")
+        is_moved = old.runtime != new.runtime
+        sentences.append(f"installed again, for {new.runtime}." if is_moved else "built again.")
     hashes = (
         f"{now.name} {now.version}: contents {_short(was)} -> {_short(now)}"
         for was, now in replaced
@@ -69,19 +81,21 @@ def _with_other_contents(
     before: Iterable[Package], after: Iterable[Package]
 ) -> list[tuple[Package, Package]]:
     """Pair each package with an earlier one of its release, if no earlier hash is the same."""
-    known: dict[tuple[Release, str], list[Package]] = defaultdict(list)
+    known: dict[Release, list[Package]] = defaultdict(list)
     for each in before:
-        if each.integrity:
-            known[each.release, _algorithm(each)].append(each)
-    return [
-        (earlier[-1], each)
-        for each in after
-        if (earlier := known.get((each.release, _algorithm(each)))) and each not in earlier
-    ]
+        known[each.release].append(each)
+    pairs = ((each, [e for e in known[each.release] if _is_comparable(e, each)]) for each in after)
+    return [(earlier[-1], each) for each, earlier in pairs if earlier and each not in earlier]
 
 
-def _algorithm(package: Package) -> str:
-    return (package.integrity or "").replace(":", "-").partition("-")[0]
+def _is_comparable(one: Package, other: Package) -> bool:
+    """Say whether two hashes are of one kind, and not of the wheels for two platforms."""
+    if not (one.integrity and other.integrity):
+        return False
+    hashes = (one.integrity, other.integrity)
+    algorithms = {re.split("[-:]", each)[0] for each in hashes}
+    platforms = {each.partition("#")[2] for each in hashes} - {""}
+    return len(algorithms) == 1 and len(platforms) <= 1
 
 
 def _is_fixed(package: Package) -> bool:
@@ -91,7 +105,7 @@ def _is_fixed(package: Package) -> bool:
 
 
 def _short(package: Package) -> str:
-    return f"{(package.integrity or '')[:_SHORT_HASH_LENGTH]}…"
+    return f"{(package.integrity or '')[:SHORT_HASH_LENGTH]}…"
 
 
 def _dependency_changes(old: Code, new: Code) -> Iterator[str]:

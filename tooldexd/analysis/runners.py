@@ -4,12 +4,13 @@ import re
 import shlex
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from itertools import islice
 from pathlib import PureWindowsPath
 
 from tooldexd.model.package import Ecosystem
 from tooldexd.model.shells import SCRIPT_FLAG, SHELLS
 
-_NPM, _PYPI, _OCI = Ecosystem
+_NPM, _PYPI, _OCI = Ecosystem.NPM, Ecosystem.PYPI, Ecosystem.OCI
 # Each runner's ecosystem, and the words that must follow its name.
 _RUNNERS = {
     **dict.fromkeys(("npx", "bunx", "pnpx"), (_NPM, "")),
@@ -45,7 +46,7 @@ _RUN_TIME_OPTIONS = {
     | {"--prefix", "-w", "--workspace", "-C", "--dir", "--cwd"},
     _PYPI: {"--env-file", "--directory", "--with-editable", "--pypackages"},
 }
-_OFFLINE = {"--no-install", "--no", "--offline", "--pull=never"}
+_OFFLINE = {"--no-install", "--no", "--offline"}
 # A word of a script, inside its quotes if it has any, or the end of a command.
 _SCRIPT_WORD = re.compile(r"""(['"])([^'"\n]*)\1(?![^\s;&|)])|([^\s;&|()]+|[;&|\n])""")
 _ENDS_COMMAND = frozenset(";&|\n")
@@ -76,13 +77,16 @@ class RunnerCall:
     spec: Word
     # The program, where an option names the package.
     command: str | None
-    # Each as it was typed, and without its value.
+    # Each without its value.
     options: frozenset[str]
+    values: tuple[str, ...]
     has_arguments: bool
 
     @property
     def is_offline(self) -> bool:
-        return bool(self.options & _OFFLINE)
+        return bool(self.options & _OFFLINE) or (
+            "--pull" in self.options and "never" in self.values
+        )
 
     @property
     def only_starts_a_program(self) -> bool:
@@ -93,15 +97,17 @@ class RunnerCall:
 
 
 def runner_calls(argv: Sequence[str]) -> list[RunnerCall]:
-    """Return the calls in a command line, also those in a shell's script or after `--`."""
-    words = list(_words(argv))[:MAX_WORDS]
-    anywhere = bool(words) and _program(words[0].text) in {*SHELLS, "env"}
-    starts = (
-        at
-        for at, word in enumerate(words)
-        if anywhere or not at or word.in_script or words[at - 1].text == "--"
-    )
-    return list(filter(None, (_call(words, at) for at in starts)))
+    """Return the calls in a command line, also behind wrappers and in scripts, innermost last."""
+    words = list(islice(_words(argv), MAX_WORDS))
+    calls: list[RunnerCall] = []
+    at = 0
+    # What follows an image runs inside the container.
+    while at < len(words) and not (calls and calls[-1].ecosystem is _OCI):
+        if call := _call(words, at):
+            calls.append(call)
+            at += sum(_ends_by(word, call.last) for word in words[at + 1 :])
+        at += 1
+    return calls
 
 
 def with_program(argv: Sequence[str], call: RunnerCall, program: str) -> list[str]:
@@ -114,24 +120,24 @@ def with_program(argv: Sequence[str], call: RunnerCall, program: str) -> list[st
     return [*argv[: first.argument], script, *argv[last.argument + 1 :]]
 
 
-def with_spec(argv: Sequence[str], call: RunnerCall, spec: str) -> str:
-    """Return the argument that holds a call's package, with another spec in its place."""
-    argument = argv[call.spec.argument]
-    return argument[: call.spec.start] + spec + argument[call.spec.end :]
-
-
 def _words(argv: Sequence[str]) -> Iterator[Word]:
     for at, argument in enumerate(argv):
         follows_flag = at and (SCRIPT_FLAG.fullmatch(argv[at - 1]) or argv[at - 1] == "-S")
-        has_shell = follows_flag and any(_program(w) in {*SHELLS, "env"} for w in argv[:at][-4:])
-        # Some clients take a whole line in `command`.
-        is_line = not at and _program(argument.partition(" ")[0]) in {*_RUNNERS, *SHELLS, "env"}
+        has_shell = follows_flag and any(
+            _program(w) in {*SHELLS, "env"} for w in argv[max(at - 4, 0) : at]
+        )
+        # Some clients take a whole line in `command`, and some proxies in an argument.
+        is_line = _program(argument.partition(" ")[0]) in {*_RUNNERS, *SHELLS, "env"}
         if " " not in argument or not (has_shell or is_line):
             yield Word(argument, at, 0, len(argument))
             continue
         for found in _SCRIPT_WORD.finditer(argument):
             group = 2 if found[1] else 3
             yield Word(found[group], at, *found.span(group), True, quotes=int(group == 2))
+
+
+def _ends_by(word: Word, last: Word) -> bool:
+    return (word.argument, word.end) <= (last.argument, last.end)
 
 
 def _program(command: str) -> str:
@@ -143,6 +149,7 @@ def _call(words: Sequence[Word], at: int) -> RunnerCall | None:
         return None
     ecosystem, subcommands = known[0], known[1].split("|")
     options: set[str] = set()
+    values: list[str] = []
     spec: Word | None = None
     typed = ""
     rest = iter(words[at + 1 :])
@@ -159,7 +166,15 @@ def _call(words: Sequence[Word], at: int) -> RunnerCall | None:
             more = following is not None and following.text not in _ENDS_COMMAND
             spec = spec or word
             return RunnerCall(
-                runner, ecosystem, words[at], last, spec, command, frozenset(options), more
+                runner,
+                ecosystem,
+                words[at],
+                last,
+                spec,
+                command,
+                frozenset(options),
+                (*values,),
+                more,
             )
         if not word.text.startswith("-"):
             typed = f"{typed} {word.text}".lstrip()
@@ -170,10 +185,14 @@ def _call(words: Sequence[Word], at: int) -> RunnerCall | None:
             named = inline if equals else next(rest, None)
             spec = spec or named
         else:
-            options |= {option, word.text}
-            if _OPTIONS_WITH_VALUE[ecosystem].fullmatch(word.text):
-                next(rest, None)
+            options.add(option)
+            takes_next = _OPTIONS_WITH_VALUE[ecosystem].fullmatch(word.text)
+            values += (
+                [each.text for each in islice(rest, 1)] if takes_next else [value] * len(equals)
+            )
     # As in `npx -p notes -c 'notes --stdio'`, which names no program of its own.
     if spec and typed in subcommands:
-        return RunnerCall(runner, ecosystem, words[at], spec, spec, None, frozenset(options), False)
+        return RunnerCall(
+            runner, ecosystem, words[at], spec, spec, None, frozenset(options), (*values,), False
+        )
     return None

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from tooldexd.analysis.runners import RunnerCall, runner_calls
 from tooldexd.model.package import Ecosystem, normalized_name
 
-_NPM, _PYPI, _OCI = Ecosystem
+_NPM, _PYPI, _OCI = Ecosystem.NPM, Ecosystem.PYPI, Ecosystem.OCI
 _COMMIT = r"[@#][0-9a-f]{7,40}(#.*)?$"
 _PINNED = {
     _NPM: re.compile(rf".@=?v?\d+\.\d+\.\d+([-+][\w.+-]+)?$|{_COMMIT}|#v?\d[\w.]*$|\.tgz$"),

@@ -165,6 +165,7 @@ class ServerViewJson(TypedDict):
     overdue: bool
     status_recorded: bool
     package: PackageJson | None
+    malware: bool
     unattended_start: str | None
 
 
@@ -234,12 +235,15 @@ class PackageUseJson(PackageJson):
     first_seen: str
     until: str | None
     advisories: list[str]
+    audited: bool
     malware: bool
+    malware_in_dependencies: bool
 
 
 class PackagePageJson(Paginated):
     packages: list[PackageUseJson]
     earlier: int
+    similar: list[str]
     gaps: list[GapJson]
 
 
@@ -266,11 +270,12 @@ class PinPlanJson(TypedDict):
     version: str
     old_spec: str
     new_spec: str
-    command_line: list[str]
+    new_words: list[str]
+    command_digest: str
     argument: int
-    new_argument: str
+    offset: int
     edits: list[PinEditJson]
-    dependency_flag: str | None
+    dependency_note: str | None
     warnings: list[str]
 
 

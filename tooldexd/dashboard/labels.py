@@ -7,7 +7,7 @@ from tooldexd.access.views import Access, Destructive
 from tooldexd.clients.registry import CLIENTS
 from tooldexd.model.change import Level, Severity
 from tooldexd.model.gap import GapKind
-from tooldexd.model.hints import FIX_SKIPPED_FILE, UNATTENDED_STARTS
+from tooldexd.model.hints import FIX_SKIPPED_FILE, MALWARE_NOTE, UNATTENDED_STARTS
 from tooldexd.model.status import Cause, EventKind, FileStatus, ProbeStatus
 from tooldexd.model.summary import MaskedLaunch
 from tooldexd.reports.server_filter import StatusFilter, shown_status
@@ -128,6 +128,7 @@ FILES = {
 }
 SKIPPED_FILE = Label("Skipped", "red")
 SKIPPED_FILE_STEP = FIX_SKIPPED_FILE
+MALWARE = MALWARE_NOTE
 UNATTENDED = UNATTENDED_STARTS
 ACCESS = {
     Access.ALLOWED: Label("Allowed", "green"),
@@ -158,6 +159,8 @@ def client(name: str) -> str:
 
 def server_status(server: ServerView) -> Label:
     """Label a server by its status, but as working only while its listing is current."""
+    if server.malware and server.probe_status is not ProbeStatus.DISABLED:
+        return EVENTS[EventKind.MALWARE_FOUND]
     return STATUS_FILTERS[shown_status(server)]
 
 

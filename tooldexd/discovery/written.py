@@ -1,30 +1,38 @@
 """Finds where in a file's data an entry's command line is written."""
 
+import hashlib
+import json
 from collections.abc import Collection, Iterator, Sequence
 from typing import Any
 
 from tooldexd.files.editing import ValuePath, values_in
 
+# The words of a command line, each with its place.
+_Line = list[tuple[ValuePath, str]]
 
-def places_of_argument(
-    data: Any, names: Collection[str], argv: Sequence[str], argument: int
-) -> Iterator[ValuePath]:
-    """Yield the place of one argument, in each entry of these names that has this command line."""
+
+def command_digest(argv: Sequence[str]) -> str:
+    return hashlib.sha256(json.dumps(list(argv)).encode()).hexdigest()
+
+
+def written_lines(data: Any, names: Collection[str], digest: str) -> Iterator[_Line]:
+    """Yield the command line of each entry of these names, if it has this digest."""
     tables = {path: value for path, value in values_in(data) if isinstance(value, dict)}
     for path, table in tables.items():
         # An entry is named by its key or a field, and some clients nest its launch one deeper.
         owners = (tables.get(path[:-1], {}), table)
         own = [*path[-2:], *(each.get(key) for each in owners for key in ("name", "id"))]
         if any(name in own for name in names):
-            yield from ((*path, *place) for place in _in_table(table, argv, argument))
+            lines = _possible_lines(path, table)
+            yield from (line for line in lines if command_digest([w for _, w in line]) == digest)
 
 
-def _in_table(table: dict[str, Any], argv: Sequence[str], argument: int) -> Iterator[ValuePath]:
-    commands = [key for key, value in table.items() if value == argv[0]]
-    lists = {key: [*map(str, value)] for key, value in table.items() if isinstance(value, list)}
-    has_arguments = [key for key, words in lists.items() if words == list(argv[1:])]
-    yield from ((key, argument) for key, words in lists.items() if words == list(argv))
-    if commands and argument:
-        yield from ((key, argument - 1) for key in has_arguments)
-    elif has_arguments or not argv[1:]:
-        yield from ((key,) for key in commands)
+def _possible_lines(path: ValuePath, table: dict[str, Any]) -> Iterator[_Line]:
+    """Yield each text and each list, alone and together, since clients differ in their keys."""
+    texts: list[_Line] = [[((*path, k), v)] for k, v in table.items() if isinstance(v, str)]
+    lists: list[_Line] = [
+        [((*path, key, at), str(word)) for at, word in enumerate(words)]
+        for key, words in table.items()
+        if isinstance(words, list)
+    ]
+    yield from (*texts, *lists, *(text + words for text in texts for words in lists))

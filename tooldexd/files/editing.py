@@ -1,10 +1,11 @@
 """Edits a client's file in place, or refuses. Only `tooldexctl` does, and only when asked."""
 
+import hashlib
 import os
 import re
 import secrets
 import stat
-from collections.abc import Callable, Collection, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -35,11 +36,12 @@ class FileEdit:
 
 
 def plan_replacement(
-    path: Path, old: str, new: str, choose: Callable[[Any], Mapping[ValuePath, str]]
+    path: Path, old: str, new: Sequence[str], choose: Callable[[Any], Mapping[ValuePath, list[str]]]
 ) -> FileEdit:
     """Plan to replace a piece of text in some of a file's values, and to change no other byte.
 
-    `choose` gets the file's data, and returns the new value for each place that is to change.
+    `choose` gets the file's data, and returns what each place that is to change must then hold.
+    Several `new` pieces split an item of a list into as many.
     """
     real, form = Path(os.path.realpath(path)), Format.of(path)
     before = _read_editable(real)
@@ -49,12 +51,19 @@ def plan_replacement(
     spans = _spans_in(before, form, old, new, wanted)
     after = before
     for start, end in reversed(spans):
-        after = after[:start] + new.encode() + after[end:]
+        text = _item_separator(before, start, end).join(piece.encode() for piece in new)
+        after = after[:start] + text + after[end:]
     # By `repr`, since equality takes 1 for true and overlooks the order of keys.
-    if repr(_parsed(after, form)) != repr(_with_values(data, (), wanted)):
+    if repr([_parsed(after, form)]) != repr(_with_values(data, (), wanted)):
         raise EditRefused("the value is escaped, or another place in the file shares it")
     lines = (len(before[:end].splitlines()) for _, end in spans)
     return FileEdit(real, before, after, tuple(lines))
+
+
+def spliced(before: str, pieces: Sequence[str], after: str) -> list[str]:
+    """Return the items that a value is split into when these pieces are put in its middle."""
+    items = [before + pieces[0], *pieces[1:]]
+    return [*items[:-1], items[-1] + after]
 
 
 def apply(edit: FileEdit, backups: Path) -> Path:
@@ -104,8 +113,20 @@ def _parsed(content: bytes, form: Format) -> Any:
         raise EditRefused(f"it cannot be read as {form}: {error}") from None
 
 
+def _item_separator(content: bytes, start: int, end: int) -> bytes:
+    """Return what ends the list's item at this place and starts another, in the same style."""
+    quote = content[end : end + 1] if content[end : end + 1] in (b'"', b"'") else b""
+    # YAML can have each item on a line of its own, after a dash.
+    dash = re.search(rb"\r?\n *- +(?=[^\s,\[]*\Z)", content[max(start - 500, 0) : start])
+    return quote + (dash[0] if dash else b", ") + quote
+
+
 def _spans_in(
-    content: bytes, form: Format, old: str, new: str, wanted: Mapping[ValuePath, str]
+    content: bytes,
+    form: Format,
+    old: str,
+    new: Sequence[str],
+    wanted: Mapping[ValuePath, list[str]],
 ) -> list[tuple[int, int]]:
     """Find where in a file the text of the wanted values is.
 
@@ -126,28 +147,28 @@ def _spans_in(
     for path, value in values_in(data):
         place = tuple(marks.sub("", key) if isinstance(key, str) else key for key in path)
         if isinstance(value, str) and place in wanted:
-            chosen |= {
-                int(found[1])
-                for found in marks.finditer(value)
-                if marks.sub("", value[: found.start() - len(old)] + new + value[found.end() :])
-                == wanted[place]
-            }
+            for found in marks.finditer(value):
+                head, tail = value[: found.start() - len(old)], value[found.end() :]
+                if spliced(marks.sub("", head), new, marks.sub("", tail)) == wanted[place]:
+                    chosen.add(int(found[1]))
     if not chosen:
         raise EditRefused("the value is escaped, or the file is not in UTF-8")
     return [spans[number] for number in sorted(chosen)]
 
 
-def _with_values(data: Any, path: ValuePath, values: Mapping[ValuePath, str]) -> Any:
+def _with_values(data: Any, path: ValuePath, values: Mapping[ValuePath, list[str]]) -> list[Any]:
+    """Return what takes a value's place once the values at these paths have been replaced."""
     if isinstance(data, dict):
-        return {key: _with_values(child, (*path, key), values) for key, child in data.items()}
+        return [{key: _with_values(child, (*path, key), values)[0] for key, child in data.items()}]
     if isinstance(data, list):
-        return [_with_values(child, (*path, at), values) for at, child in enumerate(data)]
-    return values.get(path, data)
+        items = (_with_values(child, (*path, at), values) for at, child in enumerate(data))
+        return [[item for each in items for item in each]]
+    return values.get(path, [data])
 
 
 def _back_up(edit: FileEdit, folder: Path) -> Path:
     folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-    stem = "-".join(edit.path.parts[-2:]).lstrip("./-")
+    stem = f"{hashlib.sha256(os.fsencode(edit.path)).hexdigest()[:8]}-{edit.path.name}"
     backup = folder / f"{stem}.{utc_now():%Y%m%dT%H%M%S%fZ}"
     with replacing(backup) as draft:
         draft.write_bytes(edit.before)

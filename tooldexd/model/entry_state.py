@@ -6,7 +6,7 @@ from typing import Literal
 
 from tooldexd.model.hints import ENTRY_ID
 from tooldexd.model.login import LoginCheck, OAuthSummary
-from tooldexd.model.package import InstallProblem, PackageState
+from tooldexd.model.package import InstallProblem
 from tooldexd.model.state import ClientView, Health, LaunchPolicy
 from tooldexd.model.status import Mode, ProbeStatus
 from tooldexd.model.surface import Tool
@@ -45,6 +45,8 @@ class EntryState:
     package_changed: bool = False
     install_problem: InstallProblem | None = None
     has_malware: bool = False
+    # Its package is not all that it runs.
+    runs_other_code: bool = False
     # None unless its command can fetch a package.
     unattended_start: UnattendedStart | None = None
     failing_since: datetime | None = None
@@ -83,6 +85,7 @@ def entry_state(
         warnings=policy.warnings,
         missing_variables=policy.missing_variables,
         files=policy.files,
+        has_malware=policy.runs_malware(health),
     )
     if not (health and health.succeeded_at):
         state = _with_named_tools(state, policy, view)
@@ -93,7 +96,14 @@ def entry_state(
             state, status=barred.status, error=barred.message, hint=barred.hint, barred=True
         )
     if health and health.launch == policy.launch:
-        return _with_package(_with_probe(state, policy, health), policy, health.package)
+        return _with_package(_with_probe(state, policy, health), policy, health)
+    if state.has_malware:
+        return replace(
+            state,
+            error="It is not started, since what it names was last found to hold malware.",
+            hint=f"Pin a clean release: `tooldexctl pin {ENTRY_ID} --to RELEASE`. If you are sure "
+            f"that the malware is gone, run `tooldexctl rescan {ENTRY_ID}`.",
+        )
     unasked = policy.mode in (Mode.SCHEDULED, Mode.ON_CHANGE)
     if unasked or (policy.probe_when_new and health is None):
         return replace(state, status=ProbeStatus.PENDING)
@@ -131,20 +141,18 @@ def _with_probe(state: EntryState, policy: LaunchPolicy, health: Health) -> Entr
     )
 
 
-def _with_package(
-    state: EntryState, policy: LaunchPolicy, package: PackageState | None
-) -> EntryState:
+def _with_package(state: EntryState, policy: LaunchPolicy, health: Health) -> EntryState:
+    package = health.package
     install = package.install if package else None
+    can_fetch = policy.uses_runner or (install and (install.cached or install.program))
     start: UnattendedStart | None = None
-    if policy.mode in (Mode.SCHEDULED, Mode.ON_CHANGE) and (
-        policy.uses_runner or (install and (install.cached or install.program))
-    ):
-        start = "installed" if install and install.program else "as_written"
-        start = "follow_latest" if policy.follow_latest else start
+    if can_fetch and policy.mode in (Mode.SCHEDULED, Mode.ON_CHANGE) and not state.has_malware:
+        start = "follow_latest" if policy.follow_latest else "as_written"
+        start = "installed" if policy.installed_program(health) else start
     return replace(
         state,
         package_changed=bool(package and package.unlisted),
         install_problem=package.problem if package else None,
-        has_malware=bool(package and package.malware),
+        runs_other_code=bool(install and install.is_partial),
         unattended_start=start,
     )

@@ -41,3 +41,7 @@ UNATTENDED_STARTS = {
     "as_written": "A probe runs the command as written, and so may fetch and run a new release. "
     "Its install is not known, or cannot be started directly.",
 }
+MALWARE_NOTE = (
+    "Its code holds known malware. tooldexd starts it only for a rescan that names it, but a "
+    "client that loads it runs it. `tooldexctl status` says what to do."
+)

@@ -6,7 +6,8 @@ from dataclasses import dataclass
 from enum import StrEnum
 from typing import NamedTuple
 
-_SHORT_DIGEST_LENGTH = len("sha256:") + 12
+# Enough of a hash to tell it from another: its algorithm, and twelve digits.
+SHORT_HASH_LENGTH = 19
 
 
 class Ecosystem(StrEnum):
@@ -41,7 +42,7 @@ class Package:
     def shown_version(self) -> str:
         """Return the version. An image's has the start of its digest, since a tag can move."""
         if self.ecosystem == Ecosystem.OCI and self.integrity:
-            return f"{self.version}@{self.integrity[:_SHORT_DIGEST_LENGTH]}".lstrip("@")
+            return f"{self.version}@{self.integrity[:SHORT_HASH_LENGTH]}".lstrip("@")
         return self.version
 
     def __str__(self) -> str:
@@ -116,6 +117,10 @@ class Install:
     siblings: str | None = None
     since: float = 0.0
     extras: tuple[str, ...] = ()
+    # uv's names for the indexes from which its cache has this release.
+    indexes: tuple[str, ...] = ()
+    # The server also ran code that is not in this install, as one behind a proxy or a loader does.
+    is_partial: bool = False
 
 
 class InstallProblem(StrEnum):
@@ -139,3 +144,5 @@ class PackageState:
     unlisted: bool = False
     unprobed: bool = False
     malware: bool = False
+    # The entry's `LaunchPolicy.source` when this was stored.
+    source: str = ""

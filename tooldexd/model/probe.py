@@ -78,7 +78,7 @@ class ProbeResult:
     # Set when, and only when, the status is `found`.
     surface: Surface | None = None
     unmasked: Unmasked | None = None
-    # Those of a stdio server as it answered, parents first.
+    # Those of a stdio server, parents first.
     processes: tuple[Process, ...] = field(default=(), compare=False)
     protocol_version: str | None = None
     server_info: dict[str, Any] | None = None

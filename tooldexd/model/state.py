@@ -76,6 +76,19 @@ class LaunchPolicy:
     # Its command calls a package runner, and unattended probes are to call that too.
     uses_runner: bool = False
     follow_latest: bool = False
+    # A keyed digest of the runner's spec, or else of the command. A new secret leaves it as it is.
+    source: str = ""
+    # When the entry was last read, that had led some entry to known malware.
+    names_malware: bool = False
+
+    def runs_malware(self, health: "Health | None") -> bool:
+        state = self.package_state(health)
+        return state.malware if state else self.names_malware
+
+    def installed_program(self, health: "Health | None") -> str | None:
+        """Return the program that an unattended probe starts in its runner's place, if any."""
+        state = self.package_state(health)
+        return state.install.program if state and state.install and not self.follow_latest else None
 
     def package_state(self, health: "Health | None") -> PackageState | None:
         """Return what is known of the package, unless the entry has been edited since."""

@@ -7,7 +7,7 @@ install, `uvx pkg` an installed tool, and pipx hands over to uv where it finds i
 import os
 import re
 import shutil
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -19,6 +19,8 @@ from tooldexd.packages import node, python
 
 _NODE = re.compile(r"node(js)?|bun|deno")
 _PYTHON = re.compile(r"(python|pypy)[0-9.]*t?", re.IGNORECASE)
+_INTERPRETER = re.compile(f"{_NODE.pattern}|{_PYTHON.pattern}", re.IGNORECASE)
+_SCRIPT_SUFFIXES = (".py", ".js", ".mjs", ".cjs", ".ts", ".mts")
 _OPTIONS_WITH_VALUE = {"-r", "--require", "--import", "--loader", "--env-file", "-X", "-W"}
 _CODE_OPTIONS = {"-c", "-e", "--eval", "-p", "--print"}
 # These start servers, and are none.
@@ -31,24 +33,38 @@ _RUNNER_CACHE = re.compile(
 )
 
 
-def find_install(processes: Sequence[Process], started_at: float) -> Install | None:
-    """Return the install that a launch ran. The first process stands for the launch as written."""
+def find_install(
+    processes: Sequence[Process], started_at: float, *, answered: bool
+) -> Install | None:
+    """Return the install that a launch ran. The first process stands for the launch as written.
+
+    Unless the server `answered`, the others include an installer's, so only a named package counts.
+    """
     calls = runner_calls(processes[0].argv)
-    call = calls[-1] if calls else None
-    spec = registry_spec(call) if call else None
-    try:
-        found = next(_candidates(processes, call, spec), None)
-        if found is None:
-            return None
-        install, script = found
-        install = _in_cache(install, spec, started_at)
-        is_replaceable = call and not calls[1:] and call.only_starts_a_program
-        program = _program(install, script, call, spec) if call and is_replaceable else None
-    except (OSError, ValueError, RuntimeError):
-        return None
-    # A runner can bring its own Node, which its program alone would lack.
-    lacks_node = install.ecosystem is Ecosystem.NPM and not _which("node", processes[0])
-    return replace(install, program=None if lacks_node else program)
+    for call in [*reversed(calls), None]:
+        spec = registry_spec(call) if call else None
+        if not (found := (spec or answered) and next(_candidates(processes, call, spec), None)):
+            continue
+        install, script = _in_cache(found[0], spec, started_at), found[1]
+        # A runner can bring its own Node, which its program alone would lack.
+        lacks_node = install.ecosystem is Ecosystem.NPM and not _which("node", processes[0])
+        if call and not calls[1:] and call.only_starts_a_program and not lacks_node:
+            return replace(install, program=_program(install, script, call, spec))
+        return install
+    return None
+
+
+def runs_other_code(processes: Sequence[Process], names: Collection[str]) -> bool:
+    """Say whether a process runs a script or a package that is not among those named."""
+    for process in processes:
+        if found := _install_of(process):
+            if found[0].name not in {*names, *_LAUNCHERS}:
+                return True
+        elif process.argv and _INTERPRETER.fullmatch(Path(process.argv[0]).name):
+            option, operand = _operand(process.argv[1:])
+            if not option and operand.endswith(_SCRIPT_SUFFIXES):
+                return True
+    return False
 
 
 def _candidates(

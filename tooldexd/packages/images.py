@@ -19,9 +19,9 @@ _DIGEST = re.compile(r"sha256:[0-9a-f]{64}")
 async def read_image(argv: Sequence[str], cwd: str, env: Mapping[str, str]) -> Code | None:
     """Return the image with its digest, or None if it is no plain `run` or the engine is silent."""
     container, calls = find_container(argv), runner_calls(argv)
-    if not (container and calls and (spec := registry_spec(calls[0]))):
+    if not (container and calls and (spec := registry_spec(calls[-1]))):
         return None
-    image = calls[0].spec.text
+    image = calls[-1].spec.text
     inspect = [*container.engine, "image", "inspect", image]
     done = await run_captured(inspect, cwd=cwd, env=env, timeout=INSPECT_TIMEOUT)
     try:

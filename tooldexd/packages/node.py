@@ -67,7 +67,7 @@ def read(install: Install) -> Reading | None:
     if not _name(_manifest(folder, documents)):
         return None
     root, found = root_of(folder), ComponentList()
-    lock = read_lock(root, documents)
+    lock, real_root = read_lock(root, documents), root.resolve()
     # A global install has no lock, or an old one that names other packages.
     is_global = root.name == "lib" and not (root / "package.json").exists()
     needs_lock = install.cached or (lock is not None and not is_global)
@@ -85,7 +85,9 @@ def read(install: Install) -> Reading | None:
             continue
         version, is_installed = _version(manifest), NODE_MODULES in reached.folder.parts
         locked = (lock.get((name, version)) or lock.get((name, ""))) if lock else None
-        if needs_lock and is_installed and not (locked or reached.is_bundled):
+        # Node also finds what someone has left in a folder further up.
+        is_own = is_installed and reached.folder.is_relative_to(real_root)
+        if needs_lock and is_own and not (locked or reached.is_bundled):
             found.is_complete = False
         locked = (locked or Locked()) if is_installed else Locked(published=False)
         package = Package(

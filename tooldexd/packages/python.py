@@ -21,8 +21,9 @@ MAX_RECORD_BYTES = 32 * 2**20
 # What `uv tool install` and `pipx install` leave in an environment that is one tool's alone.
 _TOOL_RECEIPTS = ("uv-receipt.toml", "pipx_metadata.json")
 _EXTRA = re.compile(r'extra == "([^"]+)"')
-# The platform of a wheel that was compiled here, which never gives the same bytes twice.
-_BUILT_HERE = re.compile(r"^Tag: .*-linux_", re.MULTILINE)
+_PLATFORM_TAG = re.compile(r"^Tag: ([\w.-]{1,200})(?<!-any)\s*$", re.MULTILINE)
+# A wheel for these may have been compiled here, which never gives the same bytes twice.
+_MAY_BE_BUILT_HERE = re.compile(r"-(linux|macosx)_")
 
 
 def site_folders(prefix: Path) -> list[Path]:
@@ -114,12 +115,17 @@ def _package(name: str, info: Path) -> tuple[Package | None, bool]:
         return None, False
     origin = Documents().read(info / "direct_url.json", Format.JSON).data
     version = with_commit(version, dig(origin, "vcs_info", "commit_id"))
-    is_built = dig(origin, "dir_info") is not None or _BUILT_HERE.search(_text(info / "WHEEL"))
+    is_built = dig(origin, "dir_info") is not None
     return Package(Ecosystem.PYPI, name, version, None if is_built else _digest(info)), not origin
 
 
 def _digest(info: Path) -> str | None:
-    """Hash the rows of `RECORD` that came with the wheel, which are the same for pip and uv."""
+    """Hash the rows of `RECORD` that came with the wheel, which are the same for pip and uv.
+
+    One release has a wheel for each platform, so the hash of such a wheel ends with its tag.
+    """
+    tag = min(_PLATFORM_TAG.findall(_text(info / "WHEEL")), default="")
+    unstable = (".pyc", ".so", ".dylib") if _MAY_BE_BUILT_HERE.search(tag) else (".pyc",)
     try:
         rows = list(csv.reader(_text(info / "RECORD").splitlines()))
     except csv.Error:
@@ -130,9 +136,10 @@ def _digest(info: Path) -> str | None:
     own = sorted(
         f"{path},{digest}"
         for path, digest, _ in rows
-        if not (path.startswith("../") or ".dist-info/" in path or path.endswith(".pyc"))
+        if not (path.startswith("../") or ".dist-info/" in path or path.endswith(unstable))
     )
-    return "record-" + hashlib.sha256("\n".join(own).encode()).hexdigest()
+    digest = hashlib.sha256("\n".join(own).encode()).hexdigest()
+    return f"record-{digest}#{tag}".rstrip("#")
 
 
 def _requirements(info: Path) -> Iterator[Requirement]:

@@ -4,25 +4,32 @@ uv and pnpm put each new install in a folder that all their tools share, under a
 """
 
 import os
-from collections.abc import Iterator, Mapping
+import re
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 from packaging.specifiers import InvalidSpecifier, SpecifierSet
 
 from tooldexd.analysis.releases import SEMANTIC_VERSION, is_later, version_key
-from tooldexd.analysis.runners import RunnerCall
+from tooldexd.analysis.runners import RunnerCall, runner_calls
 from tooldexd.analysis.specs import Spec, registry_spec
-from tooldexd.model.package import Code, Ecosystem, Install
+from tooldexd.model.entry import Launch
+from tooldexd.model.package import Code, Ecosystem, Install, Package
 from tooldexd.packages.installs import read_install, sibling_stores
 from tooldexd.packages.node import NODE_MODULES, root_of
 
-# With one of these, an entry takes less than the newest that its spec allows.
-_LIMITING_OPTIONS = frozenset(
-    {"--exclude-newer", "--exclude-newer-package", "--resolution", "--cooldown", "--offline"}
-    | {"-c", "--constraint", "--constraints", "--override", "--overrides"}
+# With any other option, an entry may take less than the newest that its spec allows.
+_NEUTRAL_OPTIONS = frozenset(
+    {"--", "-y", "--yes", "-q", "--quiet", "-s", "--silent", "-v", "--verbose", "--no-progress"}
+    | {"-p", "--python", "-w", "--with", "--refresh", "--isolated", "--backend", "--native-tls"}
+    | {"--system-certs", "--env-file", "--directory", "--index", "--default-index", "--index-url"}
 )
-_LIMITING_VARIABLES = ("UV_EXCLUDE_NEWER", "UV_CONSTRAINT", "UV_OVERRIDE", "UV_RESOLUTION")
+_LIMIT = re.compile(
+    r"(UV_(EXCLUDE_NEWER|CONSTRAINT|OVERRIDE|RESOLUTION|CONFIG_FILE)|COOLDOWN|RELEASE_AGE)\b", re.I
+)
+# As in `--with mcp==1.2`.
+_VERSION_LIMIT = re.compile(r"[<=~]=|<|@\d")
 
 
 @dataclass(frozen=True, slots=True)
@@ -33,24 +40,45 @@ class Successor:
     is_certain: bool
 
 
-def find_successor(
-    install: Install, known: Code, call: RunnerCall | None, env: Mapping[str, str]
-) -> Successor | None:
-    """Return the newest later install of the same package that the entry's call could have made."""
+def find_successor(install: Install, known: Code, launch: Launch) -> Successor | None:
+    """Return the newest later install of the same package that the launch could have made."""
+    argv = [launch.command or "", *launch.args]
+    call = next(reversed(runner_calls(argv)), None)
     spec = registry_spec(call) if call else None
-    is_limited = bool(call and call.options & _LIMITING_OPTIONS) or any(
-        name in env for name in _LIMITING_VARIABLES
-    )
     names_python = bool(call and call.options & {"-p", "--python"})
     for later in sorted(_later_installs(install), key=lambda each: -each.since):
         reading = read_install(later)
         if not (reading and reading.is_complete and _asked_for(reading.code) == _asked_for(known)):
             continue
-        if names_python and reading.code.runtime != known.runtime:
+        code = reading.code
+        if (names_python and code.runtime != known.runtime) or (
+            fits := _fits(spec, code, known)
+        ) is False:
             continue
-        if (fits := _fits(spec, reading.code, known)) is not False:
-            return Successor(later, reading.code, is_certain=bool(fits) and not is_limited)
+        indexes = indexes_of(later, code.package)
+        # The same name at another index can be a stranger's package.
+        is_elsewhere = install.indexes and not set(indexes) & set(install.indexes)
+        is_certain = fits and call and not (is_elsewhere or _holds_back(call, [*argv, *launch.env]))
+        return Successor(later, code, bool(is_certain))
     return None
+
+
+def indexes_of(install: Install, package: Package) -> tuple[str, ...]:
+    """Return the indexes from which uv's cache has a release, by the names of their folders."""
+    if not (install.siblings and install.ecosystem is Ecosystem.PYPI):
+        return ()
+    cache, name, version = Path(install.siblings).parent, package.name, package.version
+    patterns = (
+        f"{kind}-v*/{index}/{name}/{release}"
+        for kind, release in (("wheels", f"{version}-*"), ("sdists", version))
+        for index in ("pypi", "index/*")
+    )
+    return tuple(sorted({path.parents[1].name for each in patterns for path in cache.glob(each)}))
+
+
+def _holds_back(call: RunnerCall, words: Iterable[str]) -> bool:
+    has_limit = any(map(_LIMIT.search, words)) or any(map(_VERSION_LIMIT.search, call.values))
+    return has_limit or not call.options <= _NEUTRAL_OPTIONS
 
 
 def _later_installs(install: Install) -> Iterator[Install]:

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field, replace
 import anyio
 
 from tooldexd.folders import SETTINGS_FILE
-from tooldexd.model.probe import Era, ProbeOptions, ProbeResult
+from tooldexd.model.probe import Era, ProbeOptions, ProbeResult, Process
 from tooldexd.model.status import ProbeStatus, Transport
 from tooldexd.probe.failure import Failure, first_cause
 from tooldexd.probe.limits import ListingBudget
@@ -21,6 +21,8 @@ class ProbeNotes:
     secrets: set[str] = field(default_factory=set)
     warnings: list[str] = field(default_factory=list)
     signed_in: bool = False
+    # Those of a stdio server as it answered. If it never did, all that were seen meanwhile.
+    processes: dict[Process, None] = field(default_factory=dict)
     # When the listing was complete or had failed. Shutting down is not part of the duration.
     ended_at: float | None = None
 

@@ -44,6 +44,7 @@ class Prober:
             result,
             duration_ms=round(((notes.ended_at or time.monotonic()) - started) * 1000),
             signed_in=notes.signed_in,
+            processes=tuple(notes.processes),
             warnings=(*notes.warnings, *result.warnings),
         )
         return scrubbed(result, launch, notes.secrets, environ)

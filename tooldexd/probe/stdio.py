@@ -1,5 +1,6 @@
 """Probes a server that runs as a child process."""
 
+import asyncio
 import os
 from collections.abc import Mapping
 from contextlib import closing
@@ -8,6 +9,7 @@ from pathlib import Path
 
 from tooldexd.analysis.runners import runner_calls, with_program
 from tooldexd.model.entry import Launch
+from tooldexd.model.package import Ecosystem
 from tooldexd.model.probe import Era, ProbeOptions, ProbeResult
 from tooldexd.model.status import ProbeStatus, Transport
 from tooldexd.probe import start_errors
@@ -25,6 +27,9 @@ MAX_STDERR_BYTES = 65_536
 EXIT_TIMEOUT = 1.0
 # A second start after a timeout has nothing left to download.
 RESTART_TIMEOUT = 10.0
+# Less than an interpreter takes to start and load a server.
+SAMPLE_SECONDS = 0.02
+MAX_SAMPLES = 500
 
 
 class StdioProbe:
@@ -61,7 +66,8 @@ class StdioProbe:
 
     def _replace_runner(self, program: str) -> None:
         """Start a program in its runner's place, with its folder first on the PATH."""
-        self._argv = tuple(with_program(self._argv, runner_calls(self._argv)[0], program))
+        (call,) = runner_calls(self._argv)
+        self._argv = tuple(with_program(self._argv, call, program))
         self._env["PATH"] = f"{Path(program).parent}{os.pathsep}{self._env['PATH']}"
 
     async def _attempt(self, options: ProbeOptions, era: Era) -> ProbeResult:
@@ -99,14 +105,25 @@ class StdioProbe:
     async def _run_session(
         self, attempt: Attempt, child: Child, stdin: Input, stdout: Output
     ) -> ProbeResult:
-        await self._loader.load("tooldexd.probe.stdio_transport")
-        from tooldexd.probe.stdio_transport import run_session
-
+        sampling = asyncio.create_task(self._sample_processes(child))
         try:
+            await self._loader.load("tooldexd.probe.stdio_transport")
+            from tooldexd.probe.stdio_transport import run_session
+
             result = await run_session(attempt, child, stdin, stdout)
         except Failure as failure:
             raise await self._add_exit_details(failure, attempt, child, stdin) from None
-        return replace(result, processes=tuple(child.processes()))
+        finally:
+            sampling.cancel()
+        self._notes.processes = dict.fromkeys(child.processes())
+        return result
+
+    async def _sample_processes(self, child: Child) -> None:
+        """Note what a runner starts, since a server that exits at once has still run."""
+        calls, seen = runner_calls(self._argv), self._notes.processes
+        while calls and calls[-1].ecosystem is not Ecosystem.OCI and len(seen) < MAX_SAMPLES:
+            seen.update(dict.fromkeys(child.processes()))
+            await asyncio.sleep(SAMPLE_SECONDS)
 
     async def _add_exit_details(
         self, failure: Failure, attempt: Attempt, child: Child, stdin: Input

@@ -1,19 +1,25 @@
 """Reports what OSV's last answers say of the code that servers run now."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 
-from sqlmodel import Session
-
 from tooldexd.analysis.advisories import advisory_findings
+from tooldexd.analysis.finding_rules import FindingRule
 from tooldexd.judging.audits import releases_to_check
 from tooldexd.model.change import Finding
+from tooldexd.model.status import EventKind, ProbeStatus
 from tooldexd.reports import gaps
 from tooldexd.reports.gaps.packages import audit_gap
 from tooldexd.reports.moment import Moment
 from tooldexd.reports.views.packages import Audit
-from tooldexd.store.queries import advisories, packages
+from tooldexd.store.queries import advisories, events, packages
 from tooldexd.store.queries.packages import Period
+
+_MALWARE = FindingRule.MALICIOUS_PACKAGE
+_RAN_MALWARE = (
+    "It has run known malware, and no longer does. Replace the credentials that it could read, "
+    "then acknowledge it in `tooldexctl status`."
+)
 
 
 def audit(moment: Moment, skip: Collection[str], error: str | None = None) -> Audit:
@@ -28,12 +34,14 @@ def audit(moment: Moment, skip: Collection[str], error: str | None = None) -> Au
         releases=len(selection.asked),
         answered=len(answered),
         skipped=len(selection.skipped),
-        findings=sorted(package_findings(db, periods), key=lambda finding: finding.level.rank),
+        findings=sorted([*package_findings(moment, periods), *_past_malware(moment)], key=_order),
         gaps=[*filter(None, [missed]), *gaps.of_audit(moment, periods)],
     )
 
 
-def package_findings(db: Session, periods: Sequence[Period]) -> list[Finding]:
+def package_findings(moment: Moment, periods: Sequence[Period]) -> list[Finding]:
+    """Return the findings in these periods' code, unless its client has the entry switched off."""
+    db = moment.db
     affected = advisories.affected(db)
     known = {row.package.release: about for row, about in affected}
     in_use = {each.code_id for each in periods}
@@ -45,4 +53,19 @@ def package_findings(db: Session, periods: Sequence[Period]) -> list[Finding]:
         replace(finding, server_id=period.server_id)
         for period in sorted(periods, key=lambda each: each.server_id)
         for finding in by_code.get(period.code_id or 0, ())
+        if moment.statuses[period.server_id].state.status is not ProbeStatus.DISABLED
     ]
+
+
+def _past_malware(moment: Moment) -> Iterator[Finding]:
+    """Yield the malware that no longer runs and that nobody has acknowledged."""
+    for found in events.unreviewed(moment.db):
+        if found.event.kind is EventKind.MALWARE_FOUND and found.server:
+            status = moment.statuses[found.server.id]
+            if not status.runs_malware:
+                finding = _MALWARE.finding(status.id, None, "history", found.event.summary)
+                yield replace(finding, message=_RAN_MALWARE)
+
+
+def _order(finding: Finding) -> tuple[bool, int]:
+    return finding.rule != _MALWARE.id, finding.level.rank

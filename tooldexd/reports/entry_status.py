@@ -32,6 +32,12 @@ class EntryStatus:
     listed_at: datetime | None
     overdue: bool
 
+    @property
+    def runs_malware(self) -> bool:
+        """Say whether its client would start known malware."""
+        is_on = self.present and self.state.status is not ProbeStatus.DISABLED
+        return is_on and self.state.has_malware
+
 
 def entry_statuses(
     db: Session, at: datetime | None, time: datetime, ids: Collection[str] | None = None

@@ -62,7 +62,9 @@ class Findings:
             if found.surface
             for finding in self._of_surface(db, found.surface)
         ]
-        findings += package_findings(db, packages.periods(db, None, None, row.key if row else None))
+        findings += package_findings(
+            moment, packages.periods(db, None, None, row.key if row else None)
+        )
         if row is None:
             in_use = {found.surface.digest for found in current if found.surface}
             self._by_digest = {d: f for d, f in self._by_digest.copy().items() if d in in_use}

@@ -132,6 +132,7 @@ def _status(moment: Moment, status: EntryStatus) -> dict[str, Any]:
         "connection_status": state.connection_status,
         "warnings": [*kept, *state.warnings],
         "missing_variables": state.missing_variables,
+        "malware": state.has_malware and status.present,
         "unattended_start": state.unattended_start,
         "mode": state.mode,
         "mode_reason": state.mode_reason,

@@ -11,9 +11,10 @@ from tooldexd.access.snapshot import AccessSnapshot
 from tooldexd.judging.access_state import rules_as_of
 from tooldexd.model.entry_state import EntryState
 from tooldexd.model.hints import fill_hint
+from tooldexd.model.package import release_change
 from tooldexd.reports.entry_status import EntryStatus, entry_statuses
 from tooldexd.reports.login_advice import LoginAdvice, advise_login
-from tooldexd.store.queries import flags, lookup, trends
+from tooldexd.store.queries import flags, lookup, packages, trends, versions
 from tooldexd.store.queries.flags import Flag
 from tooldexd.store.tables import BrokenFileRow
 
@@ -78,7 +79,26 @@ class Moment:
         """Return the next step that goes with an entry's status."""
         if (login := self.login(entry_id, state)) and login.hint:
             return login.hint
-        return state.hint and fill_hint(state.hint, self.short_name(entry_id))
+        hint = state.hint and fill_hint(state.hint, self.short_name(entry_id))
+        if state.status.failed and state.package_changed:
+            return f"{self._way_back(entry_id)} {hint or ''}".strip()
+        return hint
+
+    def _way_back(self, entry_id: str) -> str:
+        """Name the upgrade since which an entry has failed, and the release that last worked."""
+        key = self.statuses_of([entry_id])[entry_id].key
+        listed = versions.as_of(self.db, key, self.time)
+        codes = (
+            listed.last_code_id if listed else None,
+            packages.code_ids_as_of(self.db, self.past, [key]).get(key),
+        )
+        worked, fails = map(packages.own_packages(self.db, codes).get, codes)
+        step = release_change(worked, fails) or "its dependencies"
+        said = f"It has not worked since a change of its code ({step})."
+        if not worked:
+            return said
+        pin = f"tooldexctl pin {self.argument(entry_id)} --to {worked.version}"
+        return f"{said} To go back: `{pin}{' --with-dependencies' * (worked == fails)}`."
 
     @cached_property
     def _short_names(self) -> dict[str, str]:

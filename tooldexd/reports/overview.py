@@ -13,7 +13,7 @@ from tooldexd.model.text import plural
 from tooldexd.reports.acknowledgement import acknowledgement
 from tooldexd.reports.interim import MAX_SIMILAR_STEPS
 from tooldexd.reports.moment import Moment
-from tooldexd.reports.package_review import package_attention
+from tooldexd.reports.package_review import lasting_malware, package_attention
 from tooldexd.reports.views.servers import ServerList
 from tooldexd.reports.views.status import Attention, AttentionKind, Overview
 from tooldexd.store.queries import events, packages, versions
@@ -58,6 +58,7 @@ def overview(moment: Moment, inventory: ServerList) -> Overview:
     steps = _release_steps(moment, unreviewed)
     attention = [
         *waiting_events,
+        *lasting_malware(moment, waiting_events),
         *(
             _change(server_id, moment.short_name(server_id), rows, steps.get(server_id))
             for server_id, rows in unreviewed.items()

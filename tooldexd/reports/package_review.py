@@ -1,6 +1,9 @@
 """Describes malware and replaced releases as things that need attention."""
 
+from collections.abc import Iterable, Iterator
+
 from tooldexd.analysis.runners import runner_calls
+from tooldexd.model.change import Severity
 from tooldexd.model.status import EventKind
 from tooldexd.reports.moment import Moment
 from tooldexd.reports.views.status import Attention
@@ -32,21 +35,35 @@ def package_attention(moment: Moment, found: UnreviewedEvent) -> Attention:
     )
 
 
+def lasting_malware(moment: Moment, said: Iterable[Attention]) -> Iterator[Attention]:
+    """Yield the entries that still run malware after that was acknowledged."""
+    waiting = {item.server_id for item in said if item.kind == "package"}
+    ids = {key for key, status in moment.statuses.items() if status.runs_malware} - waiting
+    for server in servers.by_ids(moment.db, ids) if ids else ():
+        yield Attention(
+            kind="package",
+            server_id=server.id,
+            severity=Severity.SECURITY,
+            summary="Its client still runs known malware.",
+            next_step=_way_out(moment, server),
+        )
+
+
 def _way_out(moment: Moment, server: ServerRow) -> str:
     """Say how to stop running malware, with the last release that had none if there is one."""
     db, name = moment.db, moment.argument(server.id)
+    if not moment.statuses[server.id].runs_malware:
+        dates = f"tooldexctl packages '*' --server {name} --since 30d"
+        return f"It no longer runs that. `{dates}` says when it did."
     infected = advisories.infected_codes(db)
     codes = [each.code_id for each in packages.periods(db, packages.ALWAYS, None, server.key)]
-    if not server.present or codes[-1] not in infected:
-        return (
-            f"It no longer runs that. `tooldexctl packages --server {name} --since 30d` has dates."
-        )
     own = packages.own_packages(db, codes)
-    now, clean = own[codes[-1]], [own[each] for each in codes if each and each not in infected]
-    earlier = [each for each in clean if each.name == now.name and each.version != now.version]
-    if not earlier:
+    now = own.get(codes[-1]) if codes else None
+    clean = [own[each] for each in codes if each and each not in infected]
+    if not (earlier := [each for each in clean if now and each.name == now.name]):
         return "Switch it off in its client, or remove it."
-    launch, back = servers.revision(db, server.revision_id).summary, f"install {earlier[-1]} again"
+    launch = servers.revision(db, server.revision_id).summary
+    back = f"install {earlier[-1]} again, with the dependencies that it had"
     if runner_calls([launch.command or "", *launch.args]):
         back = f"go back: `tooldexctl pin {name} --to {earlier[-1].version}`"
     return f"Switch it off in its client, or {back}."

@@ -17,8 +17,9 @@ from tooldexd.store.queries import advisories, packages
 from tooldexd.store.queries.lookup import find_server
 from tooldexd.store.queries.packages import Period
 
+MAX_SIMILAR = 8
 # As advisories and runners write it: `@scope/name@1.2.3`, or `name==1.2`.
-_NAME_AND_VERSION = re.compile(r"(@?[^\s@=<>~^!,]+)(?:(?:@|==| +)v?([\w.+!*-]+))?")
+_NAME_AND_VERSION = re.compile(r"(@?[^\s@=<>~^!,:]+)(?:(?:@|==| +)v?([\w.+!*-]+))?")
 
 
 def list_packages(
@@ -46,6 +47,7 @@ def list_packages(
         packages=wanted[start:end],
         total=len(wanted),
         earlier=len(uses) - len(wanted) if name else 0,
+        similar=_similar(db, name) if name and not uses else [],
         next_cursor=end if wanted[end:] else None,
         gaps=gaps.of_packages(moment, row.id if row else None, since, dependencies=bool(name)),
     )
@@ -65,6 +67,17 @@ def _matcher(text: str) -> Callable[[Package], bool]:
     )
 
 
+def _similar(db: Session, text: str) -> list[str]:
+    """Return the other releases of a name, or else the names that contain it."""
+    name = _NAME_AND_VERSION.sub(r"\1", text.strip())
+    known = [row.package for row in packages.every(db)]
+    found = {str(each) for each in known if name_matches(each.ecosystem, each.name, name)}
+    found = found or {
+        each.name for each in known if name_matches(each.ecosystem, each.name, f"*{name}*")
+    }
+    return sorted(found)[:MAX_SIMILAR]
+
+
 def _uses(
     db: Session, periods: Iterable[Period], matches: Callable[[Package], bool] | None
 ) -> list[PackageUse]:
@@ -72,6 +85,8 @@ def _uses(
     periods = list(periods)
     found = _in_codes(db, {each.code_id for each in periods if each.code_id}, matches)
     known = {row.package: about for row, about in advisories.affected(db)}
+    audited = advisories.checked_at(db)
+    infected = advisories.infected_codes(db, in_dependencies=True)
     uses: list[PackageUse] = []
     lasting: dict[int, dict[Package, PackageUse]] = {}
     for period in periods:
@@ -89,15 +104,14 @@ def _uses(
                     last_seen=period.last_seen,
                     until=None,
                     advisories=[each.id for each in about],
+                    audited=package.release in audited,
+                    malware_in_dependencies=False,
                     malware=any(each.is_malware for each in about),
                 )
                 uses.append(use)
-            use.last_seen, use.until, use.via, now[package] = (
-                period.last_seen,
-                period.until,
-                via,
-                use,
-            )
+            use.last_seen, use.until, use.via = period.last_seen, period.until, via
+            use.malware_in_dependencies = is_direct and period.code_id in infected
+            now[package] = use
         lasting[period.server_key] = now
     return uses
 

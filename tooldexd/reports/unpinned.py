@@ -3,8 +3,6 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from sqlmodel import Session
-
 from tooldexd.analysis.finding_rules import FindingRule
 from tooldexd.model.change import Finding
 from tooldexd.reports.moment import Moment
@@ -16,7 +14,7 @@ def with_pins(moment: Moment, findings: Sequence[Finding]) -> list[Finding]:
     rule = FindingRule.UNPINNED_PACKAGE
     if not (unpinned := [each for each in findings if each.rule == rule.id]):
         return list(findings)
-    names, versions = _installed(moment.db)
+    names, versions = _installed(moment)
     groups: dict[str, list[Finding]] = {}
     for finding in unpinned:
         typed = finding.excerpt.removesuffix("@latest").removesuffix(":latest")
@@ -31,10 +29,16 @@ def with_pins(moment: Moment, findings: Sequence[Finding]) -> list[Finding]:
     return [*(each for each in findings if each.rule != rule.id), *merged]
 
 
-def _installed(db: Session) -> tuple[dict[str, str], dict[str, str]]:
+def _installed(moment: Moment) -> tuple[dict[str, str], dict[str, str]]:
     """Return each entry's package name, and its version where that is one to pin."""
+    db = moment.db
     codes = {each.server_id: each.code_id for each in packages.periods(db, None) if each.code_id}
     own = packages.own_packages(db, codes.values())
     unfit = advisories.infected_codes(db) | packages.unpublished_codes(db)
     names = {key: own[code].name for key, code in codes.items()}
-    return names, {key: own[code].shown_version for key, code in codes.items() if code not in unfit}
+    states = {key: status.state for key, status in moment.statuses_of(codes).items()}
+    # A release that has not been seen to work is none to recommend.
+    working = {
+        key for key, state in states.items() if not (state.package_changed or state.status.failed)
+    }
+    return names, {key: own[codes[key]].shown_version for key in working if codes[key] not in unfit}

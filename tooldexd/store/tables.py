@@ -272,6 +272,8 @@ class InstalledRow(TableWithId, table=True):
     code_id: int | None = Field(default=None, foreign_key="codes.id", index=True)
     first_seen: datetime = _required(EpochMillis())
     last_seen: datetime = _required(EpochMillis())
+    # It came while the daemon was down, so other code may have come and gone before it.
+    after_downtime: bool = False
 
 
 class AnswerRow(Table, table=True):

@@ -53,7 +53,10 @@ async def preview_pin(
     daemon: Daemon,
     name: Name,
     to: Annotated[str | None, Query(description="A version number, a release or a time.")] = None,
+    with_dependencies: Annotated[bool, Query(description="Also fix those, at a date.")] = False,
 ) -> PinPlan:
     """Show the edits that would pin an entry to one release. The daemon makes none."""
     await daemon.controls.read_files()
-    return await asyncio.to_thread(plan_pin, daemon.context, name, to)
+    return await asyncio.to_thread(
+        plan_pin, daemon.context, name, to, dependencies=with_dependencies
+    )

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections import Counter
+from collections import Counter, defaultdict
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -27,7 +27,8 @@ from tooldexd.cli.text.findings import print_findings, reaches_level
 from tooldexd.cli.text.formatting import local_time
 from tooldexd.cli.text.gaps import gaps_of, print_answer, print_gaps, qualified
 from tooldexd.cli.text.packages import as_package
-from tooldexd.model.text import plural, some_of
+from tooldexd.model.package import SHORT_HASH_LENGTH
+from tooldexd.model.text import one_line, plural, some_of
 
 if TYPE_CHECKING:
     from tooldexd.cli.replies import AuditJson, PackagePageJson, PackageUseJson
@@ -61,18 +62,18 @@ def packages(
         print_json(reply)
         return
     if reply["packages"]:
-        headers = ["PACKAGE", "VERSION", "SERVER", "FIRST SEEN", "UNTIL", "ADVISORIES", "VIA"]
-        table(headers, (_row(use, "then" if at else "now") for use in reply["packages"]))
+        _print_uses(reply["packages"], "then" if at else "now")
         note_more(reply, reply["packages"], "packages")
     else:
         verb = f"has run {name} since {since}" if since else f"{'ran' if at else 'runs'} {name}"
         claim = f"No server {verb}{f' at {at}' if at else ''}" if name else "No package is known"
         paragraph(qualified(claim, reply), indent=0)
-    if earlier := reply["earlier"]:
-        advice = "Give an earlier --since." if since else "Add --since to see when."
-        paragraph(
-            Span(f"It did run before that, {plural(earlier, 'time')}. {advice}", YELLOW), indent=0
-        )
+    if reply["similar"]:
+        paragraph(f"These have run, and come near: {', '.join(reply['similar'])}.", indent=0)
+    if reply["earlier"]:
+        advice = "Give an earlier --since" if since else "Add --since 365d"
+        note = f"It was also in use earlier. {advice} to see when, and in which release."
+        paragraph(Span(note, YELLOW), indent=0)
     print_gaps(gaps_of(reply))
 
 
@@ -88,17 +89,38 @@ def audit(
         raise typer.Exit(ExitCode.FAILURE)
 
 
-def _row(use: PackageUseJson, still: str) -> list[Part]:
-    ids = some_of(use["advisories"], 2)
-    return [
-        use["name"],
-        as_package(use).shown_version,
-        use["server_id"],
-        local_time(use["first_seen"]),
-        local_time(use["until"]) or still,
-        Span(f"malware: {ids}", BOLD_RED) if use["malware"] else Span(ids, YELLOW),
-        " > ".join(use["via"]),
+def _print_uses(uses: list[PackageUseJson], still: str) -> None:
+    """Print the uses. An ecosystem or a hash is shown only where it tells two of them apart."""
+    ecosystems, hashes = defaultdict(set), defaultdict(set)
+    for use in uses:
+        ecosystems[use["name"]].add(use["ecosystem"])
+        hashes[use["ecosystem"], use["name"], use["version"]].add(use["integrity"])
+    is_audited = any(use["audited"] for use in uses)
+    rows: list[list[Part]] = [
+        [
+            use["name"] + f" ({use['ecosystem']})" * (len(ecosystems[use["name"]]) > 1),
+            as_package(use).shown_version,
+            one_line(use["integrity"] or "", SHORT_HASH_LENGTH)
+            * (len(hashes[use["ecosystem"], use["name"], use["version"]]) > 1),
+            use["server_id"],
+            local_time(use["first_seen"]),
+            local_time(use["until"]) or still,
+            _advisories(use) if is_audited else "",
+            " > ".join(use["via"]),
+        ]
+        for use in uses
     ]
+    table(
+        ["PACKAGE", "VERSION", "CONTENTS", "SERVER", "FIRST SEEN", "UNTIL", "ADVISORIES", "VIA"],
+        rows,
+    )
+
+
+def _advisories(use: PackageUseJson) -> Part:
+    ids = some_of(use["advisories"], 2)
+    if use["malware"] or use["malware_in_dependencies"]:
+        return Span(f"malware: {ids}" if use["malware"] else "malware in a dependency", BOLD_RED)
+    return Span(ids, YELLOW) if use["audited"] else "not checked"
 
 
 def _print_audit(reply: AuditJson) -> None:

@@ -66,6 +66,9 @@ def pin(
             help="A version such as v3, a release or a WHEN. By default, what is installed.",
         ),
     ] = None,
+    with_dependencies: Annotated[
+        bool, typer.Option("--with-dependencies", help="Also add the flag that fixes those.")
+    ] = False,
     write: Annotated[bool, typer.Option("--write", help="Make the edits.")] = False,
     yes: Yes = False,
     as_json: JsonFlag = False,
@@ -75,7 +78,9 @@ def pin(
         reject_flags("without --write", {"--yes": yes})
     elif as_json and not yes:
         raise BadInput("With --json, nothing can be shown and asked. Add --yes, or leave one out.")
-    plan: PinPlanJson = connect().get(server_route(server, "pin"), to=to)
+    plan: PinPlanJson = connect().get(
+        server_route(server, "pin"), to=to, with_dependencies=with_dependencies
+    )
     files = [_prepare(plan, each) for each in plan["edits"]]
     ready = [file for file in files if file.edit]
     if not as_json:
@@ -97,18 +102,23 @@ def pin(
 
 
 def _prepare(plan: PinPlanJson, planned: PinEditJson) -> _File:
-    from tooldexd.discovery.written import places_of_argument
-    from tooldexd.files.editing import EditRefused, ValuePath, plan_replacement
+    from tooldexd.discovery.written import written_lines
+    from tooldexd.files.editing import EditRefused, ValuePath, plan_replacement, spliced
 
-    def choose(data: Any) -> dict[ValuePath, str]:
-        places = places_of_argument(data, planned["names"], plan["command_line"], plan["argument"])
-        return dict.fromkeys(places, plan["new_argument"])
+    start, end = plan["offset"], plan["offset"] + len(plan["old_spec"])
+
+    def choose(data: Any) -> dict[ValuePath, list[str]]:
+        lines = written_lines(data, planned["names"], plan["command_digest"])
+        words = (line[plan["argument"]] for line in lines)
+        return {
+            place: spliced(word[:start], plan["new_words"], word[end:]) for place, word in words
+        }
 
     if planned["refusal"]:
         return _File(planned, refusal=planned["refusal"])
     try:
         path = Path(planned["path"])
-        return _File(planned, plan_replacement(path, plan["old_spec"], plan["new_spec"], choose))
+        return _File(planned, plan_replacement(path, plan["old_spec"], plan["new_words"], choose))
     except EditRefused as error:
         return _File(planned, refusal=str(error))
 
@@ -142,28 +152,13 @@ def _print_plan(plan: PinPlanJson, files: list[_File]) -> None:
         heading(file.planned["path"], dim(lines and f"  line {lines}"))
         echo(dim(f"  {', '.join(file.planned['server_ids'])}"))
         echo(Span(f"  - {plan['old_spec']}", RED))
-        echo(Span(f"  + {plan['new_spec']}", GREEN))
+        echo(Span(f"  + {' '.join(plan['new_words'])}", GREEN))
         if file.refusal:
             paragraph(Span(f"Make this edit yourself: {file.refusal}.", YELLOW))
-    if notes := [*(Span(each, YELLOW) for each in plan["warnings"]), *_dependency_note(plan)]:
+    if notes := list(filter(None, [*plan["warnings"], plan["dependency_note"]])):
         echo()
-    for note in notes:
-        paragraph(note, indent=0)
-
-
-def _dependency_note(plan: PinPlanJson) -> list[Span]:
-    if plan["version"].startswith("sha256:"):
-        return []
-    note = "A pin does not fix dependencies: a fresh install takes the newest that it may."
-    if not (flag := plan["dependency_flag"]):
-        return [Span(note)]
-    if not flag.endswith("Z"):
-        advice = f"This runner can only hold back young ones, by `{flag}` before the package."
-        return [Span(f"{note} {advice}")]
-    note += f" To fix them too, put `{flag}` before the package."
-    if flag.startswith("--before"):
-        note += " npm ignores that for an install that it has, so add it in the same edit."
-    return [Span(note)]
+        for note in notes:
+            paragraph(Span(note, YELLOW if note in plan["warnings"] else ""), indent=0)
 
 
 def _print_results(files: list[_File]) -> None:
@@ -183,8 +178,7 @@ def _print_results(files: list[_File]) -> None:
 
 
 def _as_json(plan: PinPlanJson, files: list[_File]) -> dict[str, object]:
-    """Return the plan with each file's outcome, and without the command line and its secrets."""
-    shown = {k: v for k, v in plan.items() if k not in ("command_line", "argument", "new_argument")}
+    """Return the plan with each file's outcome."""
     edits = [
         {
             **file.planned,
@@ -195,4 +189,4 @@ def _as_json(plan: PinPlanJson, files: list[_File]) -> dict[str, object]:
         }
         for file in files
     ]
-    return shown | {"edits": edits}
+    return {**plan, "edits": edits}

@@ -24,12 +24,17 @@ def reaches_level(findings: Iterable[FindingJson], level: Level | None) -> bool:
 def print_findings(findings: Iterable[FindingJson]) -> None:
     kinds: dict[tuple[str, str, str], list[FindingJson]] = defaultdict(list)
     for finding in findings:
-        kinds[finding["level"], finding["rule"], finding["message"]].append(finding)
-    for (level, rule, message), alike in kinds.items():
+        opening = finding["message"].partition(". ")[0].rstrip(".")
+        kinds[finding["level"], finding["rule"], opening].append(finding)
+    for (level, rule, opening), alike in kinds.items():
         heading(coloured(level, level.upper()), f"  {rule}")
-        paragraph(message)
+        # Where the messages go on differently, each place gets the rest of its own.
+        is_shared = len({finding["message"] for finding in alike}) == 1
+        shared = alike[0]["message"] if is_shared else f"{opening}."
+        paragraph(shared)
         for finding in alike:
             _print_place(finding)
+            paragraph(finding["message"].removeprefix(shared).lstrip(), indent=6)
 
 
 def _print_place(finding: FindingJson) -> None:

@@ -8,6 +8,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
 from tooldexd.cli.terminal.output import (
+    BOLD_RED,
     YELLOW,
     Part,
     Span,
@@ -23,7 +24,7 @@ from tooldexd.cli.terminal.tables import table
 from tooldexd.cli.text.formatting import ago, local_time, milliseconds, single_line, tokens
 from tooldexd.cli.text.gaps import gaps_of, print_gaps
 from tooldexd.cli.text.packages import as_package
-from tooldexd.model.hints import UNATTENDED_STARTS
+from tooldexd.model.hints import MALWARE_NOTE, UNATTENDED_STARTS
 from tooldexd.model.text import plural
 
 if TYPE_CHECKING:
@@ -70,6 +71,8 @@ def status_word(server: ServerViewJson) -> Span:
     """Colour a server's status, which is `found` only while its listing is current."""
     if not server["present"]:
         return dim("removed")
+    if server.get("malware") and server["probe_status"] != "disabled":
+        return Span("malware", BOLD_RED)
     if server["probe_status"] in ("found", "skipped", "pending") and server.get("overdue"):
         return Span("overdue", YELLOW)
     return coloured(server["probe_status"])
@@ -117,6 +120,7 @@ def print_tools(tools: Sequence[tuple[str, ToolViewJson]], *, full: bool, indent
 
 
 def _problem_fields(server: ServerViewJson) -> Iterator[tuple[str, Part | None]]:
+    yield "Malware", Span(MALWARE_NOTE, BOLD_RED) if server.get("malware") else None
     yield (
         "Problem",
         coloured(server["probe_status"], server["probe_error"]) if server["probe_error"] else None,

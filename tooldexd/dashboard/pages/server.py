@@ -44,7 +44,7 @@ def show_one_server(
             db,
             "server",
             server=server,
-            can_probe=may_probe and server.present and not at,
+            can_probe=may_probe and server.present and not (at or server.malware),
             part=part,
             tools=[(tool, parameters(tool.input_schema)) for tool in part.rows],
             findings=[] if at else daemon.findings.current(moment, server.id),

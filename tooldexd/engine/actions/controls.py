@@ -62,8 +62,11 @@ class Controls:
             raise Conflict(f"{server.id} is no longer in its config file, so it cannot be probed.")
         if not policy.barred and not may_start(policy, server.health, reason):
             name = shlex.quote(self._context.short_name(server))
+            cause = f"The mode of {server.id} is {policy.mode}"
+            if policy.runs_malware(server.health):
+                cause = f"{server.id} runs known malware"
             raise NotAllowed(
-                f"The mode of {server.id} is {policy.mode}, so only you can start it. Run "
+                f"{cause}, so only you can start it. Run "
                 f"`tooldexctl rescan {name}`, or sign in by `tooldexctl open`."
             )
         scan = Scan(Trigger.RESCAN, None)

@@ -1,41 +1,41 @@
 """Works out the edits that pin a server to one release. `tooldexctl` makes them."""
 
-import re
-import shlex
-from dataclasses import dataclass
+import os
 from datetime import UTC, datetime, timedelta
 
 from pydantic import BaseModel, Field
-from sqlmodel import Session
 
-from tooldexd.analysis.releases import version_key
-from tooldexd.analysis.runners import RunnerCall, runner_calls, with_spec
+from tooldexd.analysis.runners import RunnerCall, runner_calls
 from tooldexd.analysis.specs import Spec, registry_spec
+from tooldexd.discovery.written import command_digest
+from tooldexd.engine.actions.pin_targets import ReleaseHistory, Target, as_release
 from tooldexd.engine.context import Context
 from tooldexd.model.entry import Entry, Scope
-from tooldexd.model.errors import BadInput, Conflict, NotFound
+from tooldexd.model.errors import Conflict
 from tooldexd.model.package import Ecosystem, Package
 from tooldexd.model.text import path_text, some_of
-from tooldexd.model.version_ranges import version_number
-from tooldexd.model.when import WHEN_FORMS, WhenError, parse_when
-from tooldexd.store.queries import advisories, packages, versions
 from tooldexd.store.queries.lookup import find_server
-from tooldexd.store.queries.packages import Period
 from tooldexd.store.tables import ServerRow
 
 _NOT_EDITED = {
     Scope.MANAGED: "it is an administrator's file",
     Scope.PLUGIN: "it belongs to a plugin, whose next update would undo the edit",
 }
-_REINSTALL = {Ecosystem.NPM: "npm install {}@VERSION", Ecosystem.PYPI: "pip install {}==VERSION"}
-# What each runner has for holding dependencies back: a date, or only an age.
-_DEPENDENCY_FLAGS = {
-    **dict.fromkeys(("npx", "npm"), "--before={date}"),
-    **dict.fromkeys(("uvx", "uv"), "--exclude-newer={date}"),
+_REINSTALL = {Ecosystem.NPM: "npm install {}@{}", Ecosystem.PYPI: "pip install {}=={}"}
+# The option by which a runner fixes dependencies at a date, or else holds back young ones.
+_DATE_OPTIONS = {
+    "npx": "--before",
+    "npm": "--before",
+    "uvx": "--exclude-newer",
+    "uv": "--exclude-newer",
+}
+_AGE_FLAGS = {
     **dict.fromkeys(("pnpm", "pnpx"), "--config.minimum-release-age=MINUTES"),
     **dict.fromkeys(("bunx", "bun"), "--minimum-release-age=SECONDS"),
     "pipx": "--cooldown=DAYS",
 }
+_LETS_MALWARE_IN = "Malware has been among its dependencies, and a pin alone lets that back in. "
+_NOT_FIXED = "A pin does not fix dependencies: a fresh install takes the newest that it may."
 
 
 class PinEdit(BaseModel):
@@ -52,136 +52,115 @@ class PinPlan(BaseModel):
     version: str
     old_spec: str
     new_spec: str
-    command_line: list[str] = Field(description="As written, secrets included.")
-    argument: int = Field(description="The position in `command_line` of the value to change.")
-    new_argument: str
+    new_words: list[str] = Field(description="What takes its place: `new_spec`, and any flag.")
+    command_digest: str = Field(description="Identifies the command line, which can hold secrets.")
+    argument: int = Field(description="Which of its words holds `old_spec`. The command is 0.")
+    offset: int = Field(description="Where in that word it starts.")
     edits: list[PinEdit] = Field(description="Empty if it has this pin already.")
     dependency_flag: str | None = Field(description="The runner's flag that holds those back too.")
+    dependency_note: str | None
     warnings: list[str]
 
 
-@dataclass(frozen=True, slots=True)
-class _Target:
-    version: str
-    # When the entry first had it. None for a release that it never had.
-    period: Period | None
-
-
-def plan_pin(context: Context, text: str, to: str | None) -> PinPlan:
+def plan_pin(context: Context, text: str, to: str | None, *, dependencies: bool) -> PinPlan:
+    """Plan a pin. With `dependencies`, or after malware among those, it fixes them too."""
     entries = {key: resolved.entry for key, resolved in context.config.entries.items()}
     with context.store.read() as db:
         server = find_server(db, text)
         if not (entry := entries.get(server.id)):
             raise Conflict(f"{server.id} is not in a config file that can be read now.")
-        history = _History(db, server)
-        argv = _command_line(entry)
-        call, spec = _only_call(server, argv, history)
+        history, argv = ReleaseHistory(db, server), _command_line(entry)
+        call, spec = _call_to_pin(server, argv, history.latest, to)
         target = history.find(spec, to, context.clock())
-        warnings = history.warnings(spec, target)
-    new_spec = spec.pinned_to(target.version)
+    warnings, flag = target.warnings, _dependency_flag(call, target.installed_at or context.clock())
     is_pinned = spec.versions.lstrip("=") == target.version or call.spec.text.endswith(
-        target.version
+        f"@{target.version}"
     )
+    new_spec = call.spec.text if is_pinned else spec.pinned_to(target.version)
+    words, note = [new_spec], _dependency_note(call, flag)
+    is_fixed = flag in " ".join(argv).split()
+    if (dependencies or target.must_fix_dependencies) and not is_fixed:
+        words = _with_flag(call, new_spec, flag, target)
+        note = f"{_LETS_MALWARE_IN * target.must_fix_dependencies}`{flag}` fixes its dependencies."
+        warnings += _kept_install(server) if is_pinned else ()
+    elif not is_pinned and (option := _DATE_OPTIONS.get(call.runner)) in call.options:
+        warnings.append(f"Its `{option}` stays, and must not be earlier than that release.")
     alike = [each for each in entries.values() if _command_line(each) == argv]
     if others := [e.id for e in entries.values() if e not in alike and _fetches(e, spec)]:
         warnings.append(f"Other command lines run it too, and stay as they are: {some_of(others)}.")
-    # A whole second later, since both flags exclude what was published at their very time.
-    date = (target.period.first_seen if target.period else context.clock()) + timedelta(seconds=1)
-    flag = _DEPENDENCY_FLAGS.get(call.runner)
     return PinPlan(
         server_id=server.id,
         name=spec.name,
         version=target.version,
         old_spec=call.spec.text,
         new_spec=new_spec,
-        command_line=argv,
+        new_words=[" ".join(words)] if call.spec.in_script else words,
+        command_digest=command_digest(argv),
         argument=call.spec.argument,
-        new_argument=with_spec(argv, call, new_spec),
-        edits=[] if is_pinned and not re.search("[<>^~*]", spec.versions) else _edits(alike),
-        dependency_flag=flag and flag.format(date=f"{date.astimezone(UTC):%Y-%m-%dT%H:%M:%SZ}"),
+        offset=call.spec.start,
+        edits=[] if words == [call.spec.text] else _edits(alike),
+        dependency_flag=flag,
+        dependency_note=note,
         warnings=warnings,
     )
 
 
-class _History:
-    """Looks up the releases that an entry has had."""
+def _dependency_flag(call: RunnerCall, installed_at: datetime) -> str | None:
+    # Rounded up, so that all that was installed had been published by then.
+    date = (installed_at + timedelta(seconds=1)).astimezone(UTC)
+    option = _DATE_OPTIONS.get(call.runner)
+    return f"{option}={date:%Y-%m-%dT%H:%M:%SZ}" if option else _AGE_FLAGS.get(call.runner)
 
-    def __init__(self, db: Session, server: ServerRow) -> None:
-        self._db, self._server = db, server
-        self._periods = packages.periods(db, packages.ALWAYS, None, server.key)
-        self._own = packages.own_packages(db, [each.code_id for each in self._periods])
 
-    @property
-    def latest(self) -> Package | None:
-        return self._own.get(self._periods[-1].code_id) if self._periods else None
+def _dependency_note(call: RunnerCall, flag: str | None) -> str | None:
+    if call.ecosystem is Ecosystem.OCI or _DATE_OPTIONS.get(call.runner) in call.options:
+        return None
+    if call.runner in _DATE_OPTIONS:
+        return f"{_NOT_FIXED} `{flag}` fixes them too, and --with-dependencies adds that."
+    return (
+        f"{_NOT_FIXED} This runner can only hold back young ones, by `{flag}`."
+        if flag
+        else _NOT_FIXED
+    )
 
-    def find(self, spec: Spec, to: str | None, now: datetime) -> _Target:
-        """Find what `to` names: a version of the history, a release or a time."""
-        number = version_number(to or "")
-        if to and number is None and (release := _as_release(spec.ecosystem, to)):
-            return _Target(release, next(iter(self._with(spec, release)), None))
-        code_id = self._code_of_version(number) if number is not None else self._code_at(to, now)
-        if not (package := self._own.get(code_id)):
-            raise NotFound(
-                f"The package of {self._server.id} is not known{f' for {to}' if to else ''}. "
-                f"Name a release, as in `--to {_example(spec.ecosystem)}`."
-            )
-        if package.name != spec.name:
-            raise Conflict(f"{self._server.id} then ran {package}, and now names {spec.name}.")
-        return _Target(_pin_of(package), next(p for p in self._periods if p.code_id == code_id))
 
-    def warnings(self, spec: Spec, target: _Target) -> list[str]:
-        """Say what speaks against a release. Raises if it is malware."""
-        release = (spec.ecosystem, spec.name, target.version)
-        found = [
-            a
-            for r, about in advisories.affected(self._db)
-            for a in about
-            if r.package.release == release
-        ]
-        if malware := [each.id for each in found if each.is_malware]:
-            raise Conflict(
-                f"{spec.name} {target.version} is known malware ({some_of(malware)}). Choose "
-                f"another with --to. `tooldexctl packages {shlex.quote(spec.name)} --since 365d` "
-                "lists those that ran here."
-            )
-        warnings = [f"OSV has advisories about it: {some_of([a.id for a in found])}."] * bool(found)
-        if target.period is None:
-            warnings.append("This entry has never run that release, so check that it exists.")
-        elif target.period.code_id in advisories.infected_codes(self._db):
-            warnings.append("It last had malware among its dependencies, and may get that again.")
-        return warnings
+def _with_flag(call: RunnerCall, spec: str, flag: str | None, target: Target) -> list[str]:
+    """Return a spec with the flag that fixes dependencies beside it. Raises where none can be."""
+    cause = _LETS_MALWARE_IN * target.must_fix_dependencies
+    if not flag or call.runner not in _DATE_OPTIONS:
+        advice = (
+            "Switch the server off until that is removed from the registry, or run"
+            if cause
+            else "Run"
+        )
+        raise Conflict(f"{cause}{call.runner} cannot fix dependencies. {advice} it by npx or uvx.")
+    if target.must_fix_dependencies and not target.installed_at:
+        raise Conflict(
+            f"{cause}Choose a release that has run here, since no date is known to be safe."
+        )
+    if call.options & {"--", _DATE_OPTIONS[call.runner]} or call.spec.quotes:
+        raise Conflict(f"{cause}Edit this entry yourself: it needs `{flag}` before `{spec}`.")
+    # Where an option names the package, the flag must not come between the two.
+    return [spec, flag] if call.last != call.spec else [flag, spec]
 
-    def _with(self, spec: Spec, pin: str) -> list[Period]:
-        own = ((each, self._own.get(each.code_id)) for each in self._periods)
-        return [
-            p
-            for p, package in own
-            if package and (package.name, _pin_of(package)) == (spec.name, pin)
-        ]
 
-    def _code_of_version(self, number: int) -> int | None:
-        if not (row := versions.numbered(self._db, self._server.key, number)):
-            raise NotFound(f"{self._server.id} has no version {number}. See `tooldexctl history`.")
-        # The first release with those tools, since a later one may be what the user is leaving.
-        return row.code_id or row.last_code_id
-
-    def _code_at(self, to: str | None, now: datetime) -> int | None:
-        try:
-            at = parse_when(to, now, end_of_day=True) if to else None
-        except WhenError:
-            raise BadInput(
-                f"{to!r} is no version such as v3, no exact release and no time. For a time, use "
-                f"{WHEN_FORMS}."
-            ) from None
-        return packages.code_ids_as_of(self._db, at, [self._server.key]).get(self._server.key)
+def _kept_install(server: ServerRow) -> list[str]:
+    """Warn that npm goes by the spec alone, so that a new flag does not make it install again."""
+    state = server.policy.package_state(server.health)
+    install = state.install if state else None
+    if not (install and install.cached and install.ecosystem is Ecosystem.NPM):
+        return []
+    folder = install.folder.partition("/node_modules/")[0]
+    return [f"npm keeps the install that it has. Delete {folder} before the edit."]
 
 
 def _command_line(entry: Entry) -> list[str]:
     return [entry.declared.command or "", *entry.declared.args]
 
 
-def _only_call(server: ServerRow, argv: list[str], history: _History) -> tuple[RunnerCall, Spec]:
+def _call_to_pin(
+    server: ServerRow, argv: list[str], package: Package | None, to: str | None
+) -> tuple[RunnerCall, Spec]:
     calls = runner_calls(argv)
     if calls and (spec := registry_spec(calls[-1])):
         return calls[-1], spec
@@ -190,27 +169,12 @@ def _only_call(server: ServerRow, argv: list[str], history: _History) -> tuple[R
             f"{server.id} gets its package from a folder, a repository or a variable, so there is "
             "no release to pin. Name a commit or a version there."
         )
-    package, advice = history.latest, ""
+    advice = ""
     if package and package.ecosystem in _REINSTALL:
-        example = _REINSTALL[package.ecosystem].format(package.name)
+        version = as_release(package.ecosystem, to or "") or "VERSION"
+        example = _REINSTALL[package.ecosystem].format(package.name, version)
         advice = f" It runs {package}. Install another release as you did that one: `{example}`."
     raise Conflict(f"{server.id} calls no package runner, so its entry has nothing to pin.{advice}")
-
-
-def _as_release(ecosystem: Ecosystem, text: str) -> str | None:
-    if ecosystem is Ecosystem.OCI:
-        return text if re.fullmatch(r"sha256:[0-9a-f]{64}", text) else None
-    # Python would take a date for a release, with or without its dashes.
-    is_dotted = re.fullmatch(r"v?\d+(!\d+)?\.[\w.+-]+", text, re.ASCII)
-    return text.removeprefix("v") if is_dotted and version_key(ecosystem, text) else None
-
-
-def _example(ecosystem: Ecosystem) -> str:
-    return "sha256:DIGEST" if ecosystem is Ecosystem.OCI else "1.2.3"
-
-
-def _pin_of(package: Package) -> str:
-    return package.integrity or "" if package.ecosystem is Ecosystem.OCI else package.version
 
 
 def _fetches(entry: Entry, spec: Spec) -> bool:
@@ -221,14 +185,15 @@ def _fetches(entry: Entry, spec: Spec) -> bool:
 def _edits(entries: list[Entry]) -> list[PinEdit]:
     by_file: dict[str, list[Entry]] = {}
     for entry in entries:
-        by_file.setdefault(path_text(entry.source_path), []).append(entry)
+        # Several clients' files can be links to one.
+        by_file.setdefault(os.path.realpath(entry.source_path), []).append(entry)
     return [
         PinEdit(
-            path=path,
+            path=path_text(alike[0].source_path),
             server_ids=[each.id for each in alike],
             names=sorted({each.name for each in alike}),
             needs_trust=any(each.needs_trust for each in alike),
             refusal=next((_NOT_EDITED[e.scope] for e in alike if e.scope in _NOT_EDITED), None),
         )
-        for path, alike in sorted(by_file.items())
+        for _, alike in sorted(by_file.items())
     ]

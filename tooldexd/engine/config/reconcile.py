@@ -1,6 +1,8 @@
 """Stores a config snapshot: revisions, launch policies, statuses, broken files and access."""
 
+from collections.abc import Collection
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 from tooldexd.access.changes import access_changes, newly_skipped_files
@@ -38,14 +40,20 @@ def reconcile(journal: Journal, config: ConfigSnapshot, settled: SettledState) -
     revisions = servers.latest_revisions(db)
     before = {key: (row.policy, row.present) for key, row in rows.items()}
     review = begin_review(journal, last_access, config, rows, upgraded=upgraded)
+    states = (row.health.package for row in rows.values() if row.health)
+    update = partial(
+        _update,
+        infected={each.source for each in states if each and each.malware},
+        upgraded=upgraded,
+    )
     for entry_id, resolved in config.entries.items():
         server = rows.get(entry_id)
         if entry_id not in settled.held:
             server = rows[entry_id] = server or _add(journal, resolved)
-            _update(journal, server, revisions.get(server.key), resolved, review, upgraded=upgraded)
+            update(journal, server, revisions.get(server.key), resolved, review)
         elif server is None and not settled.broken.keys().isdisjoint(resolved.files):
             server = rows[entry_id] = _add(journal, resolved)
-            _update(journal, server, None, resolved, review, upgraded=upgraded)
+            update(journal, server, None, resolved, review)
             server.policy = replace(server.policy, barred=server.policy.barred or _HELD)
     for entry_id in sorted(settled.gone):
         if (server := rows.get(entry_id)) and server.present:
@@ -99,6 +107,7 @@ def _update(
     resolved: ResolvedEntry,
     review: LaunchReview,
     *,
+    infected: Collection[str],
     upgraded: bool,
 ) -> None:
     facts: dict[str, Any] = {
@@ -115,6 +124,7 @@ def _update(
         unreviewed = review.is_needed(resolved.entry, last, revision)
         _announce(journal, server, last, revision, upgraded=upgraded, unreviewed=unreviewed)
     policy = launch_policy(resolved, server.chosen_mode, server.trusted_digest)
+    policy = replace(policy, names_malware=policy.source in infected)
     if policy != server.policy:
         _announce_trust(journal, server, policy, upgraded=upgraded)
         if policy.launch != server.policy.launch:

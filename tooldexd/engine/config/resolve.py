@@ -7,6 +7,7 @@ from enum import Enum, auto
 from pathlib import Path
 
 from tooldexd.analysis.findings import entry_findings
+from tooldexd.analysis.runners import runner_calls
 from tooldexd.discovery.loading import warned
 from tooldexd.engine.config.modes import DefaultMode, default_mode, runs_project_code
 from tooldexd.engine.config.programs import (
@@ -71,6 +72,7 @@ class ResolvedEntry:
     stale_after: timedelta
     uses_runner: bool
     follow_latest: bool
+    source: str
 
     @property
     def files(self) -> tuple[str, ...]:
@@ -135,8 +137,16 @@ def resolve_entry(
         settle=own.settle,
         stale_after=settings.stale_after_stdio if is_stdio else settings.stale_after_remote,
         uses_runner=uses_runner,
+        source=known.source if known else key.digest(_source(launch or entry.declared)),
         follow_latest=settings.follow_latest if own.follow_latest is None else own.follow_latest,
     )
+
+
+def _source(spec: Launch | RawLaunch) -> list[str]:
+    """Return the words that say which code a launch runs."""
+    argv = [spec.command or "", *spec.args]
+    calls = runner_calls(argv)
+    return [calls[-1].ecosystem, calls[-1].spec.text.removesuffix("@latest")] if calls else argv
 
 
 def _as_trusted(entry: Entry, stored: LaunchPolicy | None, key: DigestKey) -> tuple[Entry, str]:

@@ -13,7 +13,10 @@ _LOADER_VARIABLE = re.compile(
     r"|NPM_CONFIG_REGISTRY|(UV|PIP)_\w*INDEX(_URL)?|DOCKER_HOST)",
     re.IGNORECASE,
 )
-_OUTPUT_FLAG = re.compile(r"-y|--(yes|verbose|debug|quiet|silent|log-level=\w+)")
+# Flags that choose how much is printed, or up to which date releases are taken.
+_NEUTRAL_FLAG = re.compile(
+    r"-y|--(yes|verbose|debug|quiet|silent|log-level=\w+|(before|exclude-newer)=[\dTZ:-]+)"
+)
 # The end of a package spec that names a release, and can point to no other package.
 _RELEASE = re.compile(
     r"(?<=\w)(@[~^=v]?\d[\w.+-]*|@(latest|next|beta)|==\d[\w.+!-]*"
@@ -53,7 +56,7 @@ def is_swap(
 
 
 def _is_same_program(old: MaskedLaunch, new: MaskedLaunch) -> bool:
-    """Say whether two command lines differ only in their package's release, or in output flags."""
+    """Say whether two command lines differ only in their package's release, or in neutral flags."""
     was, now = _words(old), _words(new)
     differing = [at for at, pair in enumerate(zip(was, now, strict=False)) if pair[0] != pair[1]]
     if len(was) != len(now) or len(differing) > 1:
@@ -72,7 +75,7 @@ def _is_same_program(old: MaskedLaunch, new: MaskedLaunch) -> bool:
 
 def _words(launch: MaskedLaunch) -> list[str]:
     words = " ".join([launch.command or "", *launch.args]).split()
-    return [word for word in words if not _OUTPUT_FLAG.fullmatch(word)]
+    return [word for word in words if not _NEUTRAL_FLAG.fullmatch(word)]
 
 
 def _host(url: str) -> str:

@@ -7,7 +7,6 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from tooldexd.analysis.code_changes import is_same_code
-from tooldexd.analysis.runners import runner_calls
 from tooldexd.files.regular_file import Stamp, Unreadable, stamp_of
 from tooldexd.model.entry import Launch
 from tooldexd.model.package import Code, Install, InstallProblem, PackageState
@@ -39,6 +38,8 @@ class Observation:
 class InstallSurvey:
     # By entry id, each with the stored state that it was compared with.
     news: Mapping[str, tuple[PackageState, Observation]] = field(default_factory=dict)
+    # The entries whose install has not once been as stored since the daemon started.
+    unwatched: frozenset[str] = frozenset()
     # The entries whose install is changing, and the seconds until the first may have settled.
     unsettled: frozenset[str] = frozenset()
     settles_in: float | None = None
@@ -61,6 +62,7 @@ class InstallMonitor:
     def __init__(self, store: Store) -> None:
         self._store = store
         self._checked: dict[tuple[str, Install, int], _Checked] = {}
+        self._unwatched: set[str] | None = None
 
     def survey(self, entries: Iterable[tuple[str, str, Launch, PackageState]]) -> InstallSurvey:
         """Check the installs of entries, each given as its id, launch digest, launch and state."""
@@ -79,8 +81,11 @@ class InstallMonitor:
             else:
                 news[entry_id] = state, seen
         self._checked = current
+        differing = news.keys() | waits.keys()
+        self._unwatched = differing if self._unwatched is None else self._unwatched & differing
         return InstallSurvey(
             news=news,
+            unwatched=frozenset(self._unwatched),
             unsettled=frozenset(waits),
             settles_in=min(waits.values(), default=None),
             files=frozenset(path for each in current.values() for path in each.paths[0]),
@@ -97,6 +102,15 @@ class InstallMonitor:
 
     def _check(self, last: _Checked | None, launch: Launch, state: PackageState) -> _Checked:
         assert state.install is not None
+        try:
+            return self._read(last, launch, state)
+        except OSError:
+            # One folder that may not be entered must not stop the scans of all the others.
+            seen = Observation(state.install, problem=InstallProblem.INCOMPLETE)
+            return _Checked([], ([], []), seen, _since(last, seen))
+
+    def _read(self, last: _Checked | None, launch: Launch, state: PackageState) -> _Checked:
+        assert state.install is not None
         paths = watched_paths(state.install)
         stamps = [_stamp(path) for group in paths for path in group]
         if last and last.stamps == stamps:
@@ -106,14 +120,16 @@ class InstallMonitor:
         with self._store.read() as db:
             known = packages.load_code(db, state.code_id)
         seen = _observe(state.install, known, launch)
-        # A busy neighbour, as in a cache that all of uv's tools share, must not hold it back.
-        since = last.since if last and last.observation == seen else time.monotonic()
-        return _Checked(stamps if is_settled else [], paths, seen, since)
+        return _Checked(stamps if is_settled else [], paths, seen, _since(last, seen))
+
+
+def _since(last: _Checked | None, seen: Observation) -> float:
+    """Go by contents, since a busy neighbour in a shared cache changes the stamps without end."""
+    return last.since if last and last.observation == seen else time.monotonic()
 
 
 def _observe(install: Install, known: Code, launch: Launch) -> Observation:
-    calls = runner_calls([launch.command or "", *launch.args])
-    if successor := find_successor(install, known, calls[-1] if calls else None, launch.env):
+    if successor := find_successor(install, known, launch):
         if is_same_code(known, successor.code):
             return Observation(successor.install)
         if successor.is_certain:

@@ -2,30 +2,33 @@
 
 from dataclasses import replace
 
-from tooldexd.analysis.code_changes import code_change, is_same_code
+from tooldexd.analysis.code_changes import code_change, is_part_of, is_same_code
 from tooldexd.engine.journal import Journal
 from tooldexd.engine.packages.identity import Identity
 from tooldexd.engine.packages.malware import report_malware
 from tooldexd.engine.packages.monitor import InstallSurvey
 from tooldexd.model.change import Severity
-from tooldexd.model.package import Code, PackageState
+from tooldexd.model.package import Code, Package, PackageState
 from tooldexd.model.status import EventKind
 from tooldexd.store.queries import packages, servers, statuses
 from tooldexd.store.tables import InstalledRow, ServerRow
 
 
-def record_listed(
-    journal: Journal, server: ServerRow, ran: Identity | PackageState | None
+def record_probed(
+    journal: Journal, server: ServerRow, ran: Identity | None, *, is_listed: bool
 ) -> PackageState | None:
-    """Store what a successful probe ran: code that it read, the stored code, or unknown code."""
+    """Store the code that a probe ran, or that it is not known. Call it before the new health."""
+    before = server.policy.package_state(server.health)
     last = packages.latest(journal.db, server.key)
-    if isinstance(ran, Identity):
-        return _record_code(journal, server, last, ran)
-    if ran is None and last and last.code_id:
-        _begin(journal, server, None)
-    if ran and last:
-        last.last_seen = max(last.first_seen, journal.now)
-    return ran and replace(ran, unlisted=False, unprobed=False)
+    if ran is None and not is_listed:
+        return before and replace(before, unprobed=False)
+    if ran is None:
+        if last and last.code_id:
+            _begin(journal, server, None)
+        return None
+    state = _record_code(journal, server, last, ran)
+    has_changed = bool(before and (before.unlisted or before.code_id != state.code_id))
+    return replace(state, unlisted=has_changed and not is_listed)
 
 
 def record_survey(journal: Journal, survey: InstallSurvey) -> None:
@@ -40,6 +43,8 @@ def record_survey(journal: Journal, survey: InstallSurvey) -> None:
             last = packages.latest(journal.db, server.key)
             state = _record_code(journal, server, last, Identity(seen.code, seen.install))
             state = replace(state, unlisted=True, unprobed=True)
+            if begun := packages.latest(journal.db, server.key):
+                begun.after_downtime = server.id in survey.unwatched
         server.health = replace(server.health, package=state)
     statuses.record(journal.db, rows, journal.now)
 
@@ -50,11 +55,13 @@ def _record_code(
     db = journal.db
     known = last if last and last.code_id else packages.latest(db, server.key, known=True)
     old = packages.load_code(db, known.code_id) if known and known.code_id else None
-    is_same = old and is_same_code(old, ran.code)
+    is_same = old and (
+        is_same_code(old, ran.code) or (not ran.is_complete and is_part_of(ran.code, old))
+    )
     if old and is_same and last and last.code_id:
         last.last_seen = max(last.first_seen, journal.now)
         # A lock that was damaged can be readable now.
-        if _hash_count(ran.code) > _hash_count(old):
+        if ran.is_complete and _hashed(ran.code) - _hashed(old):
             last.code_id = packages.save_code(db, ran.code)
         code_id = last.code_id
     else:
@@ -62,7 +69,8 @@ def _record_code(
             _announce(journal, server, old, ran.code)
         code_id = packages.save_code(db, ran.code)
         _begin(journal, server, code_id)
-    return PackageState(code_id, ran.install, malware=report_malware(journal, server, code_id))
+    malware = report_malware(journal, server, code_id)
+    return PackageState(code_id, ran.install, malware=malware, source=server.policy.source)
 
 
 def _begin(journal: Journal, server: ServerRow, code_id: int | None) -> None:
@@ -80,5 +88,5 @@ def _announce(journal: Journal, server: ServerRow, old: Code, new: Code) -> None
         journal.notice(*event, severity=severity)
 
 
-def _hash_count(code: Code) -> int:
-    return sum(bool(each.package.integrity) for each in code.components)
+def _hashed(code: Code) -> set[Package]:
+    return {each.package for each in code.components if each.package.integrity}

@@ -4,7 +4,6 @@ from dataclasses import replace
 from enum import IntEnum
 
 from tooldexd.engine.config.resolve import ResolvedEntry
-from tooldexd.engine.probing.starts import waits_for_user
 from tooldexd.model.entry import Blocker
 from tooldexd.model.hints import ENTRY_ID
 from tooldexd.model.state import Health, LaunchPolicy
@@ -46,8 +45,12 @@ _MIN_REASON = {
 def may_start(policy: LaunchPolicy, health: Health | None, reason: ProbeReason) -> bool:
     if policy.barred or policy.mode is Mode.OFF:
         return False
-    if reason is ProbeReason.UNATTENDED and waits_for_user(policy, health):
+    if reason < ProbeReason.NAMED and policy.runs_malware(health):
         return False
+    package = policy.package_state(health)
+    # With its install in doubt, only the runner could start it, and might fetch a new release.
+    if package and package.problem and policy.installed_program(health):
+        return reason >= max(_MIN_REASON[policy.mode], ProbeReason.ANONYMOUS)
     is_first_probe = policy.probe_when_new and health is None
     return is_first_probe or reason >= _MIN_REASON[policy.mode]
 
@@ -80,6 +83,7 @@ def launch_policy(
         oauth=entry.oauth.summary if resolved.is_remote else None,
         uses_runner=resolved.uses_runner,
         follow_latest=resolved.follow_latest,
+        source=resolved.source,
     )
     return with_mode(policy, chosen)
 

@@ -18,7 +18,6 @@ from tooldexd.engine.packages.identity import Identity, identify
 from tooldexd.engine.probing.gate import ProbeReason, may_start
 from tooldexd.engine.probing.planner import Candidate
 from tooldexd.engine.probing.record import record
-from tooldexd.engine.probing.starts import installed_start
 from tooldexd.engine.probing.suspension import unless_suspended
 from tooldexd.engine.problems import log_unexpected_error
 from tooldexd.engine.scan import Scan
@@ -28,7 +27,7 @@ from tooldexd.model.probe import ProbeOptions, ProbeResult
 from tooldexd.model.state import Health
 from tooldexd.model.status import ProbeStatus
 from tooldexd.probe.prober import Prober
-from tooldexd.store.queries import flags, servers, statuses, surfaces
+from tooldexd.store.queries import flags, packages, servers, statuses, surfaces
 from tooldexd.store.queries.flags import Flag
 from tooldexd.store.tables import ServerRow
 
@@ -127,7 +126,9 @@ class Pool:
         # An entry for which other code is stored, or none, waits for a probe of its own.
         states = ((each, each.policy.package_state(each.health)) for each in sharing)
         alike = [each for each, own in states if own and own.code_id == state.code_id]
-        await self._store(scan, alike, result, state)
+        with self._context.store.read() as db:
+            code = packages.load_code(db, state.code_id)
+        await self._store(scan, alike, result, Identity(code, state.install))
 
     async def _store_as_written(
         self, scan: Scan, sharing: Sequence[Candidate], result: ProbeResult, started_on: float
@@ -135,8 +136,8 @@ class Pool:
         launch, environ = sharing[0].resolved.launch, self._context.config.machine.environ
         ran = None
         try:
-            if launch and result.surface is not None:
-                ran = await identify(launch, environ, result.processes, started_on)
+            if launch:
+                ran = await identify(launch, environ, result, started_on)
         except Exception as error:
             # Not knowing the package is no reason to lose the listing.
             log_unexpected_error("reading an install", error)
@@ -149,7 +150,7 @@ class Pool:
         scan: Scan,
         sharing: Sequence[Candidate],
         result: ProbeResult,
-        ran: Identity | PackageState | None,
+        ran: Identity | None,
     ) -> None:
         context = self._context
         try:
@@ -208,7 +209,7 @@ class Pool:
         scan: Scan,
         sharing: Sequence[Candidate],
         result: ProbeResult,
-        ran: Identity | PackageState | None,
+        ran: Identity | None,
     ) -> None:
         context = self._context
         journal = Journal(db, context.clock(), scan.trigger, scan.id)
@@ -219,20 +220,18 @@ class Pool:
             # The result says nothing of an entry that changed while it was being probed.
             if server.present and not policy.barred and policy.launch == resolved.launch_digest:
                 threshold = context.setup.settings.notify_threshold
-                record(journal, server, resolved, result, ran, threshold, context.key)
+                record(journal, server, resolved, result, threshold, context.key, ran)
                 _mark_rebuilt(server, before, context.key.digest(file_stamps(resolved.programs)))
         statuses.record(db, rows, journal.now)
 
 
 def _install_to_start(scan: Scan, wanted: Sequence[Candidate]) -> PackageState | None:
     """Return the install to start in a runner's place, or None to run the command as written."""
-    states = [
-        installed_start(each.policy, each.health)
-        if scan.reason_for(each.id) is ProbeReason.UNATTENDED
-        else None
-        for each in wanted
-    ]
-    return states[0] if all(states) else None
+    for each in wanted:
+        is_asked = scan.reason_for(each.id) is not ProbeReason.UNATTENDED
+        if is_asked or not each.policy.installed_program(each.health):
+            return None
+    return wanted[0].policy.package_state(wanted[0].health)
 
 
 def _mark_rebuilt(server: ServerRow, before: Health | None, programs_now: str) -> None:

@@ -9,11 +9,11 @@ from tooldexd.engine.config.resolve import ResolvedEntry
 from tooldexd.engine.journal import Journal
 from tooldexd.engine.keys import DigestKey, changed_fields
 from tooldexd.engine.packages.identity import Identity
-from tooldexd.engine.packages.record import record_listed
+from tooldexd.engine.packages.record import record_probed
 from tooldexd.engine.probing.compare import previous_if_different, unmasked_digest
 from tooldexd.judging.changes import judge, tools_named_by
 from tooldexd.model.change import Severity, worst
-from tooldexd.model.package import PackageState, release_change
+from tooldexd.model.package import release_change
 from tooldexd.model.probe import ProbeResult
 from tooldexd.model.state import Handshake, Health
 from tooldexd.model.status import Cause, EventKind
@@ -28,13 +28,13 @@ def record(
     server: ServerRow,
     resolved: ResolvedEntry,
     result: ProbeResult,
-    ran: Identity | PackageState | None,
     threshold: Severity,
     key: DigestKey,
+    ran: Identity | None = None,
 ) -> None:
     """Store a probe, with the version, events and notices that follow from it.
 
-    `ran` is as for `record_listed`. `threshold` is the mildest change that gives an alert.
+    `ran` is its code, if known. `threshold` is the mildest change that gives an alert.
     """
     before = server.health
     health = _health(journal, before, resolved, result)
@@ -48,6 +48,7 @@ def record(
     )
     if result.surface is None:
         health = _record_failure(journal, server, resolved, health, result)
+        health = replace(health, package=record_probed(journal, server, ran, is_listed=False))
     else:
         if before and before.failing_since and _is_failing(before):
             lasted = span_in_words(journal.now - before.failing_since)
@@ -59,7 +60,7 @@ def record(
         earlier = versions.handshake(journal.db, last.last_handshake_id) if last else None
         handshake = _handshake(resolved, result, unmasked_digest(result, earlier, key))
         probe.handshake_id = versions.save_handshake(journal.db, handshake)
-        health = replace(health, package=record_listed(journal, server, ran))
+        health = replace(health, package=record_probed(journal, server, ran, is_listed=True))
         code_id = health.package.code_id if health.package else None
         probe.changed = _record_surface(
             journal, server, result, probe.handshake_id, code_id, threshold
@@ -104,10 +105,8 @@ def _health(
     )
     if result.surface is not None:
         return replace(health, stderr_tail=None)
-    package = same_launch.package if same_launch else None
     return replace(
         health,
-        package=package and replace(package, unprobed=False),
         succeeded_at=before.succeeded_at if before else None,
         failing_since=(before.failing_since if before else None) or journal.now,
         failures=same_launch.failures + 1 if same_launch else 1,

@@ -98,12 +98,14 @@ def of_packages(
         if _is_in_use(moment, moment.statuses[entry.server.id])
         or (since and entry.revision.at >= since)
     ]
-    statuses = moment.statuses_of([entry.server.id for entry in entries]).values()
+    ids = {entry.server.id for entry in entries}
+    statuses = moment.statuses_of(ids).values()
     found = [
         *(files.of_entries(moment, statuses) if server_id else files.every(moment)),
         *(listing_gap(moment, each) for each in statuses if each.present or not each.listed_at),
         *packages.unknown_code(moment, entries, dependencies=dependencies),
-        *(packages.unrecorded_code(moment, {each.id for each in statuses}, since) if since else ()),
+        *(packages.unrecorded_code(moment, ids, since) if since else ()),
+        *(packages.unwatched_code(moment, ids, since) if since else ()),
         periods.before_history(moment, since),
     ]
     return _in_order(moment, found)

@@ -17,7 +17,7 @@ _NOT_RECORDED = Gap(
 )
 _INSTALL_PROBLEMS = {
     InstallProblem.GONE: "Its install is gone, so its client's next start may run other code.",
-    InstallProblem.INCOMPLETE: "Its install is damaged or half finished, so its code is not known.",
+    InstallProblem.INCOMPLETE: "Its install is half finished, damaged or unreadable.",
     InstallProblem.AMBIGUOUS: "A newer install of its package may or may not be the one it runs.",
 }
 _SIGN_IN = "Sign in by `tooldexctl open` and rescan again, or run `tooldexctl rescan`."
@@ -64,6 +64,8 @@ def unprobed_gap(moment: Moment, entry: EntryStatus, *, signed_in: bool) -> Gap:
         cause = f"{path} is broken."
     elif state.barred:
         cause = state.error or ""
+    elif state.has_malware:
+        cause = "It runs known malware, so only a rescan that names it starts it."
     else:
         cause = f"Its mode is {state.mode}. {state.mode_reason}"
         step = _SIGN_IN if state.mode is Mode.ON_RESCAN and not signed_in else None
@@ -79,7 +81,7 @@ def _gap(moment: Moment, entry: EntryStatus, kind: GapKind, *sentences: str | No
 
 def _cause(entry: EntryStatus) -> str | None:
     state = entry.state
-    if state.has_malware:
+    if state.has_malware and state.probed:
         return "It is not probed unasked, since it runs known malware."
     if state.status is ProbeStatus.PENDING:
         return "It is waiting for a probe."
@@ -96,8 +98,8 @@ def _next_step(moment: Moment, entry: EntryStatus) -> str:
         return f"`tooldexctl events --server {name}` shows what became of it."
     if path := _broken_file(moment, entry):
         return f"Fix {path}."
-    if state.has_malware:
-        return f"Read `tooldexctl findings {name}`."
+    if state.has_malware and (state.probed or state.barred):
+        return f"It holds known malware. `tooldexctl packages '*' --server {name}` says where."
     if state.install_problem and state.unattended_start == "installed":
         return f"Start it in its client, or run `tooldexctl rescan {name}`, which may install it."
     if state.status.failed:

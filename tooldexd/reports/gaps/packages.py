@@ -15,6 +15,7 @@ from tooldexd.store.queries.flags import Flag
 from tooldexd.store.queries.packages import Period
 from tooldexd.store.queries.servers import EntrySnapshot
 
+_INSTALLER_LOGS = "Its installer's own cache and logs may say."
 _AUDIT = "Run `tooldexctl audit`."
 
 
@@ -26,10 +27,13 @@ def unknown_code(
     own = packages.own_packages(moment.db, code_ids.values())
     for entry in entries:
         server, package = entry.server, own.get(code_ids.get(entry.server.key))
+        step = f"`tooldexctl show {moment.argument(server.id)}` has its command."
         if package is None and entry.version:
-            name = moment.argument(server.id)
-            step = f"Look at what it runs: `tooldexctl show {name}`."
+            step = f"A rescan records it where it can be known. {step}"
             yield Gap(GapKind.PACKAGE_UNKNOWN, "Its package is not known.", step, server.id)
+        elif package and dependencies and moment.statuses[server.id].state.runs_other_code:
+            summary = f"It also runs code from outside {package.name}, which is not recorded."
+            yield Gap(GapKind.PACKAGE_UNKNOWN, summary, step, server.id)
         elif package and dependencies and package.ecosystem is Ecosystem.OCI:
             summary = "What is inside its image is not known."
             yield Gap(GapKind.PACKAGE_UNKNOWN, summary, "Use a scanner for images.", server.id)
@@ -39,9 +43,23 @@ def unrecorded_code(moment: Moment, ids: Collection[str], since: datetime) -> It
     """Yield the entries that were configured in a period before their package was recorded."""
     for server_id, (listed_at, recorded_at) in packages.first_records(moment.db).items():
         if server_id in ids and max(since, listed_at) < recorded_at <= moment.time:
-            summary = "What it ran before its package was first recorded is not known."
-            step = f"`tooldexctl packages --server {moment.argument(server_id)} --since` says when."
-            yield Gap(GapKind.PACKAGE_UNKNOWN, summary, step, server_id)
+            summary = f"What it ran before {_day(recorded_at)} was not recorded."
+            yield Gap(GapKind.PACKAGE_UNKNOWN, summary, _INSTALLER_LOGS, server_id)
+
+
+def unwatched_code(moment: Moment, ids: Collection[str], since: datetime) -> Iterator[Gap]:
+    """Yield the entries whose code changed in a period while the daemon was down."""
+    for period in packages.periods(moment.db, since, moment.past):
+        if period.after_downtime and period.server_id in ids and period.first_seen >= since:
+            summary = (
+                f"Its code changed while tooldexd was stopped, before {_day(period.first_seen)}. "
+                "Other releases may have run meanwhile."
+            )
+            yield Gap(GapKind.PACKAGE_UNKNOWN, summary, _INSTALLER_LOGS, period.server_id)
+
+
+def _day(time: datetime) -> str:
+    return f"{time.astimezone():%Y-%m-%d %H:%M}"
 
 
 def unpublished_code(moment: Moment, periods: Iterable[Period]) -> Iterator[Gap]:

@@ -23,7 +23,9 @@ class PackageUse(BaseModel):
     last_seen: datetime
     until: datetime | None = Field(description="When it was found gone. Null while it is there.")
     advisories: list[str] = Field(description="From OSV's last answer, if it was ever asked.")
+    audited: bool = Field(description="OSV has answered for this release.")
     malware: bool
+    malware_in_dependencies: bool = Field(description="Of a server's own package, as it last was.")
 
     @property
     def package(self) -> Package:
@@ -34,6 +36,7 @@ class PackagePage(BaseModel):
     packages: list[PackageUse]
     total: int
     earlier: int = Field(description="For a `name`, the uses that ended before what was asked for.")
+    similar: list[str] = Field(description="If a `name` has never matched, what comes near it.")
     next_cursor: int | None
     gaps: Gaps
 

@@ -72,6 +72,7 @@ class ServerView(BaseModel):
     same_as: str | None = Field(None, description="The entry under which totals count this one.")
 
     package: Package | None = Field(None, description="Null where it is not known.")
+    malware: bool = Field(False, description="Its package or a dependency is known malware.")
     unattended_start: UnattendedStart | None = Field(
         None, description="What an unattended probe starts, if its command can fetch a package."
     )

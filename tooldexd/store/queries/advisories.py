@@ -38,11 +38,10 @@ def affected(db: Session) -> list[tuple[PackageRow, list[Advisory]]]:
     ]
 
 
-def infected_codes(db: Session) -> set[int]:
-    """Return the ids of the codes that hold known malware."""
-    return codes_with(
-        db, [row.id for row, about in affected(db) if any(a.is_malware for a in about)]
-    )
+def infected_codes(db: Session, *, in_dependencies: bool = False) -> set[int]:
+    """Return the ids of the codes that hold known malware, or that hold it in a dependency."""
+    malware = [row.id for row, about in affected(db) if any(each.is_malware for each in about)]
+    return codes_with(db, malware, as_dependency=in_dependencies)
 
 
 def save(

@@ -40,6 +40,7 @@ class Period(NamedTuple):
     last_seen: datetime
     # When other code took its place, or the entry left its file. None while it lasts.
     until: datetime | None
+    after_downtime: bool
 
 
 def save_code(db: Session, code: Code) -> int:
@@ -98,13 +99,15 @@ def published_in(db: Session, code_ids: Collection[int]) -> Sequence[PackageRow]
     return db.exec(query).all()
 
 
-def codes_with(db: Session, package_ids: Collection[int]) -> set[int]:
+def codes_with(
+    db: Session, package_ids: Collection[int], *, as_dependency: bool = False
+) -> set[int]:
     # A glob can match more packages than a statement can hold values.
     named = func.json_each(json.dumps(list(package_ids))).table_valued("value")
     query = select(ComponentRow.code_id).where(
         col(ComponentRow.package_id).in_(select(named.c.value))
     )
-    return set(db.exec(query.distinct()))
+    return set(db.exec(query.where(ComponentRow.position >= int(as_dependency)).distinct()))
 
 
 def unpublished_codes(db: Session) -> set[int]:
@@ -184,7 +187,7 @@ def periods(
     until = func.coalesce(ends.c.next_at, left_at.scalar_subquery())
     query = (
         select(ServerRow.key, ServerRow.id, row.code_id, began)
-        .add_columns(col(row.last_seen), until)
+        .add_columns(col(row.last_seen), until, col(row.after_downtime))
         .select_from(row)
         .join(ServerRow)
         .join(ends, ends.c.id == row.id)
