@@ -9,7 +9,7 @@ from sqlalchemy import text
 from tests.support.mocks import tool
 from tests.support.waiting import eventually
 from tooldexd.engine import scanner
-from tooldexd.engine.probing import pool
+from tooldexd.engine.probing import results
 from tooldexd.store import connections
 from tooldexd.store.files import integrity_errors
 
@@ -70,12 +70,12 @@ def test_an_unreadable_env_file_is_reported_and_changes_nothing(notes, home, sta
 def test_a_bug_met_with_one_list_costs_only_that_probe(
     notes, mock, configure, start_daemon, monkeypatch, caplog
 ):
-    def record(journal, server, resolved, result, *rest, real=pool.record):
+    def record(journal, server, resolved, result, *rest, real=results.record):
         if result.surface and server.name == "notes":
             raise ValueError(result.surface.tools[0]["description"])
         real(journal, server, resolved, result, *rest)
 
-    monkeypatch.setattr(pool, "record", record)
+    monkeypatch.setattr(results, "record", record)
     configure(notes=notes, other=mock("other"))
     daemon = start_daemon()
     assert daemon.get("/api/status")["by_status"] == {"found": 1, "protocol_error": 1}

@@ -114,6 +114,10 @@ def test_the_way_back_from_a_malicious_dependency_keeps_it_out(start, osv, runne
     assert "malware in a dependency" in ctl.text("packages")
     ctl("ack")
     assert "`tooldexctl pin notes --to 1.0.0`" in ctl.text("status")
+    assert [ctl.json("servers", "--status", each)["total"] for each in ("malware", "found")] == [
+        1,
+        0,
+    ]
     assert ctl.rows("show", "notes")[0] == ["cursor_user:notes", "malware"]
 
     assert "--exclude-newer=" in ctl.text("pin", "notes", "--to", "1.0.0", "--write", "--yes")

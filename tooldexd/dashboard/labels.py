@@ -64,6 +64,7 @@ GAPS = {
 }
 STATUS_FILTERS: dict[StatusFilter, Label] = {
     ProbeStatus.FOUND: STATUSES[ProbeStatus.FOUND],
+    "malware": Label("Malware", "red"),
     "overdue": GAPS[GapKind.OVERDUE],
     "stale": GAPS[GapKind.STALE],
 }
@@ -159,8 +160,6 @@ def client(name: str) -> str:
 
 def server_status(server: ServerView) -> Label:
     """Label a server by its status, but as working only while its listing is current."""
-    if server.malware and server.probe_status is not ProbeStatus.DISABLED:
-        return EVENTS[EventKind.MALWARE_FOUND]
     return STATUS_FILTERS[shown_status(server)]
 
 

@@ -117,7 +117,7 @@ def _item_separator(content: bytes, start: int, end: int) -> bytes:
     """Return what ends the list's item at this place and starts another, in the same style."""
     quote = content[end : end + 1] if content[end : end + 1] in (b'"', b"'") else b""
     # YAML can have each item on a line of its own, after a dash.
-    dash = re.search(rb"\r?\n *- +(?=[^\s,\[]*\Z)", content[max(start - 500, 0) : start])
+    dash = re.search(rb"(\r\n?|\n) *- +(?=[^\s,\[]*\Z)", content[max(start - 500, 0) : start])
     return quote + (dash[0] if dash else b", ") + quote
 
 

@@ -191,7 +191,9 @@ def _problems(moment: Moment, inventory: ServerList) -> Iterator[Attention]:
                 next_step=view.probe_hint or (listing.next_step if listing else None),
                 since=view.failing_since,
             )
-        elif listing and view.overdue and not moment.statuses[view.id].state.barred:
+        elif (
+            listing and view.overdue and not (view.malware or moment.statuses[view.id].state.barred)
+        ):
             yield Attention(kind="overdue", **_fields_of(listing))
 
 
@@ -201,5 +203,6 @@ def _fields_of(gap: Gap) -> dict[str, Any]:
     }
 
 
-def _urgency(item: Attention) -> tuple[int, bool, str]:
-    return _URGENCY.index(item.severity or item.kind), item.kind != "change", item.server_id or ""
+def _urgency(item: Attention) -> tuple[int, bool, bool, str]:
+    rank = _URGENCY.index(item.severity or item.kind)
+    return rank, item.kind != "package", item.kind != "change", item.server_id or ""

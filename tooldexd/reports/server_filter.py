@@ -13,7 +13,7 @@ from tooldexd.reports.views.servers import ServerList, ServerView
 from tooldexd.store.queries import servers
 from tooldexd.store.queries.servers import EntrySnapshot
 
-StatusFilter: TypeAlias = ProbeStatus | Literal["outage", "overdue", "stale", "removed"]
+StatusFilter: TypeAlias = ProbeStatus | Literal["outage", "overdue", "stale", "malware", "removed"]
 
 _NO_FAULT_STATUSES = (ProbeStatus.FOUND, ProbeStatus.SKIPPED, ProbeStatus.PENDING)
 # These are outages too, in a server that has worked before.
@@ -44,9 +44,11 @@ def filter_servers(
 
 
 def shown_status(server: ServerView) -> StatusFilter:
-    """Return the probe status, unless that would hide that the listing is out of date."""
+    """Return the probe status, unless that would hide malware or an outdated listing."""
     if not server.present:
         return "removed"
+    if server.malware and server.probe_status is not ProbeStatus.DISABLED:
+        return "malware"
     if server.overdue and server.probe_status in _NO_FAULT_STATUSES:
         return "overdue"
     is_stale = any(gap.server_id or gap.path == server.source_path for gap in server.gaps)

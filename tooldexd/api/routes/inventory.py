@@ -25,7 +25,7 @@ def list_servers(
     tools: WithTools = True,
     status: Annotated[
         StatusFilter | None,
-        Query(description="A probe status, `outage`, `overdue`, `stale` or `removed`."),
+        Query(description="A probe status, `outage`, `overdue`, `stale`, `malware` or `removed`."),
     ] = None,
     client: Annotated[str | None, Query(description="A client id, or a family.")] = None,
 ) -> ServerList:

@@ -65,7 +65,7 @@ def servers(
             "--status",
             metavar="STATUS",
             callback=require_non_empty,
-            help="Only this status, or `outage`, `overdue`, `stale` or `removed`.",
+            help="Only this status, or `outage`, `overdue`, `stale`, `malware` or `removed`.",
         ),
     ] = None,
     at: AtOption = None,

@@ -1,35 +1,27 @@
-"""Runs probes under the concurrency limit, one at a time for each launch, and stores results."""
+"""Runs probes under the concurrency limit, one at a time for each launch."""
 
 import asyncio
 import logging
 import time
 from collections import Counter
 from collections.abc import Callable, Collection, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from functools import partial
 
 from sqlmodel import Session
 
-from tooldexd.engine.config.programs import file_stamps
 from tooldexd.engine.config.resolve import NetworkUse
 from tooldexd.engine.context import Context, candidates
-from tooldexd.engine.journal import Journal
-from tooldexd.engine.packages.identity import Identity, identify
 from tooldexd.engine.probing.gate import ProbeReason, may_start
 from tooldexd.engine.probing.planner import Candidate
-from tooldexd.engine.probing.record import record
+from tooldexd.engine.probing.results import ResultWriter
 from tooldexd.engine.probing.suspension import unless_suspended
-from tooldexd.engine.problems import log_unexpected_error
 from tooldexd.engine.scan import Scan
-from tooldexd.model.errors import StoreError
 from tooldexd.model.package import PackageState
 from tooldexd.model.probe import ProbeOptions, ProbeResult
-from tooldexd.model.state import Health
-from tooldexd.model.status import ProbeStatus
 from tooldexd.probe.prober import Prober
-from tooldexd.store.queries import flags, packages, servers, statuses, surfaces
+from tooldexd.store.queries import flags, servers, surfaces
 from tooldexd.store.queries.flags import Flag
-from tooldexd.store.tables import ServerRow
 
 logger = logging.getLogger(__name__)
 
@@ -51,9 +43,8 @@ class _LaunchQueue:
 
 class Pool:
     def __init__(self, context: Context, on_install_change: Callable[[], None]) -> None:
-        """Build the pool. It calls back when an install is to be read or watched anew."""
         self._context = context
-        self._on_install_change = on_install_change
+        self._results = ResultWriter(context, on_install_change)
         self._prober = Prober(context.setup.folders.oauth)
         self._slots = asyncio.Semaphore(context.setup.settings.concurrency)
         self._queues: dict[str, _LaunchQueue] = {}
@@ -104,64 +95,15 @@ class Pool:
                 result = await (unless_suspended(run) if repeats_left else run())
             if result and not (was_suspended and result.unreachable and repeats_left):
                 if installed:
-                    await self._store_installed(scan, sharing, result, installed)
+                    await self._results.store_installed(scan, sharing, result, installed)
                 else:
-                    await self._store_as_written(scan, sharing, result, started_on)
+                    await self._results.store_as_written(scan, sharing, result, started_on)
                     queue.last_started_at = started_at
                 return
             was_suspended = True
             logger.debug("The probe of %s is repeated, since the daemon was suspended", entry_ids)
             if sharing[0].resolved.needs is NetworkUse.NETWORK:
                 await asyncio.sleep(RECONNECT_SECONDS)
-
-    async def _store_installed(
-        self, scan: Scan, sharing: Sequence[Candidate], result: ProbeResult, state: PackageState
-    ) -> None:
-        """Store a probe of an installed program, unless a client changed the install meanwhile."""
-        first, has_changed = sharing[0], self._context.installs.has_changed
-        assert first.resolved.launch is not None
-        if await asyncio.to_thread(has_changed, first.launch, first.resolved.launch, state):
-            self._on_install_change()
-            return
-        # An entry for which other code is stored, or none, waits for a probe of its own.
-        states = ((each, each.policy.package_state(each.health)) for each in sharing)
-        alike = [each for each, own in states if own and own.code_id == state.code_id]
-        with self._context.store.read() as db:
-            code = packages.load_code(db, state.code_id)
-        await self._store(scan, alike, result, Identity(code, state.install))
-
-    async def _store_as_written(
-        self, scan: Scan, sharing: Sequence[Candidate], result: ProbeResult, started_on: float
-    ) -> None:
-        launch, environ = sharing[0].resolved.launch, self._context.config.machine.environ
-        ran = None
-        try:
-            if launch:
-                ran = await identify(launch, environ, result, started_on)
-        except Exception as error:
-            # Not knowing the package is no reason to lose the listing.
-            log_unexpected_error("reading an install", error)
-        await self._store(scan, sharing, result, ran)
-        if ran and ran.install:
-            self._on_install_change()
-
-    async def _store(
-        self,
-        scan: Scan,
-        sharing: Sequence[Candidate],
-        result: ProbeResult,
-        ran: Identity | None,
-    ) -> None:
-        context = self._context
-        try:
-            await context.write(lambda db: self._record(db, scan, sharing, result, ran))
-        except StoreError:
-            raise
-        except Exception as error:
-            failure = ProbeResult(
-                ProbeStatus.PROTOCOL_ERROR, error=log_unexpected_error("storing a list", error)
-            )
-            await context.write(lambda db: self._record(db, scan, sharing, failure, None))
 
     def _entries_sharing(self, db: Session, launch: str) -> list[Candidate]:
         """Return every entry that the result can serve, as one more costs no further start."""
@@ -203,27 +145,6 @@ class Pool:
         logger.debug("Probed %s: %s in %d ms", ids, result.status, result.duration_ms)
         return result
 
-    def _record(
-        self,
-        db: Session,
-        scan: Scan,
-        sharing: Sequence[Candidate],
-        result: ProbeResult,
-        ran: Identity | None,
-    ) -> None:
-        context = self._context
-        journal = Journal(db, context.clock(), scan.trigger, scan.id)
-        probed = {each.id: each.resolved for each in sharing}
-        rows = servers.by_ids(db, probed)
-        for server in rows:
-            resolved, policy, before = probed[server.id], server.policy, server.health
-            # The result says nothing of an entry that changed while it was being probed.
-            if server.present and not policy.barred and policy.launch == resolved.launch_digest:
-                threshold = context.setup.settings.notify_threshold
-                record(journal, server, resolved, result, threshold, context.key, ran)
-                _mark_rebuilt(server, before, context.key.digest(file_stamps(resolved.programs)))
-        statuses.record(db, rows, journal.now)
-
 
 def _install_to_start(scan: Scan, wanted: Sequence[Candidate]) -> PackageState | None:
     """Return the install to start in a runner's place, or None to run the command as written."""
@@ -232,13 +153,3 @@ def _install_to_start(scan: Scan, wanted: Sequence[Candidate]) -> PackageState |
         if is_asked or not each.policy.installed_program(each.health):
             return None
     return wanted[0].policy.package_state(wanted[0].health)
-
-
-def _mark_rebuilt(server: ServerRow, before: Health | None, programs_now: str) -> None:
-    """Mark a program that changed during its probe to be probed again, as it may be mid-edit.
-
-    If that happens twice in a row, it builds itself at each start, and would be probed without end.
-    """
-    if (health := server.health) and health.programs != programs_now:
-        programs = programs_now if before and before.rebuilt else health.programs
-        server.health = replace(health, programs=programs, rebuilt=True)
