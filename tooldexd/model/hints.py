@@ -35,7 +35,8 @@ def fill_hint(hint: str | None, name: str) -> str | None:
 
 # Says what each `UnattendedStart` means, in the terminal and on the pages.
 UNATTENDED_STARTS = {
-    "installed": "A probe starts the installed program without its runner, so it takes no new release.",
+    "installed": "A probe starts the installed program without its runner, so it takes no new "
+    "release.",
     "follow_latest": "A probe runs the command as written, as `follow_latest` asks, and so may "
     "fetch and run a new release.",
     "as_written": "A probe runs the command as written, and so may fetch and run a new release. "
