@@ -56,7 +56,7 @@ class Watcher:
         while True:
             self._outdated = asyncio.Event()
             try:
-                await self._watch()
+                await self._watch_until_cancelled()
             except* (OSError, WatchfilesRustInternalError) as errors:
                 error = errors.exceptions[0]
                 logger.debug("The watch ended, and is set up again: %s", error)
@@ -64,6 +64,15 @@ class Watcher:
                     error
                 )
                 await self._read_unwatched(None if is_transient else error)
+
+    async def _watch_until_cancelled(self) -> None:
+        """Stop the watch through its event, since a cancelled call waits for its thread to end."""
+        watch = asyncio.create_task(self._watch())
+        try:
+            await asyncio.shield(watch)
+        finally:
+            self._outdated.set()
+            await asyncio.wait([watch])
 
     async def _watch(self) -> None:
         if not self._plan.folders:
