@@ -1,8 +1,9 @@
 """Reads a Node package and its dependencies, finding each as Node itself does."""
 
+import functools
 import os
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -16,7 +17,6 @@ NODE_MODULES = "node_modules"
 NO_VERSION = "unversioned"
 _DEPENDENCY_KEYS = ("dependencies", "optionalDependencies", "peerDependencies")
 _BUNDLE_KEYS = ("bundleDependencies", "bundledDependencies")
-_KEPT = tuple((key,) for key in ("name", "version", "bin", *_DEPENDENCY_KEYS, *_BUNDLE_KEYS))
 
 
 class _Reached(NamedTuple):
@@ -72,6 +72,7 @@ def read(install: Install) -> Reading | None:
     is_global = root.name == "lib" and not (root / "package.json").exists()
     needs_lock = install.cached or (lock is not None and not is_global)
     waiting, seen = deque([_Reached(folder.resolve(), None)]), set()
+    locate = functools.cache(_real_folder)
     if install.cached:
         others = _names(_manifest(root, documents), "dependencies")
         waiting += (_Reached((root / NODE_MODULES / name).resolve(), None) for name in others)
@@ -95,7 +96,7 @@ def read(install: Install) -> Reading | None:
         )
         position = found.add(package, reached.parent, published=locked.published)
         bundles = reached.is_bundled or any(manifest.get(key) for key in _BUNDLE_KEYS)
-        for dependency, is_required in _dependencies(reached.folder, manifest):
+        for dependency, is_required in _dependencies(reached.folder, manifest, locate):
             if dependency:
                 waiting.append(_Reached(dependency, position, bundles))
             elif is_required:
@@ -103,18 +104,25 @@ def read(install: Install) -> Reading | None:
     return found.reading()
 
 
-def _dependencies(folder: Path, manifest: dict[str, Any]) -> Iterator[tuple[Path | None, bool]]:
+def _dependencies(
+    folder: Path, manifest: dict[str, Any], locate: Callable[[str], Path | None]
+) -> Iterator[tuple[Path | None, bool]]:
     """Yield the real folder of each dependency, if it is there, and whether it has to be."""
     needed, optional, peers = (_names(manifest, key) for key in _DEPENDENCY_KEYS)
     places = [f"{each}/{NODE_MODULES}" for each in (folder, *folder.parents)]
     for name in sorted({*needed, *optional, *peers}):
         # On strings, since this runs for every edge among hundreds of packages.
-        path = next(filter(os.path.isdir, (f"{place}/{name}" for place in places)), None)
-        yield Path(path).resolve() if path else None, name in needed and name not in optional
+        found = next(filter(None, (locate(f"{place}/{name}") for place in places)), None)
+        yield found, name in needed and name not in optional
+
+
+def _real_folder(path: str) -> Path | None:
+    # `Path.is_dir` raises where a folder further up cannot be read.
+    return Path(path).resolve() if os.path.isdir(path) else None  # noqa: PTH112
 
 
 def _manifest(folder: Path, documents: Documents) -> dict[str, Any]:
-    data = documents.read(folder / "package.json", keep=_KEPT).data
+    data = documents.read(folder / "package.json").data
     return data if isinstance(data, dict) else {}
 
 
