@@ -1,7 +1,7 @@
 """Measures the CPU and memory of a daemon that has scanned seven servers and then idles."""
 
+import ctypes
 import time
-from pathlib import Path
 
 import psutil
 
@@ -32,10 +32,12 @@ def measure():
 
 
 def cpu_seconds(process):
-    """Return a process's CPU time.
+    """Return a process's CPU time, with that of its threads that have ended.
 
-    Linux counts each thread in nanoseconds. The portable count goes in steps of 10 ms.
+    Linux has a clock for it in nanoseconds. The portable count goes in steps of 10 ms.
     """
-    if threads := list(Path(f"/proc/{process.pid}/task").glob("*/schedstat")):
-        return sum(int(file.read_text().split()[0]) for file in threads) / 1e9
-    return sum(process.cpu_times()[:2])
+    if not psutil.LINUX:
+        return sum(process.cpu_times()[:2])
+    clock = ctypes.c_int()
+    assert ctypes.CDLL(None).clock_getcpuclockid(process.pid, ctypes.byref(clock)) == 0
+    return time.clock_gettime(clock.value)
