@@ -25,6 +25,7 @@ from tooldexd.engine.config.reconcile import reconcile
 from tooldexd.engine.config.resolve import ResolvedEntry
 from tooldexd.engine.journal import Journal
 from tooldexd.engine.keys import DigestKey
+from tooldexd.engine.packages.monitor import InstallMonitor
 from tooldexd.engine.probing.planner import Candidate, PlanConditions, due_at
 from tooldexd.engine.probing.record import record
 from tooldexd.model.probe import ProbeResult
@@ -96,7 +97,8 @@ class _Writer:
         self._setup = load_setup(os.environ, {"stale_after_stdio": "1h"})
         self._start = utc_now().replace(microsecond=0) - WEEKS * WEEK
         self._key = DigestKey("benchmark")
-        self._reading = ConfigReader(self._setup, store, self._key).read(fresh=True)
+        reader = ConfigReader(self._setup, store, self._key, InstallMonitor(store))
+        self._reading = reader.read(fresh=True)
         chance = random.Random(0)
         self._servers = [
             _Server(resolved, Catalog(entry_id), self._start + chance.random() * WEEK)
