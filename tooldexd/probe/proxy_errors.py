@@ -20,6 +20,7 @@ _PROXY_SOFTWARE = re.compile(
 # These read the messages of httpcore2, whose errors carry no code.
 _CONNECT_STATUS = re.compile(r"[0-9]{3}\b")
 _SOCKS_REFUSAL = re.compile(r"could not connect: ([\w ]+)")
+_SOCKS_LOGIN = re.compile(r"Requested .* from proxy server|Invalid username")
 
 
 def not_connected(error: Exception, proxy: Proxy, url: httpx2.URL) -> Failure:
@@ -33,15 +34,16 @@ def not_connected(error: Exception, proxy: Proxy, url: httpx2.URL) -> Failure:
         what = f"could not be {'resolved' if is_unknown else 'reached'}"
         hint = f"Start the proxy or join its network, or correct {proxy.variable}."
         return _failed(proxy, what, hint)
-    if not isinstance(error, httpx2.ProxyError):
-        kind = "a SOCKS5" if proxy.is_socks else "an HTTP"
-        hint = f"Check the scheme and the port in {proxy.variable}."
-        return _failed(proxy, f"did not answer as {kind} proxy does", hint)
-    if status := _CONNECT_STATUS.match(str(error)):
+    refusal = str(error) if isinstance(error, httpx2.ProxyError) else ""
+    if status := _CONNECT_STATUS.match(refusal):
         return _refused(proxy, int(status[0]), url)
-    if reason := _SOCKS_REFUSAL.search(str(error)):
+    if reason := _SOCKS_REFUSAL.search(refusal):
         return _failed(proxy, f"did not connect to {origin(url)}: {reason[1]}", _route_hint(url))
-    return _needs_credentials(proxy, "refused the login")
+    if _SOCKS_LOGIN.match(refusal):
+        return _needs_credentials(proxy, "refused the login")
+    kind = "a SOCKS5" if proxy.is_socks else "an HTTP"
+    hint = f"Check the scheme and the port in {proxy.variable}."
+    return _failed(proxy, f"did not answer as {kind} proxy does", hint)
 
 
 def silent(proxy: Proxy, url: httpx2.URL) -> Failure:
