@@ -100,5 +100,14 @@ def upgrade() -> None:
         ),
         sa.PrimaryKeyConstraint("server_key", "package_id", name="pk_malware_reports"),
     )
+    op.create_table(
+        "sources",
+        sa.Column("source", sa.String(), nullable=False),
+        sa.Column("code_id", sa.Integer(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["code_id"], ["codes.id"], name="fk_sources_code_id", ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("source", name="pk_sources"),
+    )
     op.add_column("versions", sa.Column("code_id", sa.Integer(), nullable=True))
     op.add_column("versions", sa.Column("last_code_id", sa.Integer(), nullable=True))

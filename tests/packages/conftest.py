@@ -16,3 +16,9 @@ def notes(runners, configure):
     entry = runners.entry("uvx", f"{NAME}@latest")
     configure(notes=entry)
     return entry
+
+
+@pytest.fixture
+def start(notes, osv, alerting):
+    """Starts a daemon on `notes` that asks the stand-in for OSV."""
+    return lambda **settings: alerting(**{"osv_url": osv.url, **settings})

@@ -12,11 +12,6 @@ from tests.support.waiting import eventually
 IN_USE = {(NAME, "1.0.0"), ("markup", "3.0.0"), ("tiny", "1.0.0")}
 
 
-@pytest.fixture
-def start(notes, osv, alerting):
-    return lambda **settings: alerting(**{"osv_url": osv.url, **settings})
-
-
 def advisories(reply):
     return [f for f in reply["findings"] if f["rule"] != "unpinned-package"]
 
@@ -74,114 +69,6 @@ def test_a_vulnerability_is_one_finding_with_its_fix_and_no_alert(start, osv, ct
     ctl("audit", "--fail-on", "high")
     ctl("audit", "--fail-on", "medium", code=1)
     assert osv.fetches == ["GHSA-1"]
-
-
-def test_malware_alerts_once_leads_to_a_pin_and_is_not_started_again(start, osv, runners, ctl):
-    daemon = start()
-    runners.publish("1.0.1", requires=["markup"])
-    daemon.rescan()
-    osv.add("MAL-1", NAME, "1.0.1")
-    for _ in range(2):
-        assert [f["rule"] for f in ctl.json("audit")["findings"]] == ["malicious-package"]
-    daemon.restart()
-    daemon.pass_time(days=3)
-    (alert,) = daemon.alerts()
-    assert (alert["severity"], alert["title"]) == (
-        "security",
-        "cursor_user:notes has run known malware",
-    )
-    assert runners.versions_run == ["1.0.0", "1.0.1"]
-    assert "`tooldexctl pin notes --to 1.0.0`" in ctl.text("status")
-    assert "Pin it to" not in ctl.text("findings")
-    assert "known malware" in ctl.error("pin", "notes")
-
-    ctl("pin", "notes", "--to", "1.0.0", "--write", "--yes")
-    eventually(lambda: daemon.server("notes")["package"]["version"] == "1.0.0")
-    assert "no longer runs that" in ctl.text("status")
-    ctl("ack")
-    assert ctl.json("audit")["findings"] == []
-    assert "malware: MAL-1" in ctl.text("packages", NAME, "--since", "30d")
-    assert len(daemon.alerts()) == 1
-
-
-def test_the_way_back_from_a_malicious_dependency_keeps_it_out(start, osv, runners, ctl):
-    daemon = start()
-    daemon.pass_time(hours=2)
-    runners.publish_library("tiny", "1.0.1", days_old=-1 / 24)
-    daemon.rescan()
-    osv.add("MAL-1", "tiny", "1.0.1")
-    ctl("audit")
-    assert "malware in a dependency" in ctl.text("packages")
-    ctl("ack")
-    assert "`tooldexctl pin notes --to 1.0.0`" in ctl.text("status")
-    assert [ctl.json("servers", "--status", each)["total"] for each in ("malware", "found")] == [
-        1,
-        0,
-    ]
-    assert ctl.rows("show", "notes")[0] == ["cursor_user:notes", "malware"]
-
-    assert "--exclude-newer=" in ctl.text("pin", "notes", "--to", "1.0.0", "--write", "--yes")
-    daemon.wait_for("notes", malware=False, probe_status="found")
-    assert [use["version"] for use in ctl.json("packages", "tiny")["packages"]] == ["1.0.0"]
-    assert daemon.get("/api/status")["attention"] == []
-
-
-def test_malware_that_is_switched_off_needs_no_more_attention(start, osv, notes, configure, ctl):
-    osv.add("MAL-1", NAME, "1.0.0")
-    daemon = start()
-    ctl("audit")
-    ctl("ack")
-    configure(notes=notes | {"disabled": True})
-    daemon.wait_for("notes", probe_status="disabled")
-    assert daemon.get("/api/status")["attention"] == []
-    assert advisories(ctl.json("findings")) == []
-    assert "Switch it on" not in ctl.text("findings", "notes")
-
-
-def test_new_credentials_and_a_rescan_of_all_do_not_reach_malware(
-    start, osv, runners, configure, ctl
-):
-    osv.add("MAL-1", NAME, "1.0.0")
-    daemon = start()
-    ctl("audit")
-    edited = runners.entry("uvx", f"{NAME}@latest", TOKEN="just-replaced")
-    configure(notes=edited, copy=runners.entry("uvx", NAME))
-    for name in ("notes", "copy"):
-        assert "malware" in daemon.wait_for(name, probe_status="skipped")["probe_error"]
-    assert "known malware" in ctl.text("rescan")
-    assert daemon.anonymous.post("/api/servers/notes/rescan").status_code == 403
-    assert runners.versions_run == ["1.0.0"]
-
-    runners.publish("1.0.1")
-    assert daemon.rescan("notes")["status"] == "found"
-    daemon.pass_time(days=2)
-    assert set(runners.versions_run[1:]) == {"1.0.1"}
-    assert len(daemon.get("/api/servers/notes/probes")["probes"]) == 3
-
-
-def test_malware_that_is_found_during_a_probe_is_not_started_again(
-    start, osv, runners, notes, home
-):
-    daemon = start()
-    runners.publish("1.0.1", waits_for=str(go := home / "go"))
-    osv.add("MAL-1", NAME, "1.0.1")
-    runners.run("uvx", "--from", f"{NAME}@latest", "python", "-c", "")
-    eventually(lambda: "1.0.1" in runners.versions_run)
-    daemon.post("/api/audit")
-    go.touch()
-    daemon.wait_until_idle()
-    starts = len(runners.starts)
-    daemon.pass_time(days=2)
-    assert len(runners.starts) == starts
-
-
-def test_malware_that_was_upgraded_away_before_its_advisory_still_alerts(start, osv, runners, ctl):
-    daemon = start()
-    runners.publish_library("tiny", "1.0.1")
-    daemon.rescan()
-    osv.add("GHSA-9", "tiny", "1.0.0", aliases=["MAL-9"])
-    assert "and no longer does" in ctl.text("audit", "--fail-on", "high", code=1)
-    assert "It ran tiny 1.0.0, known malware" in daemon.alerts()[0]["body"]
 
 
 @pytest.mark.parametrize(

@@ -104,8 +104,13 @@ def test_a_file_that_is_refused_leaves_the_others_edited(notes, home, start_daem
 
 @pytest.mark.parametrize(
     "line",
-    [["npx", "-y", LATEST], ["uvx", "--from", LATEST, NAME], ["sh", "-c", f"uvx {LATEST}"]],
-    ids=["npx", "uvx", "script"],
+    [
+        ["npx", "-y", LATEST],
+        ["uvx", "--from", LATEST, NAME],
+        ["sh", "-c", f"uvx {LATEST}"],
+        ["npx", "-y", "-p", LATEST, "-c", f"{NAME} --stdio"],
+    ],
+    ids=["npx", "uvx", "script", "call"],
 )
 def test_with_dependencies_holds_those_back(runners, configure, start_daemon, ctl, line):
     runners.publish_library("markup", "3.0.0")

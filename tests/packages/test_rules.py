@@ -38,6 +38,14 @@ from tooldexd.model.package import Code, Component, Ecosystem, Package
         ("npx b@${V}", "P", None),
         ("op run --env-file e -- npx -y b x", "op run --env-file e -- P x", "b@1"),
         ("timeout 30 npx -y npm x", "timeout 30 P x", "npm@1"),
+        ("/v/bin/python3.12 -I -m uv tool run b x", "P x", "b==1"),
+        ("env A=1 python -m pipx run b", "env A=1 P", "b==1"),
+        (
+            "sh -c 'cd x; corepack pnpm dlx b y'",
+            "sh -c 'cd x; P y'",
+            "cd x; corepack pnpm dlx b@1 y",
+        ),
+        ("asdf exec npx -y b", "P", "b@1"),
         ("env A=1 uvx b", "env A=1 P", "b==1"),
         (
             "bash -lc 'cd x; npx -y \"b\" $A|tee l' y",

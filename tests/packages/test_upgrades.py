@@ -8,6 +8,7 @@ import venv
 import pytest
 
 from tests.support.daemons import write_config
+from tests.support.downloads import PYTHON_RUNNERS
 from tests.support.registry import Registry
 from tests.support.runners import NAME
 from tests.support.waiting import eventually
@@ -139,6 +140,13 @@ def test_a_runner_in_a_shell_script_is_replaced_there(started, runners):
     runners.publish("2.0.0")
     daemon.pass_time(days=2)
     assert runners.starts == [{"version": "1.0.0", "args": ["given"]}] * 2
+
+
+def test_a_runner_that_python_starts_as_a_module_is_replaced_with_it(started, runners):
+    daemon, _ = started([str(PYTHON_RUNNERS / "bin/python"), "-m", "uv", "tool", "run", LATEST])
+    runners.publish("2.0.0")
+    daemon.pass_time(days=2)
+    assert runners.versions_run == ["1.0.0"] * 2
 
 
 def test_a_runner_that_cannot_be_replaced_runs_as_written_and_show_says_so(started, home, ctl):

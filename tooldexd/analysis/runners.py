@@ -4,6 +4,7 @@ import re
 import shlex
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from itertools import islice
 from pathlib import PureWindowsPath
 
@@ -46,6 +47,8 @@ _RUN_TIME_OPTIONS = {
     | {"--prefix", "-w", "--workspace", "-C", "--dir", "--cwd"},
     _PYPI: {"--env-file", "--directory", "--with-editable", "--pypackages"},
 }
+_NAME_LAUNCHER = re.compile(r"(python|pypy)\d*( -\w+)* -\w*m|corepack|asdf exec")
+MAX_LAUNCHER_WORDS = 4
 _OFFLINE = {"--no-install", "--no", "--offline"}
 # A word of a script, inside its quotes if it has any, or the end of a command.
 _SCRIPT_WORD = re.compile(r"""(['"])([^'"\n]*)\1(?![^\s;&|)])|([^\s;&|()]+|[;&|\n])""")
@@ -75,7 +78,8 @@ class RunnerCall:
     first: Word
     last: Word
     spec: Word
-    # The program, where an option names the package.
+    # An option names the package, as in `npx -p notes serve`, and the operand its program.
+    has_package_option: bool
     command: str | None
     # Each without its value.
     options: frozenset[str]
@@ -148,6 +152,7 @@ def _call(words: Sequence[Word], at: int) -> RunnerCall | None:
     if not (known := _RUNNERS.get(runner := _program(words[at].text))):
         return None
     ecosystem, subcommands = known[0], known[1].split("|")
+    call = partial(RunnerCall, runner, ecosystem, _first_word(words, at))
     options: set[str] = set()
     values: list[str] = []
     spec: Word | None = None
@@ -162,19 +167,14 @@ def _call(words: Sequence[Word], at: int) -> RunnerCall | None:
             if runner == "npm" and following and following.text == "--" and "--" not in options:
                 last = following
                 options.add("--")
-            command = word.text if spec else None
-            more = following is not None and following.text not in _ENDS_COMMAND
-            spec = spec or word
-            return RunnerCall(
-                runner,
-                ecosystem,
-                words[at],
-                last,
-                spec,
-                command,
-                frozenset(options),
-                (*values,),
-                more,
+            return call(
+                last=last,
+                spec=spec or word,
+                has_package_option=spec is not None,
+                command=word.text if spec else None,
+                options=frozenset(options),
+                values=(*values,),
+                has_arguments=following is not None and following.text not in _ENDS_COMMAND,
             )
         if not word.text.startswith("-"):
             typed = f"{typed} {word.text}".lstrip()
@@ -192,7 +192,22 @@ def _call(words: Sequence[Word], at: int) -> RunnerCall | None:
             )
     # As in `npx -p notes -c 'notes --stdio'`, which names no program of its own.
     if spec and typed in subcommands:
-        return RunnerCall(
-            runner, ecosystem, words[at], spec, spec, None, frozenset(options), (*values,), False
+        return call(
+            last=spec,
+            spec=spec,
+            has_package_option=True,
+            command=None,
+            options=frozenset(options),
+            values=(*values,),
+            has_arguments=False,
         )
     return None
+
+
+def _first_word(words: Sequence[Word], at: int) -> Word:
+    """Return where a call begins, with any launcher that takes a runner's name but no path."""
+    for start in range(max(at - MAX_LAUNCHER_WORDS, 0), at):
+        program, *rest = (word.text for word in words[start:at])
+        if _NAME_LAUNCHER.fullmatch(" ".join([_program(program), *rest])):
+            return words[start]
+    return words[at]

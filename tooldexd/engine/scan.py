@@ -14,15 +14,15 @@ class Scan:
         self,
         trigger: Trigger,
         reason: ProbeReason | None = ProbeReason.UNATTENDED,
-        named: Collection[str] = (),
+        just_trusted: Collection[str] = (),
     ) -> None:
         """Create a request for a scan.
 
-        `reason` holds for all entries but the `named`. With None, only those are probed.
+        `reason` holds for all entries but those in `named`. With None, only those are probed.
         """
         self.trigger = trigger
         self.reason = reason
-        self.named = dict.fromkeys(named, ProbeReason.NAMED)
+        self.named = dict.fromkeys(just_trusted, ProbeReason.JUST_TRUSTED)
         self.asked_at = time.monotonic()
         # None until it is planned, and afterwards if it had nothing to record.
         self.id: int | None = None

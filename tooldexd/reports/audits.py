@@ -23,7 +23,7 @@ _RAN_MALWARE = (
 
 
 def audit(moment: Moment, skip: Collection[str], error: str | None = None) -> Audit:
-    db, periods = moment.db, packages.periods(moment.db, None)
+    db, periods = moment.db, _switched_on(moment, packages.periods(moment.db, None))
     selection, times = releases_to_check(db, periods, skip), advisories.checked_at(db)
     answered = [times[release] for release in selection.asked if release in times]
     missed = audit_gap(moment, len(selection.asked), answered, error)
@@ -51,10 +51,14 @@ def package_findings(moment: Moment, periods: Sequence[Period]) -> list[Finding]
     }
     return [
         replace(finding, server_id=period.server_id)
-        for period in sorted(periods, key=lambda each: each.server_id)
+        for period in sorted(_switched_on(moment, periods), key=lambda each: each.server_id)
         for finding in by_code.get(period.code_id or 0, ())
-        if moment.statuses[period.server_id].state.status is not ProbeStatus.DISABLED
     ]
+
+
+def _switched_on(moment: Moment, periods: Sequence[Period]) -> list[Period]:
+    states = ((each, moment.statuses[each.server_id].state) for each in periods)
+    return [each for each, state in states if state.status is not ProbeStatus.DISABLED]
 
 
 def _past_malware(moment: Moment) -> Iterator[Finding]:

@@ -40,12 +40,17 @@ def lasting_malware(moment: Moment, said: Iterable[Attention]) -> Iterator[Atten
     waiting = {item.server_id for item in said if item.kind == "package"}
     ids = {key for key, status in moment.statuses.items() if status.runs_malware} - waiting
     for server in servers.by_ids(moment.db, ids) if ids else ():
+        summary, step = "Its client still runs known malware.", _way_out(moment, server)
+        if not server.policy.package_state(server.health):
+            summary = "What it names was last found to hold malware, and its client may run that."
+            rescan = f"tooldexctl rescan {moment.argument(server.id)}"
+            step += f" If you have dealt with it already, `{rescan}` starts it once to check."
         yield Attention(
             kind="package",
             server_id=server.id,
             severity=Severity.SECURITY,
-            summary="Its client still runs known malware.",
-            next_step=_way_out(moment, server),
+            summary=summary,
+            next_step=step,
         )
 
 

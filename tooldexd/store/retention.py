@@ -5,6 +5,7 @@ from datetime import datetime, timedelta
 from sqlalchemy import CompoundSelect, Integer, delete, exists, func, type_coerce, union
 from sqlmodel import Session, col, select
 
+from tooldexd.store.queries.advisories import infected_codes
 from tooldexd.store.search_index import purge_deleted
 from tooldexd.store.tables import (
     AnswerRow,
@@ -86,6 +87,8 @@ def _drop_unused_handshakes(db: Session) -> None:
 def _drop_unused_codes(db: Session) -> None:
     columns = (InstalledRow.code_id, VersionRow.code_id, VersionRow.last_code_id)
     in_use: CompoundSelect[int] = union(*(select(c).where(col(c).is_not(None)) for c in columns))
-    db.exec(delete(CodeRow).where(col(CodeRow.id).not_in(in_use)))
+    # Known malware is kept, or the entry's next probe would start it again.
+    is_clean = col(CodeRow.id).not_in(infected_codes(db))
+    db.exec(delete(CodeRow).where(col(CodeRow.id).not_in(in_use), is_clean))
     db.exec(delete(PackageRow).where(col(PackageRow.id).not_in(select(ComponentRow.package_id))))
     db.exec(delete(AnswerRow).where(col(AnswerRow.name).not_in(select(PackageRow.name))))

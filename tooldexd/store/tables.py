@@ -276,6 +276,15 @@ class InstalledRow(TableWithId, table=True):
     after_downtime: bool = False
 
 
+class SourceRow(Table, table=True):
+    """Stores the code to which a `LaunchPolicy.source` last led, in whichever entry."""
+
+    __tablename__ = "sources"
+
+    source: str = Field(primary_key=True)
+    code_id: int = _part_of("codes")
+
+
 class AnswerRow(Table, table=True):
     """Stores what OSV last said of a release."""
 

@@ -100,7 +100,7 @@ class Controls:
         return scan
 
     def probe_trusted(self, entry_ids: Collection[str]) -> Scan:
-        return self._scanner.request(Scan(Trigger.COMMAND, named=entry_ids))
+        return self._scanner.request(Scan(Trigger.COMMAND, just_trusted=entry_ids))
 
     async def preview_trust(
         self, server: str | None = None, projects: Collection[Path] | None = None

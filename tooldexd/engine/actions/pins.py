@@ -1,6 +1,7 @@
 """Works out the edits that pin a server to one release. `tooldexctl` makes them."""
 
 import os
+import shlex
 from datetime import UTC, datetime, timedelta
 
 from pydantic import BaseModel, Field
@@ -83,6 +84,9 @@ def plan_pin(context: Context, text: str, to: str | None, *, dependencies: bool)
         words = _with_flag(call, new_spec, flag, target)
         note = f"{_LETS_MALWARE_IN * target.must_fix_dependencies}`{flag}` fixes its dependencies."
         warnings += _kept_install(server) if is_pinned else ()
+        if is_pinned and server.policy.runs_malware(server.health):
+            rescan = f"tooldexctl rescan {shlex.quote(context.short_name(server))}"
+            warnings.append(f"Its spec stays the same, so after the edit it waits for `{rescan}`.")
     elif not is_pinned and (option := _DATE_OPTIONS.get(call.runner)) in call.options:
         warnings.append(f"Its `{option}` stays, and must not be earlier than that release.")
     alike = [each for each in entries.values() if _command_line(each) == argv]
@@ -141,7 +145,7 @@ def _with_flag(call: RunnerCall, spec: str, flag: str | None, target: Target) ->
     if call.options & {"--", _DATE_OPTIONS[call.runner]} or call.spec.quotes:
         raise Conflict(f"{cause}Edit this entry yourself: it needs `{flag}` before `{spec}`.")
     # Where an option names the package, the flag must not come between the two.
-    return [spec, flag] if call.last != call.spec else [flag, spec]
+    return [spec, flag] if call.has_package_option else [flag, spec]
 
 
 def _kept_install(server: ServerRow) -> list[str]:

@@ -13,6 +13,7 @@ from tooldexd.engine.config.watch_plan import WatchPlan, plan_watches
 from tooldexd.engine.keys import DigestKey
 from tooldexd.engine.packages.monitor import InstallMonitor, InstallSurvey
 from tooldexd.judging.access_state import rules_as_of
+from tooldexd.judging.malware import KnownMalware, known_malware
 from tooldexd.model.entry import Launch
 from tooldexd.model.errors import BadInput
 from tooldexd.model.machine import Machine
@@ -37,6 +38,7 @@ class ConfigSnapshot:
     missing_projects: frozenset[str] = frozenset()
     # Why the `env` file cannot be read. Its last values are used meanwhile.
     problem: str | None = None
+    malware: KnownMalware = field(default_factory=KnownMalware)
     installs: InstallSurvey = field(default_factory=InstallSurvey, compare=False)
     watches: WatchPlan = field(default_factory=WatchPlan, compare=False)
 
@@ -63,6 +65,7 @@ class ConfigReader:
         with self._store.read() as db:
             named = roots.with_files(roots.load(db), setup.settings.config_files)
             stored = [server for server in servers.every(db) if server.present]
+            malware = known_malware(db, stored)
             earlier_access = last.access if last else rules_as_of(db)
         found = self._discoverer.read(machine, named, fresh=fresh)
         access = self._access.read(machine, found, earlier_access)
@@ -92,6 +95,7 @@ class ConfigReader:
             stored=policies,
             missing_projects=frozenset(path for path in left if not _is_folder(path)),
             problem=problem,
+            malware=malware,
             installs=installs,
             watches=plan_watches(
                 [*discovery.watched_files, *programs, *installs.files, setup.folders.env_file],

@@ -1,6 +1,5 @@
 """Stores a config snapshot: revisions, launch policies, statuses, broken files and access."""
 
-from collections.abc import Collection
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -15,6 +14,7 @@ from tooldexd.engine.journal import Journal
 from tooldexd.engine.keys import changed_fields
 from tooldexd.engine.probing.gate import NOT_TRUSTED, launch_policy
 from tooldexd.judging.access_state import rules_as_of, surfaces_by_entry
+from tooldexd.judging.malware import KnownMalware
 from tooldexd.model.change import Severity
 from tooldexd.model.entry import Blocker
 from tooldexd.model.hints import FIX_SKIPPED_FILE
@@ -40,12 +40,7 @@ def reconcile(journal: Journal, config: ConfigSnapshot, settled: SettledState) -
     revisions = servers.latest_revisions(db)
     before = {key: (row.policy, row.present) for key, row in rows.items()}
     review = begin_review(journal, last_access, config, rows, upgraded=upgraded)
-    states = (row.health.package for row in rows.values() if row.health)
-    update = partial(
-        _update,
-        infected={each.source for each in states if each and each.malware},
-        upgraded=upgraded,
-    )
+    update = partial(_update, malware=config.malware, upgraded=upgraded)
     for entry_id, resolved in config.entries.items():
         server = rows.get(entry_id)
         if entry_id not in settled.held:
@@ -107,7 +102,7 @@ def _update(
     resolved: ResolvedEntry,
     review: LaunchReview,
     *,
-    infected: Collection[str],
+    malware: KnownMalware,
     upgraded: bool,
 ) -> None:
     facts: dict[str, Any] = {
@@ -124,7 +119,7 @@ def _update(
         unreviewed = review.is_needed(resolved.entry, last, revision)
         _announce(journal, server, last, revision, upgraded=upgraded, unreviewed=unreviewed)
     policy = launch_policy(resolved, server.chosen_mode, server.trusted_digest)
-    policy = replace(policy, names_malware=policy.source in infected)
+    policy = replace(policy, names_malware=malware.is_named_by(resolved.source, resolved.release))
     if policy != server.policy:
         _announce_trust(journal, server, policy, upgraded=upgraded)
         if policy.launch != server.policy.launch:

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from tooldexd.analysis.findings import entry_findings
 from tooldexd.analysis.runners import runner_calls
+from tooldexd.analysis.specs import registry_spec
 from tooldexd.discovery.loading import warned
 from tooldexd.engine.config.modes import DefaultMode, default_mode, runs_project_code
 from tooldexd.engine.config.programs import (
@@ -24,6 +25,7 @@ from tooldexd.model.entry import Blocker, Entry, Launch, RawLaunch
 from tooldexd.model.hosts import is_local_url
 from tooldexd.model.machine import Machine
 from tooldexd.model.names import answers_to
+from tooldexd.model.package import Release
 from tooldexd.model.state import Digests, LaunchPolicy
 from tooldexd.model.status import ProbeStatus, Transport
 from tooldexd.model.summary import MaskedLaunch
@@ -73,6 +75,8 @@ class ResolvedEntry:
     uses_runner: bool
     follow_latest: bool
     source: str
+    # The release that its runner is asked for, if the spec is an exact version.
+    release: Release | None
 
     @property
     def files(self) -> tuple[str, ...]:
@@ -138,6 +142,7 @@ def resolve_entry(
         stale_after=settings.stale_after_stdio if is_stdio else settings.stale_after_remote,
         uses_runner=uses_runner,
         source=known.source if known else key.digest(_source(launch or entry.declared)),
+        release=known.release if known else _release(launch or entry.declared),
         follow_latest=settings.follow_latest if own.follow_latest is None else own.follow_latest,
     )
 
@@ -147,6 +152,13 @@ def _source(spec: Launch | RawLaunch) -> list[str]:
     argv = [spec.command or "", *spec.args]
     calls = runner_calls(argv)
     return [calls[-1].ecosystem, calls[-1].spec.text.removesuffix("@latest")] if calls else argv
+
+
+def _release(launch: Launch | RawLaunch) -> Release | None:
+    calls = runner_calls([launch.command or "", *launch.args])
+    spec = registry_spec(calls[-1]) if calls else None
+    # A range or a tag gives a version that no package has.
+    return Release(spec.ecosystem, spec.name, spec.versions.lstrip("=v")) if spec else None
 
 
 def _as_trusted(entry: Entry, stored: LaunchPolicy | None, key: DigestKey) -> tuple[Entry, str]:

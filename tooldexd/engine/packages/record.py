@@ -69,6 +69,10 @@ def _record_code(
             _announce(journal, server, old, ran.code)
         code_id = packages.save_code(db, ran.code)
         _begin(journal, server, code_id)
+    before = server.policy.package_state(server.health)
+    # An install that is merely started again says nothing of what its source gives now.
+    if not (before and before.code_id == code_id):
+        packages.note_source(db, server.policy.source, code_id)
     malware = report_malware(journal, server, code_id)
     return PackageState(code_id, ran.install, malware=malware, source=server.policy.source)
 

@@ -30,15 +30,16 @@ class ProbeReason(IntEnum):
     # A rescan by anyone on loopback.
     ANONYMOUS = 1
     RESCAN = 2
-    # The user named the entry in a rescan, or has just trusted it.
-    NAMED = 3
+    JUST_TRUSTED = 3
+    # The user named the entry in a rescan.
+    NAMED = 4
 
 
 _MIN_REASON = {
     Mode.SCHEDULED: ProbeReason.UNATTENDED,
     Mode.ON_CHANGE: ProbeReason.UNATTENDED,
     Mode.ON_RESCAN: ProbeReason.RESCAN,
-    Mode.MANUAL: ProbeReason.NAMED,
+    Mode.MANUAL: ProbeReason.JUST_TRUSTED,
 }
 
 

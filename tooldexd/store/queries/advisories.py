@@ -38,10 +38,13 @@ def affected(db: Session) -> list[tuple[PackageRow, list[Advisory]]]:
     ]
 
 
+def malware(db: Session) -> list[PackageRow]:
+    return [row for row, about in affected(db) if any(each.is_malware for each in about)]
+
+
 def infected_codes(db: Session, *, in_dependencies: bool = False) -> set[int]:
     """Return the ids of the codes that hold known malware, or that hold it in a dependency."""
-    malware = [row.id for row, about in affected(db) if any(each.is_malware for each in about)]
-    return codes_with(db, malware, as_dependency=in_dependencies)
+    return codes_with(db, [row.id for row in malware(db)], as_dependency=in_dependencies)
 
 
 def save(

@@ -21,6 +21,7 @@ from tooldexd.store.tables import (
     PackageRow,
     RevisionRow,
     ServerRow,
+    SourceRow,
     VersionRow,
 )
 
@@ -152,6 +153,15 @@ def latest(db: Session, server_key: int, *, known: bool = False) -> InstalledRow
 def add(db: Session, row: InstalledRow) -> None:
     db.add(row)
     db.flush()
+
+
+def note_source(db: Session, source: str, code_id: int) -> None:
+    db.merge(SourceRow(source=source, code_id=code_id))
+
+
+def sources_of(db: Session, code_ids: Collection[int]) -> set[str]:
+    """Return the sources that last led to one of these codes."""
+    return set(db.exec(select(SourceRow.source).where(col(SourceRow.code_id).in_(code_ids))))
 
 
 def last_id(db: Session) -> int:
