@@ -8,7 +8,8 @@ from tooldexd.model.entry import Blocker, Scope
 from tooldexd.model.state import LaunchPolicy
 from tooldexd.model.status import Mode, ProbeStatus
 
-ANYONE = ["UNATTENDED", "ANONYMOUS", "RESCAN", "NAMED"]
+BY_NAME = ["JUST_TRUSTED", "NAMED"]
+ANYONE = ["UNATTENDED", "ANONYMOUS", "RESCAN", *BY_NAME]
 MALFORMED = Blocker(ProbeStatus.INVALID, "It is malformed.")
 NO_VARIABLE = Blocker(ProbeStatus.NEEDS_INPUT, "A variable is not set.")
 NO_PROBE = DEFAULTS.model_copy(update={"no_probe": ("notes",)})
@@ -23,8 +24,8 @@ def allowed(policy, last_probe=None):
     [
         (Mode.SCHEDULED, ANYONE),
         (Mode.ON_CHANGE, ANYONE),
-        (Mode.ON_RESCAN, ["RESCAN", "NAMED"]),
-        (Mode.MANUAL, ["NAMED"]),
+        (Mode.ON_RESCAN, ["RESCAN", *BY_NAME]),
+        (Mode.MANUAL, BY_NAME),
         (Mode.OFF, []),
     ],
 )
@@ -33,12 +34,17 @@ def test_the_mode_says_who_may_start_an_entry_and_a_blocker_stops_them_all(mode,
     assert allowed(LaunchPolicy(mode, barred=NOT_TRUSTED, probe_when_new=True)) == []
 
 
+@pytest.mark.parametrize("mode", [Mode.SCHEDULED, Mode.MANUAL])
+def test_only_a_rescan_that_names_it_starts_malware(mode):
+    assert allowed(LaunchPolicy(mode, probe_when_new=True, names_malware=True)) == ["NAMED"]
+
+
 @pytest.mark.parametrize(
     ("mode", "last_probe", "reasons"),
     [
         (Mode.ON_RESCAN, None, ANYONE),
-        (Mode.ON_RESCAN, health(), ["RESCAN", "NAMED"]),
-        (Mode.ON_RESCAN, health(status=ProbeStatus.TIMEOUT, failures=1), ["RESCAN", "NAMED"]),
+        (Mode.ON_RESCAN, health(), ["RESCAN", *BY_NAME]),
+        (Mode.ON_RESCAN, health(status=ProbeStatus.TIMEOUT, failures=1), ["RESCAN", *BY_NAME]),
         (Mode.OFF, None, []),
     ],
 )
@@ -74,12 +80,12 @@ def test_the_most_basic_blocker_is_the_one_reported(fields, trust, status):
     ("fields", "chosen", "mode", "reasons"),
     [
         ({}, None, Mode.SCHEDULED, ANYONE),
-        ({}, Mode.MANUAL, Mode.MANUAL, ["NAMED"]),
+        ({}, Mode.MANUAL, Mode.MANUAL, BY_NAME),
         ({}, Mode.OFF, Mode.OFF, []),
-        ({"name": "serena"}, None, Mode.MANUAL, ["NAMED"]),
+        ({"name": "serena"}, None, Mode.MANUAL, BY_NAME),
         ({"name": "serena"}, Mode.SCHEDULED, Mode.SCHEDULED, ANYONE),
         ({"scope": Scope.CUSTOM}, None, Mode.ON_RESCAN, ANYONE),
-        ({"scope": Scope.CUSTOM}, Mode.ON_RESCAN, Mode.ON_RESCAN, ["RESCAN", "NAMED"]),
+        ({"scope": Scope.CUSTOM}, Mode.ON_RESCAN, Mode.ON_RESCAN, ["RESCAN", *BY_NAME]),
         ({"needs_trust": True}, Mode.SCHEDULED, Mode.SCHEDULED, []),
         ({"disabled": True}, Mode.SCHEDULED, Mode.OFF, []),
         ({"settings": NO_PROBE}, Mode.SCHEDULED, Mode.OFF, []),

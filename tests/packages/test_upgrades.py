@@ -13,6 +13,7 @@ from tests.support.registry import Registry
 from tests.support.runners import NAME
 from tests.support.waiting import eventually
 from tooldexd.engine.packages import monitor
+from tooldexd.files.regular_file import stamp_of
 from tooldexd.model.source import Roots
 
 LATEST = f"{NAME}@latest"
@@ -272,6 +273,9 @@ def test_a_half_finished_install_invents_no_change_and_is_not_started(started, r
     daemon, _ = started(NPX)
     (modules,) = home.glob(".npm/_npx/*/node_modules")
     shutil.copytree(modules, home / "whole", symlinks=True)
+    # From now on the daemon relies on the watched files, which a dependency does not touch.
+    eventually(lambda: stamp_of(modules / ".package-lock.json").settled)
+    settle(daemon)
     if step == "manifest":
         manifest = modules / NAME / "package.json"
         manifest.write_text(json.dumps(json.loads(manifest.read_text()) | {"version": "2.0.0"}))

@@ -90,6 +90,8 @@ class Pool:
                         return
                     known_tools = surfaces.current_tool_names(db, [each.id for each in sharing])
                 installed = _install_to_start(scan, wanted)
+                if installed and await self._results.is_outdated(wanted[0], installed):
+                    return
                 started_at, started_on = time.monotonic(), time.time()
                 run = partial(self._run, sharing, known_tools, installed)
                 result = await (unless_suspended(run) if repeats_left else run())

@@ -29,14 +29,22 @@ class ResultWriter:
         self._context = context
         self._on_install_change = on_install_change
 
+    async def is_outdated(self, entry: Candidate, state: PackageState) -> bool:
+        """Read an install afresh, and ask for a scan if it is no longer what is stored.
+
+        The watched files need not show it: an installer writes its lock last.
+        """
+        launch, has_changed = entry.resolved.launch, self._context.installs.has_changed
+        assert launch is not None
+        if is_outdated := await asyncio.to_thread(has_changed, entry.launch, launch, state):
+            self._on_install_change()
+        return is_outdated
+
     async def store_installed(
         self, scan: Scan, sharing: Sequence[Candidate], result: ProbeResult, state: PackageState
     ) -> None:
         """Store a probe of an installed program, unless a client changed the install meanwhile."""
-        first, has_changed = sharing[0], self._context.installs.has_changed
-        assert first.resolved.launch is not None
-        if await asyncio.to_thread(has_changed, first.launch, first.resolved.launch, state):
-            self._on_install_change()
+        if await self.is_outdated(sharing[0], state):
             return
         # An entry for which other code is stored, or none, waits for a probe of its own.
         states = ((each, each.policy.package_state(each.health)) for each in sharing)
