@@ -78,7 +78,7 @@ class LaunchPolicy:
     follow_latest: bool = False
     # A keyed digest of the runner's spec, or else of the command. A new secret leaves it as it is.
     source: str = ""
-    # When the entry was last read, that led to known malware as far as was known.
+    # At the last reading, its source had led to known malware or its spec named such a release.
     names_malware: bool = False
 
     def runs_malware(self, health: "Health | None") -> bool:

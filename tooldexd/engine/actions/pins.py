@@ -2,6 +2,7 @@
 
 import os
 import shlex
+from collections.abc import Iterator
 from datetime import UTC, datetime, timedelta
 
 from pydantic import BaseModel, Field
@@ -83,10 +84,7 @@ def plan_pin(context: Context, text: str, to: str | None, *, dependencies: bool)
     if (dependencies or target.must_fix_dependencies) and not is_fixed:
         words = _with_flag(call, new_spec, flag, target)
         note = f"{_LETS_MALWARE_IN * target.must_fix_dependencies}`{flag}` fixes its dependencies."
-        warnings += _kept_install(server) if is_pinned else ()
-        if is_pinned and server.policy.runs_malware(server.health):
-            rescan = f"tooldexctl rescan {shlex.quote(context.short_name(server))}"
-            warnings.append(f"Its spec stays the same, so after the edit it waits for `{rescan}`.")
+        warnings += _same_spec_warnings(context, server) if is_pinned else ()
     elif not is_pinned and (option := _DATE_OPTIONS.get(call.runner)) in call.options:
         warnings.append(f"Its `{option}` stays, and must not be earlier than that release.")
     alike = [each for each in entries.values() if _command_line(each) == argv]
@@ -148,14 +146,16 @@ def _with_flag(call: RunnerCall, spec: str, flag: str | None, target: Target) ->
     return [spec, flag] if call.has_package_option else [flag, spec]
 
 
-def _kept_install(server: ServerRow) -> list[str]:
-    """Warn that npm goes by the spec alone, so that a new flag does not make it install again."""
+def _same_spec_warnings(context: Context, server: ServerRow) -> Iterator[str]:
+    """Yield what a new flag leaves as it is: npm's install and a malware mark go by the spec."""
     state = server.policy.package_state(server.health)
     install = state.install if state else None
-    if not (install and install.cached and install.ecosystem is Ecosystem.NPM):
-        return []
-    folder = install.folder.partition("/node_modules/")[0]
-    return [f"npm keeps the install that it has. Delete {folder} before the edit."]
+    if install and install.cached and install.ecosystem is Ecosystem.NPM:
+        folder = install.folder.partition("/node_modules/")[0]
+        yield f"npm keeps the install that it has. Delete {folder} before the edit."
+    if server.policy.runs_malware(server.health):
+        rescan = f"tooldexctl rescan {shlex.quote(context.short_name(server))}"
+        yield f"Its spec stays the same, so after the edit it waits for `{rescan}`."
 
 
 def _command_line(entry: Entry) -> list[str]:

@@ -75,7 +75,7 @@ class ResolvedEntry:
     uses_runner: bool
     follow_latest: bool
     source: str
-    # The release that its runner is asked for, if the spec is an exact version.
+    # What its runner is asked for. A range or a tag gives a version that no package has.
     release: Release | None
 
     @property
@@ -120,6 +120,9 @@ def resolve_entry(
     # Masking and findings are the costly part, and most snapshots change no entry.
     known = earlier if earlier and earlier.entry == entry and earlier.launch == launch else None
     summary = known.summary if known else mask_launch(entry.declared)
+    source, release = (
+        (known.source, known.release) if known else _named_code(launch or entry.declared, key)
+    )
     is_stdio = entry.declared.transport is Transport.STDIO
     uses_runner = uses_package_runner(entry.launch or entry.declared)
     return ResolvedEntry(
@@ -141,24 +144,20 @@ def resolve_entry(
         settle=own.settle,
         stale_after=settings.stale_after_stdio if is_stdio else settings.stale_after_remote,
         uses_runner=uses_runner,
-        source=known.source if known else key.digest(_source(launch or entry.declared)),
-        release=known.release if known else _release(launch or entry.declared),
+        source=source,
+        release=release,
         follow_latest=settings.follow_latest if own.follow_latest is None else own.follow_latest,
     )
 
 
-def _source(spec: Launch | RawLaunch) -> list[str]:
-    """Return the words that say which code a launch runs."""
-    argv = [spec.command or "", *spec.args]
-    calls = runner_calls(argv)
-    return [calls[-1].ecosystem, calls[-1].spec.text.removesuffix("@latest")] if calls else argv
-
-
-def _release(launch: Launch | RawLaunch) -> Release | None:
-    calls = runner_calls([launch.command or "", *launch.args])
-    spec = registry_spec(calls[-1]) if calls else None
-    # A range or a tag gives a version that no package has.
-    return Release(spec.ecosystem, spec.name, spec.versions.lstrip("=v")) if spec else None
+def _named_code(launch: Launch | RawLaunch, key: DigestKey) -> tuple[str, Release | None]:
+    """Return a digest of the words that say which code a launch runs, and the release they name."""
+    argv = [launch.command or "", *launch.args]
+    if not (calls := runner_calls(argv)):
+        return key.digest(argv), None
+    call, spec = calls[-1], registry_spec(calls[-1])
+    source = key.digest([call.ecosystem, call.spec.text.removesuffix("@latest")])
+    return source, Release(spec.ecosystem, spec.name, spec.versions.lstrip("=v")) if spec else None
 
 
 def _as_trusted(entry: Entry, stored: LaunchPolicy | None, key: DigestKey) -> tuple[Entry, str]:
