@@ -71,6 +71,7 @@ def test_only_a_client_or_the_user_runs_a_new_release(started, runners, line):
         "sha512-" if package["ecosystem"] == "npm" else "record-"
     )
     assert daemon.get("/api/packages", name="markup")["packages"][0]["via"] == [NAME]
+    assert daemon.get("/api/packages", name="markup")["gaps"] == []
 
     runners.publish("2.0.0", "search", "share", requires=["markup"])
     runners.registry.requests.clear()

@@ -23,10 +23,10 @@ _INTERPRETER = re.compile(f"{_NODE.pattern}|{_PYTHON.pattern}", re.IGNORECASE)
 _SCRIPT_SUFFIXES = (".py", ".js", ".mjs", ".cjs", ".ts", ".mts")
 _OPTIONS_WITH_VALUE = {"-r", "--require", "--import", "--loader", "--env-file", "-X", "-W"}
 _CODE_OPTIONS = {"-c", "-e", "--eval", "-p", "--print"}
-# These start servers, and are none.
-_LAUNCHERS = frozenset(
-    {"npm", "pnpm", "@pnpm/exe", "yarn", "bun", "corepack", "node", "cross-env", "dotenv-cli"}
-    | {"uv", "pipx", "pip", "poetry", "pdm", "hatch", "pipenv", "conda", "python-dotenv"}
+# These start servers, and are none. pnpm and bun have a package for each platform's binary.
+_LAUNCHER = re.compile(
+    r"npm|pnpm|@pnpm/exe(\.[\w-]+)?|yarn|bun|@oven/bun-[\w-]+|corepack|node|cross-env|dotenv-cli"
+    r"|uv|pipx|pip|poetry|pdm|hatch|pipenv|conda|python-dotenv"
 )
 _RUNNER_CACHE = re.compile(
     r".*/(_npx/\w+|\.?bunx-\d+[/-].*|dlx/\w+/[\w-]+|archive-v\d+/[\w-]+|pipx/(\.cache/)?[0-9a-f]{15})"
@@ -58,7 +58,7 @@ def runs_other_code(processes: Sequence[Process], names: Collection[str]) -> boo
     """Say whether a process runs a script or a package that is not among those named."""
     for process in processes:
         if found := _install_of(process):
-            if found[0].name not in {*names, *_LAUNCHERS}:
+            if not (found[0].name in names or _LAUNCHER.fullmatch(found[0].name)):
                 return True
         elif process.argv and _INTERPRETER.fullmatch(Path(process.argv[0]).name):
             option, operand = _operand(process.argv[1:])
@@ -74,7 +74,7 @@ def _candidates(
     for process in processes:
         if found := _install_of(process):
             name = found[0].name
-            is_wanted = name == spec.name if spec else name not in _LAUNCHERS
+            is_wanted = name == spec.name if spec else not _LAUNCHER.fullmatch(name)
             if is_wanted and (call is None or call.ecosystem is found[0].ecosystem):
                 yield found
     # A process can erase its command line, but a runner also puts its install first on the PATH.
