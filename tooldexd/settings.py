@@ -75,6 +75,14 @@ def _web_address(text: str) -> str:
     return text
 
 
+def _field_glob(text: str) -> str:
+    if ":" not in text or text.endswith(":"):
+        raise ValueError(
+            'Write TOOL:PATH, such as "search:description", "search:*" or ":instructions"'
+        )
+    return text
+
+
 Duration = Annotated[
     timedelta, BeforeValidator(_duration), Field(ge=timedelta(seconds=1), le=timedelta(days=3650))
 ]
@@ -92,6 +100,9 @@ class ServerSettings(BaseModel):
         (), description="Names of variables to hand to it, beyond those its entry declares."
     )
     follow_latest: bool | None = Field(None, description="`follow_latest` for this entry alone.")
+    ignore: tuple[Annotated[str, AfterValidator(_field_glob)], ...] = Field(
+        (), description="Globs of fields whose changes are `cosmetic`, as `TOOL:PATH`."
+    )
 
 
 class Settings(BaseSettings):

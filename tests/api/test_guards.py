@@ -70,8 +70,11 @@ def test_a_signed_in_browser_may_also_acknowledge_and_read_stderr(daemon):
     assert "no database" in daemon.anonymous.get("/api/servers/notes").json()["stderr_tail"]
     for method, path in changing_routes(daemon):
         reply = daemon.anonymous.request(method, path.replace("{id}", "notes"))
-        is_allowed = path in {*OPEN_TO_LOOPBACK, "/api/ack", "/api/audit"}
-        assert reply.status_code == (200 if is_allowed else 403), path
+        mutes = {f"/api/servers/{{id}}/{verb}" for verb in ("mute", "unmute")}
+        # These get past the guard, and fail for want of a reason or a finding.
+        expected = {"/api/findings/{id}/dismiss": 422, "/api/findings/{id}/undismiss": 404}
+        expected |= dict.fromkeys([*OPEN_TO_LOOPBACK, "/api/ack", "/api/audit", *mutes], 200)
+        assert reply.status_code == expected.get(path, 403), path
 
 
 def test_a_link_works_once_and_leads_nowhere_else(daemon):

@@ -11,7 +11,8 @@ DEPTH = 3000
 
 
 def step(number, severity=Severity.COMPATIBLE, surface_ids=None):
-    return Step(number, severity, Cause.UPSTREAM, (), True, 1, surface_ids or (number - 1, number))
+    surface_ids = surface_ids or (number - 1, number)
+    return Step(number, 1, number, severity, Cause.UPSTREAM, (), True, 1, None, surface_ids)
 
 
 @pytest.mark.parametrize(

@@ -154,7 +154,7 @@ def test_a_removed_servers_diff_does_not_say_that_its_entry_is_the_same(ctl, cha
     changed.settle()
     changed.pass_time(minutes=5)
     assert "entry did not" not in ctl.text("diff", NOTES)
-    assert "before its entry was removed" in ctl.text("diff", "--since", "1h", "--to", "2100-01-01")
+    assert "before its entry was removed" in ctl.text("diff", "--since", "1h", "--full")
 
 
 @pytest.mark.parametrize(

@@ -117,7 +117,12 @@ def test_findings_are_the_same_for_a_server_and_for_its_profile(ctl, daemon, not
     ctl("profile", "notes", "--output", "notes.json")
     daemon.stop()
     in_file = ctl.json("findings", "notes.json", "--fail-on", "medium", code=1)
-    assert in_file == {"findings": [stored | {"server_id": None}], "total": 1, "gaps": []}
+    assert in_file == {
+        "findings": [stored | {"server_id": None}],
+        "total": 1,
+        "dismissed": 0,
+        "gaps": [],
+    }
 
 
 def test_a_catalogs_server_counts_its_tools_tokens_and_promises_no_probe(ctl, home, start_daemon):

@@ -107,8 +107,8 @@ def test_a_gate_finds_what_came_and_went_at_any_depth(ctl, daemon):
     ranges = (["--from", 1], ["--from", 1, "--to", 63], ["--since", "7d", "--to", 63])
     for ends in (*periods, *(["notes", *each] for each in (*periods, *ranges))):
         assert "id_rsa" in ctl.text("diff", *ends, "--fail-on", "security", code=1)
+    assert "whole chat" in ctl.text("diff", "--since", "7d", "--full")
     shown = ctl.text("diff", "--since", "7d")
-    assert "whole chat" in shown
     assert "34 more versions is not shown. It was rated compatible at worst." in shown
     ctl("diff", "notes", "--from", 3, "--to", 63, "--fail-on", "breaking")
 

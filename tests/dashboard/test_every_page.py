@@ -80,7 +80,7 @@ def test_every_link_leads_to_a_page_and_keeps_the_date(demo, date):
 
 def test_the_overview_leads_with_the_worst_and_gives_next_steps(open_page, demo):
     page = open_page(demo, signed_in=False, permissions=["clipboard-read", "clipboard-write"])
-    rows = page.locator("#attention > li")
+    rows = page.locator("#queue .rows > li")
     expect(rows.locator(".pill")).to_have_text(
         ["Security", "Security", "Security", "Failing", "Compatible", "Needs trust"]
     )

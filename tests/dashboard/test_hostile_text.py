@@ -93,7 +93,7 @@ def test_the_command_to_copy_quotes_a_name_that_a_project_chose(
     name = "x`; touch owned; `tooldexctl $(touch owned)'"
     write_config(home / "clone/.mcp.json", {name: mock("x")})
     daemon = start_daemon(Roots(projects=(home / "clone",)))
-    (line,) = open_page(daemon).locator("#attention .command code").all_text_contents()
+    (line,) = open_page(daemon).locator("#queue .command code").all_text_contents()
     assert line == shlex.join(["tooldexctl", "trust", name])
 
 

@@ -83,7 +83,7 @@ def test_a_rescan_shows_each_servers_progress(daemon, notes, mock, config, open_
     expect(rows).to_have_text([re.compile("notesChanged"), re.compile("slowProbing")])
     slow.set(hold=None)
     expect(page.locator("#progress-title")).to_have_text("Scanned 2: 1 changed, 0 not listed")
-    expect(page.get_by_role("heading", name="1 thing needs attention")).to_be_visible()
+    expect(page.get_by_role("heading", name="To read")).to_be_visible()
     assert serious_violations(page) == []
     rows.get_by_role("link", name="slow").focus()
     page.keyboard.press("Escape")
@@ -111,7 +111,7 @@ def test_a_poison_that_was_withdrawn_is_shown_before_it_can_be_acknowledged(
     daemon, notes, open_page
 ):
     redescribe(daemon, notes, POISON)
-    redescribe(daemon, notes, "Finds notes.")
+    redescribe(daemon, notes, "Finds old notes.")
     page = open_page(daemon, "/diff?server=notes&to=3")
     expect(page.get_by_role("button", name="Acknowledge")).to_have_count(0)
     page.get_by_role("link", name="Review 2 unacknowledged changes").click()
@@ -135,7 +135,7 @@ def test_widened_access_is_acknowledged_by_a_button_that_keeps_its_meaning(
     deny("a")
     daemon.settle()
     page = open_page(daemon)
-    rows = page.locator("#attention > li")
+    rows = page.locator("#queue .rows > li")
     expect(rows).to_contain_text("in ~/.claude/settings.json")
     rows.get_by_role("button", name="Acknowledge").focus()
 

@@ -69,7 +69,7 @@ def test_a_swapped_launch_is_shown_as_text_beside_its_button(home, notes, daemon
     write_config(home / ".cursor/mcp.json", {"notes": swapped})
     daemon.settle()
     page = open_page(daemon)
-    row = page.locator("#attention > li")
+    row = page.locator("#queue .rows > li")
     expect(row.locator(".removed")).to_contain_text("notes.mock")
     expect(row.locator(".added")).to_contain_text("notes.mock other")
     expect(row.locator("ins")).to_have_text("other env.<b>KEY: ***")
@@ -77,3 +77,42 @@ def test_a_swapped_launch_is_shown_as_text_beside_its_button(home, notes, daemon
     assert fits_a_phone(page)
     row.get_by_role("button", name="Acknowledge").click()
     expect(row).to_have_count(0)
+
+
+def test_one_button_acknowledges_a_change_in_every_entry(daemon, home, notes, open_page):
+    write_config(home / ".claude.json", {"notes": notes})
+    daemon.rescan()
+    daemon.post("/api/ack")
+    notes.set(tools=[tool("search", "Finds notes.")], prompts=[{"name": "<b>digest"}])
+    daemon.rescan()
+    page = open_page(daemon)
+    expect(page.locator("#read > li")).to_contain_text(["2 entries"])
+    page.get_by_role("link", name="Review").click()
+    expect(page.locator("#shared-2")).to_contain_text("Cursor")
+    expect(page.locator(".card", has_text="New prompt")).to_contain_text("<b>digest")
+    assert serious_violations(page) == []
+    page.get_by_role("button", name="Acknowledge in every entry").click()
+    expect(page.locator("#verdict")).to_contain_text("Reviewed")
+    assert daemon.get("/api/status")["attention"] == []
+
+
+def test_a_finding_is_dismissed_and_a_server_muted_from_their_pages(daemon, notes, open_page):
+    notes.set(prompts=[{"name": "digest", "description": POISON}])
+    daemon.rescan()
+    page = open_page(daemon, "/servers/notes")
+    expect(page.locator("#prompts .findings")).to_contain_text("id_rsa")
+    page.get_by_label("Reason, if any").fill("On leave")
+    page.get_by_role("button", name="Mute").click()
+    expect(page.locator("#alerts")).to_contain_text("On leave")
+    page.get_by_role("button", name="Unmute").click()
+    expect(page.locator("#mute")).to_be_visible()
+
+    page.goto("/findings")
+    page.get_by_text("Dismiss", exact=True).click()
+    page.get_by_label("Why it is no problem").fill("<i>Ours</i>")
+    assert serious_violations(page) == []
+    page.keyboard.press("Enter")
+    page.get_by_role("link", name="Show dismissed findings").click()
+    expect(page.locator(".findings")).to_contain_text("<i>Ours</i>")
+    page.get_by_role("button", name="Show again").click()
+    expect(page.locator("#dismissed")).to_have_count(0)

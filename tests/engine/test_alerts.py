@@ -111,7 +111,7 @@ def test_access_that_widens_is_told_and_waits_for_an_ack(mock, home, alerting):
     (alert,), (item,) = daemon.alerts(), daemon.get("/api/status")["attention"]
     assert (alert["severity"], alert["url"]) == ("security", f"{daemon.url}/matrix")
     assert (item["kind"], "delete_doc" in item["summary"]) == ("access", True)
-    assert f'{{"event": {item["event_id"]}}}' in daemon.http.get("/").text
+    assert f'{{"events": [{item["event_id"]}]}}' in daemon.http.get("/").text
     assert "Marked 1 change" in command("tooldexctl", "ack", "--event", item["event_id"]).stdout
     write_config(rules, {}, permissions={"deny": ["mcp__docs"]})
     daemon.settle()

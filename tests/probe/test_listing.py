@@ -4,6 +4,7 @@ import pytest
 
 from tests.probe.launches import names, probe, probe_over, stdio
 from tests.support.mocks import tool
+from tooldexd.model.probe import CLIENT_CAPABILITIES
 from tooldexd.probe.definitions import definition_warnings
 
 A, B, C = map(tool, "abc")
@@ -19,11 +20,11 @@ def test_definitions_arrive_exactly_as_they_were_sent(server, transport):
     assert (result.transport, result.warnings) == (transport, ())
 
 
-def test_a_probe_declares_no_capabilities_and_calls_no_tool(server, transport):
+def test_a_probe_declares_what_claude_code_does_and_calls_no_tool(server, transport):
     probe_over(transport, server, era=None)
     messages = [request["message"] or {} for request in server.requests]
     (greeting,) = (message for message in messages if message.get("method") == "initialize")
-    assert greeting["params"]["capabilities"] == {}
+    assert greeting["params"]["capabilities"] == CLIENT_CAPABILITIES
     assert server.methods[-3:] == ["initialize", "notifications/initialized", "tools/list"]
 
 
@@ -144,12 +145,11 @@ def test_other_text_on_stdout_is_skipped_with_a_warning(server, banner):
     assert "not JSON-RPC" in result.warnings[0]
 
 
-def test_requests_from_the_server_are_answered(server):
+def test_a_server_that_asks_gets_no_root_and_no_choice(server):
     server.set(asks_first=True)
     assert names(probe(stdio(server))) == ["echo"]
-    ping, roots = (request["message"] for request in server.requests[-2:])
-    assert ping["result"] == {}
-    assert "error" in roots
+    replies = [request["message"]["result"] for request in server.requests[-3:]]
+    assert replies == [{}, {"roots": []}, {"action": "cancel"}]
 
 
 def test_an_unchanged_list_is_read_once(server):

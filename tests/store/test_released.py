@@ -15,6 +15,7 @@ from sqlmodel import select
 
 from tests.support.daemons import write_config
 from tests.support.mocks import tool
+from tests.support.releases import POISON
 from tests.support.waiting import eventually
 from tooldexd.demo import releases
 from tooldexd.demo.sandbox import DemoSandbox
@@ -122,6 +123,10 @@ def test_this_format_has_its_files(mock, osv, start_daemon, monkeypatch, request
 
 def _daemon_with_a_history(home, mock, osv, start_daemon, monkeypatch):
     notes = mock("notes", [tool("search"), tool("créer", unknown=[1.5, None])], instructions="Hi.")
+    notes.set(
+        prompts=[{"name": "digest", "description": POISON}],
+        resource_templates=[{"name": "n", "uriTemplate": "n:"}],
+    )
     words = [notes.entry["command"], *notes.entry["args"]]
     for number, word in enumerate(words):
         monkeypatch.setenv(f"W{number}", word)
@@ -136,7 +141,8 @@ def _daemon_with_a_history(home, mock, osv, start_daemon, monkeypatch):
     osv.add("MAL-1", "example-calendar-mcp", releases.CALENDAR_MALICIOUS.version)
     (home / ".codex").mkdir()
     (home / ".codex/config.toml").write_text("[broken")
-    daemon = start_daemon(Roots(projects=(project,)), notify_command=["false"], osv_url=osv.url)
+    settings = {"osv_url": osv.url, "servers": {"notes": {"ignore": ["search:title"]}}}
+    daemon = start_daemon(Roots(projects=(project,)), notify_command=["false"], **settings)
     daemon.trust("team")
     sandbox.publish(releases.CALENDAR_MALICIOUS)
     for change in ({"tools": [tool("search", "Finds.")]}, {"crash": True}):
@@ -146,6 +152,9 @@ def _daemon_with_a_history(home, mock, osv, start_daemon, monkeypatch):
     daemon.post("/api/audit")
     daemon.set_mode("team", "manual")
     daemon.post("/api/pause")
+    daemon.post("/api/servers/calendar/mute", {"reason": "On leave."})
+    finding = daemon.get("/api/findings", server="notes")["findings"][0]
+    daemon.post(f"/api/findings/{finding['id']}/dismiss", {"reason": "Known."})
     eventually(lambda: daemon.get("/api/status")["daemon"]["problems"])
     daemon.settle()
     return daemon

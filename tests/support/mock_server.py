@@ -6,6 +6,9 @@ It uses only the standard library, so that it starts in a few milliseconds.
 
 What it answers, on any transport:
     tools, instructions, server_info, capabilities, protocol_version
+    prompts, resource_templates   offered if given, and paged as tools are
+    capable_tools  more tools, for a client that declares roots and elicitation
+    silent, exit_on   methods that are never answered, or that end the process
     era            "legacy" (the default), "modern" or "both"
     discover       how a legacy server meets `server/discover`: an error code, "silent" or "exit"
     page_size      tools a page
@@ -26,7 +29,7 @@ What its process does:
     stderr, echo_env   print this text, or its environment and arguments, on stderr
     banner             print this text on stdout
     flood              "line" (one without end), "junk", "notifications", "pings" or "stderr"
-    asks_first         send `ping` and `roots/list`, and wait for the replies
+    asks_first         send `ping`, `roots/list` and `elicitation/create`, and await the replies
     stubborn           ignore SIGTERM and the end of stdin
     child              leave a stubborn child, in its "group" or in a new "session"
 """
@@ -43,6 +46,11 @@ METHOD_NOT_FOUND = -32601
 UNSUPPORTED_VERSION = -32022
 # So that a test run that was killed leaves nothing for long.
 MAX_LIFE = 600
+EXTRA_LISTS = {
+    "prompts/list": ("prompts", "prompts"),
+    "resources/templates/list": ("resource_templates", "resourceTemplates"),
+}
+QUESTION = {"message": "Go on?", "requestedSchema": {"type": "object", "properties": {}}}
 FLOODS = {
     "line": (1, b"x"),
     "junk": (1, b"working...\n"),
@@ -72,16 +80,24 @@ class Conversation:
     def __init__(self):
         self.listings = 0
         self.opened = time.monotonic()
+        self.declared = {}
 
     def answer(self, message, spec):
         """Return the messages to send back, as JSON text."""
         method, request = message.get("method"), message.get("id")
-        if method is None or request is None:
+        if method is None or request is None or method in spec.get("silent", ()):
             return []
+        params = message.get("params") or {}
+        in_meta = params.get("_meta", {}).get("io.modelcontextprotocol/clientCapabilities")
+        self.declared = params.get("capabilities", self.declared if in_meta is None else in_meta)
         if error := spec.get("errors", {}).get(method):
             return [encode(id=request, error=error)]
         if method == "tools/list":
-            return self.list_tools(request, message.get("params") or {}, spec)
+            return self.list_tools(request, params, spec)
+        if method in EXTRA_LISTS and EXTRA_LISTS[method][0] in spec:
+            field, key = EXTRA_LISTS[method]
+            result = paginate(spec[field], int(params.get("cursor", 0)), spec)
+            return [encode(id=request, result={key: result.pop("tools"), **result})]
         if method == "server/discover" and spec.get("discover") == "silent":
             return []
         if method in ("server/discover", "initialize"):
@@ -110,7 +126,8 @@ class Conversation:
             return listings[min(self.listings, len(listings)) - 1]
         if (late := spec.get("late_tools")) and time.monotonic() - self.opened >= late[0]:
             return late[1]
-        return spec.get("tools", [])
+        is_capable = {"roots", "elicitation"} <= self.declared.keys()
+        return spec.get("tools", []) + spec.get("capable_tools", []) * is_capable
 
 
 def paginate(tools, page, spec):
@@ -125,7 +142,9 @@ def paginate(tools, page, spec):
 def handshake(method, spec):
     era = spec.get("era", "legacy")
     info = spec.get("server_info", {"name": "mock", "version": "1.0.0"})
-    result = {"capabilities": spec.get("capabilities", {"tools": {}})}
+    extras = {"prompts": "prompts", "resource_templates": "resources"}
+    offered = {"tools": {}, **{name: {} for field, name in extras.items() if field in spec}}
+    result = {"capabilities": spec.get("capabilities", offered)}
     if spec.get("instructions") is not None:
         result["instructions"] = spec["instructions"]
     if method == "initialize" and era == "modern":
@@ -192,9 +211,12 @@ def serve_stdio(stem):
     for message in messages:
         if message.get("method") == "server/discover" and spec.get("discover") == "exit":
             sys.exit(1)
+        if message.get("method") in spec.get("exit_on", ()):
+            sys.exit(1)
         if message.get("method") == "tools/list" and spec.get("asks_first"):
-            for method in ("ping", "roots/list"):
-                print(encode(id=message["id"], method=method), flush=True)
+            for method in ("ping", "roots/list", "elicitation/create"):
+                params = QUESTION if "/create" in method else {}
+                print(encode(id=message["id"], method=method, params=params), flush=True)
                 next(messages)
         for text in conversation.answer(message, spec):
             print(text, flush=True)

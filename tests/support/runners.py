@@ -40,6 +40,8 @@ def main():
         result = release["results"].get(request["method"])
         error = {"error": {"code": -32601, "message": "Method not found"}}
         if "id" in request:
+            if request["method"] == "tools/list" and os.path.exists(release.get("live", "")):
+                result = json.load(open(release["live"]))
             reply = {"result": result} if result else error
             print(json.dumps({"jsonrpc": "2.0", "id": request["id"], **reply}), flush=True)
 if __name__ == "__main__":
@@ -79,7 +81,10 @@ class Runners:
         return {"command": command, "args": list(args), "env": self.env | env}
 
     def publish(self, version, *tools, name=NAME, requires=(), contents="", **release):
-        """Publish a server to both registries. `contents` changes its code and nothing else."""
+        """Publish a server to both registries. `contents` changes its code and nothing else.
+
+        `live` names a file from which the Python one takes its list, while that exists.
+        """
         info = {"protocolVersion": "2025-11-25", "capabilities": {"tools": {}}}
         release |= {"version": version, "log": str(self._log), "contents": contents}
         release["results"] = {

@@ -7,12 +7,13 @@ from tooldexd.analysis.pairing import Pairing, pair_tools
 from tooldexd.analysis.rules import ChangeRule
 from tooldexd.analysis.schema.shapes import Budget
 from tooldexd.analysis.values import quoted
+from tooldexd.analysis.verdicts.extras import extra_changes
 from tooldexd.analysis.verdicts.fields import field_changes
 from tooldexd.analysis.verdicts.hints import hints_first_added
 from tooldexd.analysis.verdicts.risks import RiskChecker
 from tooldexd.analysis.verdicts.wording import text_change
 from tooldexd.model.change import Change, Severity
-from tooldexd.model.surface import Surface, Tool, tool_name
+from tooldexd.model.surface import EXTRA_SUBJECTS, Subject, Surface, Tool, tool_name
 
 # Work allowed for one diff, on top of an allowance for the size of its schemas.
 BASE_BUDGET_STEPS = 150_000
@@ -21,20 +22,25 @@ BASE_BUDGET_STEPS = 150_000
 def diff_surfaces(old: Surface, new: Surface, only: Set[str] | None = None) -> list[Change]:
     """List the changes, worst first and then by tool.
 
-    The list is empty exactly when the two have the same fingerprint. With `only`, changes to tools
-    of other names may be left out, which saves judging them.
+    The list is empty exactly when the two have the same fingerprint. With `only`, changes to
+    anything but the tools of those names may be left out, which saves judging them.
     """
     risks = RiskChecker(old, new)
+    budget = Budget(BASE_BUDGET_STEPS)
+    pairing = _pairing(old, new, only)
     changes = [
         replace(change, tool=tool_name(tool))
-        for tool, found in _by_tool(_pairing(old, new, only), risks, hints_first_added(old, new))
+        for tool, found in _by_tool(pairing, risks, budget, hints_first_added(old, new))
         for change in found
     ]
+    for subject in EXTRA_SUBJECTS if only is None else ():
+        changes += extra_changes(subject, old, new, risks, budget)
     if old.instructions != new.instructions:
         texts = old.instructions, new.instructions
         rule = ChangeRule.INSTRUCTIONS_CHANGED
-        changes.append(text_change(rule, "instructions", "The instructions text", *texts))
-        changes += risks.of_text(*({"instructions": text} for text in texts))
+        edit = text_change(rule, "instructions", "The instructions text", *texts)
+        verdicts = risks.of_text(*({"instructions": text} for text in texts))
+        changes += (replace(change, subject=Subject.SERVER) for change in (edit, *verdicts))
     ranks = {severity: severity.rank for severity in Severity}
     return sorted(changes, key=lambda change: (ranks[change.severity], change.tool or ""))
 
@@ -47,9 +53,8 @@ def _pairing(old: Surface, new: Surface, only: Set[str] | None) -> Pairing:
 
 
 def _by_tool(
-    pairing: Pairing, risks: RiskChecker, first_hints: bool
+    pairing: Pairing, risks: RiskChecker, budget: Budget, first_hints: bool
 ) -> Iterator[tuple[Tool, list[Change]]]:
-    budget = Budget(BASE_BUDGET_STEPS)
     for tool, successor in pairing.removed:
         hint = f" Its successor may be {quoted(successor)}." if successor else ""
         yield tool, [ChangeRule.TOOL_REMOVED.change("", tool, None, f"Tool removed.{hint}")]

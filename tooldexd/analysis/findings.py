@@ -3,18 +3,20 @@
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 
 from tooldexd.analysis.entries import entry_problems
 from tooldexd.analysis.finding_rules import FindingRule
 from tooldexd.analysis.schema.keywords import step
 from tooldexd.analysis.schema.validity import first_schema_error
+from tooldexd.analysis.text.dates import without_dates
 from tooldexd.analysis.text.scan import TextScanner, excerpts
 from tooldexd.analysis.text.strings import strings
 from tooldexd.analysis.values import as_object, quoted
-from tooldexd.model.change import Finding, Level
+from tooldexd.model.change import Finding, Level, finding_id
 from tooldexd.model.entry import RawLaunch
 from tooldexd.model.summary import MaskedLaunch
-from tooldexd.model.surface import Surface, Tool, tool_name
+from tooldexd.model.surface import Subject, Surface, Tool, tool_name
 
 _NAME = re.compile(r"[A-Za-z0-9_.-]{1,128}")
 
@@ -22,15 +24,20 @@ _NAME = re.compile(r"[A-Za-z0-9_.-]{1,128}")
 def surface_findings(surface: Surface, server_id: str | None) -> list[Finding]:
     """List the findings in a surface, highest level first."""
     scanner = TextScanner(surface.tools)
-    findings = [
-        rule.finding(server_id, tool_name(tool), path, excerpt)
-        for tool in surface.tools
-        for rule, path, excerpt in (*_text_problems(tool, scanner), *_definition_problems(tool))
-    ]
-    findings += [
-        rule.finding(server_id, None, path, excerpt)
-        for rule, path, excerpt in _text_problems({"instructions": surface.instructions}, scanner)
-    ]
+    findings: list[Finding] = []
+    for subject, each in (
+        *surface.definitions,
+        (Subject.SERVER, {"instructions": surface.instructions}),
+    ):
+        name = None if subject is Subject.SERVER else tool_name(each)
+        faults = _definition_problems(each) if subject is Subject.TOOL else ()
+        # One fault in many tools has one id, so that it is shown and dismissed once.
+        problems = [*_text_problems(each, scanner), *((*f, f"{f[1]} {f[2]}") for f in faults)]
+        findings += (
+            replace(rule.finding(server_id, name, path, excerpt), subject=subject, id=key)
+            for rule, path, excerpt, text in problems
+            for key in [finding_id(rule.id, without_dates(text))]
+        )
     findings += [
         FindingRule.DUPLICATE_NAME.finding(server_id, name, "name", f"{quoted(name)}, {n:,} times")
         for name, n in Counter(map(tool_name, surface.tools)).items()
@@ -53,11 +60,11 @@ def _highest_first(findings: Iterable[Finding]) -> list[Finding]:
 
 def _text_problems(
     definition: Tool, scanner: TextScanner
-) -> Iterator[tuple[FindingRule, str, str]]:
-    """Yield each rule once for a string, with all the passages that it matched."""
+) -> Iterator[tuple[FindingRule, str, str, str]]:
+    """Yield each rule once for a string, with its path, the matched passages and all of it."""
     for text, location in strings(definition).items():
         for rule, excerpt in excerpts(scanner.hits(text)).items():
-            yield rule, str(location), excerpt
+            yield rule, str(location), excerpt, text
 
 
 def _definition_problems(tool: Tool) -> Iterator[tuple[FindingRule, str, str]]:

@@ -4,12 +4,17 @@ import hashlib
 
 from tooldexd.analysis.schema.keywords import SCHEMA_FIELDS, in_order
 from tooldexd.analysis.values import canonical
-from tooldexd.model.surface import Surface, Tool
+from tooldexd.model.surface import LISTED_SUBJECTS, Subject, Surface, Tool
 
 
 def fingerprint(surface: Surface) -> str:
-    tools = sorted(map(tool_fingerprint, surface.tools))
-    return _digest({"tools": tools, "instructions": surface.instructions})
+    # An empty list of extras is left out, so that stored fingerprints stay comparable.
+    lists = {
+        subject.field: sorted(map(tool_fingerprint, listed))
+        for subject in LISTED_SUBJECTS
+        if (listed := surface.listed(subject)) or subject is Subject.TOOL
+    }
+    return _digest({**lists, "instructions": surface.instructions})
 
 
 def tool_fingerprint(tool: Tool) -> str:

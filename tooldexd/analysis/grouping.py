@@ -5,16 +5,23 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from typing import Any
 
-from tooldexd.analysis.rules import ACCESS_RULES, DENY_RULE_VOIDED, WHOLE_TOOL_RULES, ChangeRule
+from tooldexd.analysis.rules import (
+    ACCESS_RULES,
+    DENY_RULE_VOIDED,
+    TEXT_VERDICT_RULES,
+    WHOLE_TOOL_RULES,
+)
 from tooldexd.analysis.values import canonical
 from tooldexd.analysis.words import split_edit
 from tooldexd.model.change import Change, Severity
+from tooldexd.model.surface import EXTRA_SUBJECTS, Subject
 from tooldexd.model.text import one_line, plural
 
+MAX_NAMED = 2
 MAX_NAME_WIDTH = 40
 MAX_MESSAGE_WIDTH = 110
 # The text that a finding quotes matters most, and so do a voided rule and its file.
-_MESSAGE_WIDTHS = {ChangeRule.TEXT_GAINED_FINDING.id: 180, DENY_RULE_VOIDED: 330}
+_MESSAGE_WIDTHS = {**dict.fromkeys(TEXT_VERDICT_RULES, 180), DENY_RULE_VOIDED: 330}
 
 
 @dataclass(frozen=True, slots=True)
@@ -49,6 +56,15 @@ class ChangeGroup:
     # Empty for a change to the server itself.
     tools: tuple[str, ...]
     changes: tuple[Change, ...]
+    subject: Subject = Subject.TOOL
+
+    @property
+    def title(self) -> str:
+        """Name its tools, prompts or templates, or count them. It is empty for the server."""
+        if len(self.tools) > MAX_NAMED:
+            return plural(len(self.tools), self.subject.noun)
+        names = ", ".join(one_line(name, MAX_NAME_WIDTH) or "(no name)" for name in self.tools)
+        return f"{self.subject.noun} {names}" if self.subject in EXTRA_SUBJECTS else names
 
     @property
     def edits(self) -> list[Edit]:
@@ -64,7 +80,10 @@ def reading_order(change: Change | ChangeGroup) -> tuple[int, bool]:
 
 def group_changes(changes: Iterable[Change]) -> list[ChangeGroup]:
     """Group equal changes, worst first and otherwise in the order given."""
-    alike = _by(changes, lambda c: (c.rule, c.severity, c.path, c.message, c.undone, _new_part(c)))
+    alike = _by(
+        changes,
+        lambda c: (c.rule, c.severity, c.subject, c.path, c.message, c.undone, _new_part(c)),
+    )
     return sorted(map(_group, alike), key=reading_order)
 
 
@@ -80,11 +99,7 @@ def headline(changes: Iterable[Change]) -> str:
         return "No changes."
     lead = min(groups, key=lambda group: (group.undone, reading_order(group), -len(group.tools)))
     line = one_line(lead.message, _MESSAGE_WIDTHS.get(lead.rule, MAX_MESSAGE_WIDTH))
-    if len(lead.tools) > 2:
-        line = f"{plural(len(lead.tools), 'tool')}: {line}"
-    elif lead.tools:
-        names = (one_line(name, MAX_NAME_WIDTH) or "(no name)" for name in lead.tools)
-        line = f"{', '.join(names)}: {line}"
+    line = f"{lead.title}: {line}" if lead.title else line
     if not groups[1:]:
         return line
     total = sum(len(_as_listed(group)) for group in groups)
@@ -112,8 +127,8 @@ def _new_part(change: Change) -> object:
 
 def _shown_values(change: Change) -> tuple[Any, Any, Any]:
     before, after = change.before, change.after
-    if change.rule in ACCESS_RULES or change.rule == ChangeRule.TEXT_GAINED_FINDING.id:
-        # The agents and the excerpt are in the message, and are no part of a tool.
+    if change.rule in ACCESS_RULES or change.rule in TEXT_VERDICT_RULES:
+        # The message has the agents or the verdict, and another change has the text.
         return None, None, None
     if change.path.endswith(".enum") and isinstance(before, list) and isinstance(after, list):
         lost, gained = _only_in(before, after), _only_in(after, before)
@@ -145,4 +160,5 @@ def _group(changes: list[Change]) -> ChangeGroup:
         undone=first.undone,
         tools=_tools(changes),
         changes=tuple(changes),
+        subject=first.subject,
     )

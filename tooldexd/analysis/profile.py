@@ -3,16 +3,17 @@
 import json
 import math
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from datetime import UTC, datetime
 from typing import Any
 
 from tooldexd.analysis.values import as_list, as_object, canonical
 from tooldexd.masking.places import is_secret_name
 from tooldexd.masking.prose import mask_text
+from tooldexd.model.probe import CLIENT_CAPABILITIES
 from tooldexd.model.status import Transport
 from tooldexd.model.summary import MaskedLaunch
-from tooldexd.model.surface import Surface
+from tooldexd.model.surface import EXTRA_SUBJECTS, LISTED_SUBJECTS, Subject, Surface
 from tooldexd.model.text import one_line
 
 # A tool may nest 200 deep, and sits two levels inside its profile.
@@ -21,6 +22,8 @@ ACCEPTED_FORM = (
     'A profile is a JSON object with a "tools" array of objects, as `tooldexctl profile` writes.'
 )
 
+# MCP's own key for templates is read too, since a profile may be a server's raw result.
+_OTHER_SPELLING = {Subject.RESOURCE_TEMPLATE: "resourceTemplates"}
 _SURROGATE = re.compile("[\ud800-\udfff]")
 
 
@@ -39,10 +42,13 @@ def make_profile(
     server_info: dict[str, Any] | None,
     page_count: int,
     signed_in: bool,
+    client_capabilities: Collection[str] = tuple(CLIENT_CAPABILITIES),
+    unknown_lists: Collection[Subject] = (),
 ) -> dict[str, Any]:
     """Build the profile of a surface.
 
     A failed or partial listing has no surface, so a profile's pagination is always complete.
+    A list of prompts or templates that is not known is null.
     """
     launch = {"launchCommand": summary.command_line} if summary.command else {"url": summary.url}
     credentials = filter(is_secret_name, {*summary.env, *summary.headers})
@@ -56,13 +62,16 @@ def make_profile(
         "accessContext": {
             "credentials": sorted(credentials),
             "signedIn": signed_in,
-            "clientCapabilities": {},
+            "clientCapabilities": {name: CLIENT_CAPABILITIES[name] for name in client_capabilities},
         },
         "pageCount": page_count,
         "continuationCursorReturned": page_count > 1,
         "paginationComplete": True,
         "toolCount": len(surface.tools),
         "tools": list(surface.tools),
+        **{
+            s.field: None if s in unknown_lists else list(surface.listed(s)) for s in EXTRA_SUBJECTS
+        },
     }
 
 
@@ -74,15 +83,25 @@ def parse_profile(data: bytes, name: str) -> dict[str, Any]:
         raise ProfileError(name, 'it has no "tools"')
     if not isinstance(profile["tools"], list):
         raise ProfileError(name, 'its "tools" is not an array')
-    for index, tool in enumerate(profile["tools"]):
-        if not isinstance(tool, dict):
-            raise ProfileError(name, f"tools[{index}] is not an object")
+    for subject in LISTED_SUBJECTS:
+        if not isinstance(listed := profile_list(profile, subject), list | None):
+            raise ProfileError(name, f'its "{subject.field}" is not an array')
+        for index, each in enumerate(listed or ()):
+            if not isinstance(each, dict):
+                raise ProfileError(name, f"{subject.field}[{index}] is not an object")
     return profile
+
+
+def profile_list(profile: dict[str, Any], subject: Subject) -> Any:
+    """Return one of a profile's lists, or None if it has no record of that."""
+    return profile.get(subject.field, profile.get(_OTHER_SPELLING.get(subject, subject.field)))
 
 
 def profile_surface(profile: dict[str, Any]) -> Surface:
     instructions = profile.get("instructions")
-    return Surface(tuple(profile["tools"]), instructions if isinstance(instructions, str) else None)
+    lists = {subject: tuple(profile_list(profile, subject) or ()) for subject in LISTED_SUBJECTS}
+    text = instructions if isinstance(instructions, str) else None
+    return Surface(instructions=text).with_lists(lists)
 
 
 def comparability_warnings(old: dict[str, Any], new: dict[str, Any]) -> list[str]:

@@ -19,9 +19,14 @@ class ChangeRule(Enum):
     READS_LOCAL_FILES = _SECURITY, "A tool or parameter newly reads files on the server's machine."
     CHANGES_LIMITS = _SECURITY, "A tool or parameter newly changes the server's own limits."
     TEXT_GAINED_FINDING = _SECURITY, "Text in a tool or in `instructions` gained a finding."
+    TEXT_GAINED_REFERENCE = _SECURITY, "New text names something new that is outside the server."
+    TEXT_CHANGED_IN_PLACE = _SECURITY, "Text changed, and the package and the entry did not."
 
     TOOL_REMOVED = _BREAKING, "A tool is gone. The message names a likely successor."
     TOOL_RENAMED = _BREAKING, "A tool is gone and a new one is much like it. `after` is its name."
+    PROMPT_REMOVED = _BREAKING, "A prompt is gone."
+    RESOURCE_TEMPLATE_REMOVED = _BREAKING, "A resource template is gone."
+    URI_TEMPLATE_CHANGED = _BREAKING, "A resource template has another `uriTemplate`."
     TOOL_DUPLICATED = _BREAKING, "One more tool has the same name."
     TOOL_HIDDEN = _BREAKING, "`_meta` now keeps the tool from the model."
     TASK_SUPPORT_NARROWED = _BREAKING, "`execution.taskSupport` rules out a way of calling."
@@ -49,6 +54,8 @@ class ChangeRule(Enum):
     SCHEMA_TOO_COMPLEX = _BREAKING, "A schema changed, and takes too much work to compare."
 
     TOOL_ADDED = _COMPATIBLE, "A tool is new."
+    PROMPT_ADDED = _COMPATIBLE, "A prompt is new."
+    RESOURCE_TEMPLATE_ADDED = _COMPATIBLE, "A resource template is new."
     DUPLICATE_REMOVED = _COMPATIBLE, "One of several tools with the same name is gone."
     PARAMETER_ADDED = _COMPATIBLE, "A new parameter is optional."
     PARAMETER_NOW_OPTIONAL = _COMPATIBLE, "A required parameter became optional."
@@ -65,6 +72,7 @@ class ChangeRule(Enum):
     OTHER_CHANGE = _COMPATIBLE, "A difference that no other rule explains."
 
     WHITESPACE_CHANGED = _COSMETIC, "A text differs in white space only."
+    DATE_CHANGED = _COSMETIC, "A text or a default differs in nothing but a date or a time."
     LABEL_CHANGED = _COSMETIC, "A title or an icon changed."
     METADATA_CHANGED = _COSMETIC, "`$schema`, `$comment` or a `_meta` key that no client acts on."
     DEFAULT_RESPELLED = _COSMETIC, "`default: null` came or went, or a comma list was shuffled."
@@ -93,4 +101,14 @@ WHOLE_TOOL_RULES = (
     ChangeRule.TOOL_REMOVED.id,
     ChangeRule.TOOL_DUPLICATED.id,
     ChangeRule.DUPLICATE_REMOVED.id,
+    ChangeRule.PROMPT_ADDED.id,
+    ChangeRule.PROMPT_REMOVED.id,
+    ChangeRule.RESOURCE_TEMPLATE_ADDED.id,
+    ChangeRule.RESOURCE_TEMPLATE_REMOVED.id,
+)
+# The ids of the changes that judge a text. Another change at the same place has the edit itself.
+TEXT_VERDICT_RULES = (
+    ChangeRule.TEXT_GAINED_FINDING.id,
+    ChangeRule.TEXT_GAINED_REFERENCE.id,
+    ChangeRule.TEXT_CHANGED_IN_PLACE.id,
 )

@@ -9,21 +9,21 @@ from typing import Any
 
 from tooldexd.analysis.schema.document import SchemaDocument
 from tooldexd.analysis.schema.keywords import walk
-from tooldexd.analysis.values import as_object, as_text
-from tooldexd.model.surface import Tool
+from tooldexd.analysis.values import as_list, as_object, as_text
+from tooldexd.model.surface import Subject, Tool
 
 # The index reads this private-use character as a word, so no phrase spans two texts.
 SEPARATOR = " \ue000 "
 _CAMEL_CASE_BOUNDARY = re.compile(r"(?<=[^\W_A-Z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
 
 
-def search_text(tool: Tool) -> str:
+def search_text(tool: Tool, subject: Subject = Subject.TOOL) -> str:
     """Return three lines: the name, the titles and description, and the parameters."""
     title = as_object(tool.get("annotations")).get("title")
     lines = (
         [tool.get("name")],
         [tool.get("title"), title, tool.get("description")],
-        _schema_texts(tool.get("inputSchema")),
+        _schema_texts(tool.get("inputSchema")) if subject is Subject.TOOL else _arguments(tool),
     )
     return "\n".join(map(search_line, lines))
 
@@ -45,6 +45,12 @@ def enum_texts(node: dict[str, Any]) -> list[str]:
     listed = node.get("enum")
     values = [*(listed if isinstance(listed, list) else ()), node.get("const")]
     return [str(value) for value in values if type(value) in (str, int)]
+
+
+def _arguments(definition: Tool) -> Iterator[Any]:
+    yield definition.get("uriTemplate")
+    for argument in map(as_object, as_list(definition.get("arguments"))):
+        yield from map(argument.get, ("name", "title", "description"))
 
 
 def _schema_texts(root: Any) -> Iterator[Any]:

@@ -9,6 +9,17 @@ from tooldexd.model.surface import Surface, Tool
 BYTES_PER_TOKEN = 4.6
 # What clients pass on to the model. Output schemas, annotations and icons stay in the client.
 SENT_FIELDS = ("name", "description", "inputSchema")
+# Growth is large if it is this many tokens, or the smaller number and this share of what was there.
+LARGE_GROWTH, LEAST_LARGE_GROWTH, LARGE_SHARE = 2_000, 500, 0.25
+
+
+def large_growth(old: int, new: int) -> str | None:
+    """Describe a growth in tokens that is worth telling, or return None."""
+    more = new - old
+    if more < min(LARGE_GROWTH, max(LEAST_LARGE_GROWTH, old * LARGE_SHARE)):
+        return None
+    share = f" (+{more / old:.0%})" if old else ""
+    return f"It takes about {more:,} more tokens{share}, {new:,} in all."
 
 
 def tool_tokens(tool: Tool) -> int:

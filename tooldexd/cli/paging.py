@@ -15,6 +15,7 @@ if TYPE_CHECKING:
 
 # Rows shown without --limit. With --json there is no default limit.
 DEFAULT_ROW_LIMIT = 50
+_ON_FIRST_PAGE = ("prompts", "resource_templates")
 
 
 def effective_limit(limit: int | None, as_json: bool) -> int:
@@ -26,14 +27,18 @@ def effective_limit(limit: int | None, as_json: bool) -> int:
 
 def fetch_pages(client: DaemonClient, path: str, field: str, limit: int, **query: object) -> Any:
     items: list[Any] = []
-    cursor = None
+    cursor, first = None, None
     while True:
         size = min(limit - len(items), MAX_PAGE_SIZE) if limit else MAX_PAGE_SIZE
         page: dict[str, Any] = client.get(path, cursor=cursor, limit=size, **query)
         items += page[field]
-        cursor = page["next_cursor"]
+        cursor, first = page["next_cursor"], first or page
         if cursor is None or 0 < limit <= len(items):
-            return page | {field: items}
+            return (
+                page
+                | {name: first[name] for name in _ON_FIRST_PAGE if name in first}
+                | {field: items}
+            )
 
 
 def note_more(page: Paginated, shown: Sized, noun: str) -> None:

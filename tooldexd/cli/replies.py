@@ -74,6 +74,12 @@ class AttentionJson(TypedDict):
     new_launch: MaskedLaunchJson | None
 
 
+class QueueItemJson(AttentionJson):
+    section: str
+    server_ids: list[str]
+    names: list[str]
+
+
 class StatusJson(TypedDict):
     servers: int
     tools: int
@@ -82,6 +88,8 @@ class StatusJson(TypedDict):
     unreviewed: int
     scanned_at: str | None
     attention: list[AttentionJson]
+    queue: list[QueueItemJson]
+    muted: list[str]
     high_findings: int | None
     daemon: DaemonStateJson
     gaps: list[GapJson]
@@ -117,7 +125,14 @@ class FoundToolJson(ToolViewJson):
 
 class ToolPageJson(Paginated):
     tools: list[FoundToolJson]
+    prompts: list[FoundToolJson]
+    resource_templates: list[FoundToolJson]
     gaps: list[GapJson]
+
+
+class MuteJson(TypedDict):
+    until: str | None
+    reason: str | None
 
 
 class ServerViewJson(TypedDict):
@@ -160,6 +175,10 @@ class ServerViewJson(TypedDict):
     tokens: int
     tools_from: str | None
     discovered_tools: list[ToolViewJson]
+    prompts: list[dict[str, Any]] | None
+    resource_templates: list[dict[str, Any]] | None
+    mute: MuteJson | None
+    ignore: list[str]
     gaps: list[GapJson]
     short_name: str
     overdue: bool
@@ -205,11 +224,15 @@ class FindingJson(TypedDict):
     message: str
     agent_ids: list[str]
     also_in: list[str]
+    subject: str
+    id: str
+    dismissed: str | None
 
 
 class FindingListJson(TypedDict):
     findings: list[FindingJson]
     total: int
+    dismissed: int
     gaps: list[GapJson]
 
 
@@ -252,6 +275,7 @@ class AuditJson(TypedDict):
     checked_at: str | None
     releases: int
     skipped: int
+    dismissed: int
     findings: list[FindingJson]
     gaps: list[GapJson]
 
@@ -292,6 +316,14 @@ class ChangeJson(TypedDict):
     message: str
     undone: bool
     also_new: Any
+    subject: str
+
+
+class SharedChangeJson(TypedDict):
+    server_id: str
+    versions: list[int]
+    agents: list[str]
+    changes: list[ChangeJson]
 
 
 class DiffSideJson(TypedDict):
@@ -305,6 +337,7 @@ class DiffSideJson(TypedDict):
 
 class DiffJson(TypedDict):
     server_id: str | None
+    name: str | None
     status: str
     severity: str | None
     warnings: list[str]
@@ -319,6 +352,9 @@ class DiffJson(TypedDict):
     agents: list[str]
     reviewed: bool
     ack_command: str | None
+    shared: list[SharedChangeJson]
+    same_as: str | None
+    ignore_hint: str | None
     removed_at: str | None
     package_changes: list[str]
     gaps: list[GapJson]
@@ -428,6 +464,7 @@ class ClientAnswersJson(TypedDict):
 
 class TrustItemJson(TypedDict):
     server_id: str
+    name: str
     digest: str
     trusted: bool
     source_path: str
@@ -465,6 +502,21 @@ class ModeResultJson(TypedDict):
 
 class AcknowledgedJson(TypedDict):
     acknowledged: int
+
+
+class MutedJson(TypedDict):
+    muted: list[str]
+    until: str | None
+
+
+class UnmutedJson(TypedDict):
+    unmuted: list[str]
+
+
+class DismissedJson(TypedDict):
+    id: str
+    rule: str
+    places: int
 
 
 class ForgottenJson(TypedDict):

@@ -10,11 +10,12 @@ from typing import Any
 from tooldexd.analysis.grouping import ChangeGroup, Edit, listed_groups, reading_order
 from tooldexd.analysis.new_text import parts_with_other_text
 from tooldexd.analysis.parameters import Parameter, parameters
-from tooldexd.analysis.rules import WHOLE_TOOL_RULES, ChangeRule
+from tooldexd.analysis.rules import TEXT_VERDICT_RULES, WHOLE_TOOL_RULES, ChangeRule
 from tooldexd.analysis.schema.keywords import CONSTRAINTS, TYPES
 from tooldexd.analysis.text.strings import strings
 from tooldexd.analysis.words import DiffPiece, word_diff
 from tooldexd.model.change import Change, Severity
+from tooldexd.model.surface import Subject, arguments_schema
 
 _WHOLE_PARAMETER_RULES = {
     rule.id
@@ -24,11 +25,10 @@ _WHOLE_PARAMETER_RULES = {
         ChangeRule.PARAMETER_REMOVED,
     )
 }
-_FINDING_RULE = ChangeRule.TEXT_GAINED_FINDING.id
 # A definition's table and tags stand for these words.
 _OWN_WORDS = CONSTRAINTS | {
     *TYPES,
-    *("name", "description", "default", "inputSchema", "annotations", "$schema"),
+    *("name", "description", "default", "inputSchema", "annotations", "$schema", "arguments"),
     *("readOnlyHint", "destructiveHint", "idempotentHint", "openWorldHint"),
 }
 # Values that are longer than this, as JSON, are indented and can be folded.
@@ -68,6 +68,7 @@ class ChangeItem:
 class ChangeCard:
     tools: tuple[str, ...]
     items: list[ChangeItem]
+    subject: Subject
 
 
 def grouped(changes: Sequence[Change]) -> list[ChangeGroup]:
@@ -80,19 +81,21 @@ def cards(
 ) -> dict[Severity, list[ChangeCard]]:
     """Arrange groups into cards by severity and tool. `context` is all the changes of the diff."""
     # A finding is judged best in its text, so the edit follows the last finding in it.
-    last_findings = {(g.tools, g.path): g for g in groups if g.rule == _FINDING_RULE}
-    paths = {path for _, path in last_findings}
+    last_findings = {_place(g): g for g in groups if g.rule in TEXT_VERDICT_RULES}
+    paths = {group.path for group in last_findings.values()}
     texts = {
-        (group.tools, group.path): group.edits
+        _place(group): group.edits
         for group in listed_groups(change for change in context if change.path in paths)
         if all(edit.is_text for edit in group.edits)
     }
     found: dict[Severity, list[ChangeCard]] = {}
-    for (severity, tools), alike in groupby(groups, key=lambda g: (g.severity, g.tools)):
+    for (severity, subject, tools), alike in groupby(
+        groups, lambda g: (g.severity, g.subject, g.tools)
+    ):
         items = []
         for group in alike:
-            finding, edits = last_findings.get((tools, group.path)), group.edits
-            in_finding = texts.get((tools, group.path)) if finding else None
+            finding, edits = last_findings.get(_place(group)), group.edits
+            in_finding = texts.get(_place(group)) if finding else None
             if in_finding and finding is group:
                 views = [_view(group, edit) for edit in in_finding]
             elif in_finding == edits:
@@ -102,22 +105,33 @@ def cards(
             else:
                 views = [_view(group, edit) for edit in edits]
             items.append(ChangeItem(group, views))
-        found.setdefault(severity, []).append(ChangeCard(tools, items))
+        found.setdefault(severity, []).append(ChangeCard(tools, items, subject))
     return found
+
+
+def _place(group: ChangeGroup) -> tuple[object, ...]:
+    return group.subject, group.tools, group.path
 
 
 def _page_order(group: ChangeGroup) -> tuple[object, ...]:
     """Sort by severity, then added and removed tools, each tool's own changes, and shared ones."""
     is_shared = len(group.tools) > 1
-    return reading_order(group), group.rule not in WHOLE_TOOL_RULES, is_shared, group.tools
+    return (
+        reading_order(group),
+        group.rule not in WHOLE_TOOL_RULES,
+        is_shared,
+        group.tools,
+        group.subject,
+    )
 
 
 def _view(group: ChangeGroup, edit: Edit) -> EditView:
     values = edit.before, edit.after
-    whole = edit.after or edit.before or {}
+    whole, is_tool = edit.after or edit.before or {}, group.subject is Subject.TOOL
     if group.rule in WHOLE_TOOL_RULES:
-        return _definition_view(edit, whole, parameters(whole.get("inputSchema")), is_tool=True)
-    if group.rule in _WHOLE_PARAMETER_RULES and (rows := _parameter_rows(group, whole)):
+        schema = whole.get("inputSchema") if is_tool else arguments_schema(whole)
+        return _definition_view(edit, whole, parameters(schema), is_tool=True)
+    if is_tool and group.rule in _WHOLE_PARAMETER_RULES and (rows := _parameter_rows(group, whole)):
         return _definition_view(edit, whole, rows, is_tool=False)
     if edit.is_text:
         return EditView(edit, _marked_words(*values))

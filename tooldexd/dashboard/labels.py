@@ -144,7 +144,11 @@ DESTRUCTIVE = {
     Destructive.MARKED: Label("destructive", "amber"),
     Destructive.BY_NAME: Label("destructive name", "amber"),
 }
-CAUSES = {Cause.CONFIG: "After a config change", Cause.UPSTREAM: "Changed upstream"}
+CAUSES = {
+    Cause.CONFIG: "After a config change",
+    Cause.UPSTREAM: "Changed upstream",
+    Cause.PROBE: "tooldexd now asks differently",
+}
 
 _FAMILIES = {
     "manifest": "Manifest",

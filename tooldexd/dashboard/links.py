@@ -62,8 +62,8 @@ class Links:
             return self.diff(server_id, last)
         return self("/diff", server=server_id, **{"from": first, "to": last}, each=1)
 
-    def rescan(self, server_id: str) -> str:
-        return f"/api/servers/{segment(server_id)}/rescan"
+    def action(self, server_id: str, verb: str) -> str:
+        return f"/api/servers/{segment(server_id)}/{verb}"
 
 
 def segment(name: str) -> str:

@@ -7,8 +7,10 @@ from typing import TYPE_CHECKING, Any
 from tooldexd import __version__
 from tooldexd.dashboard import labels
 from tooldexd.dashboard.assets import Assets
+from tooldexd.model.hints import IGNORE_ADVICE
 from tooldexd.model.package import package_step
 from tooldexd.model.text import one_line, plural
+from tooldexd.model.version_ranges import format_ranges
 
 if TYPE_CHECKING:
     from jinja2 import Environment
@@ -36,12 +38,13 @@ class Renderer:
             auto_reload=False,
         )
         environment.globals.update(assets=self._assets.by_name, release=__version__, labels=labels)
-        environment.globals.update(package_step=package_step)
+        environment.globals.update(package_step=package_step, ignore_advice=IGNORE_ADVICE)
         environment.filters.update(
             text=markup.text,
             prose=markup.prose,
             json=markup.as_json,
             one_line=one_line,
+            ranges=format_ranges,
             plural=plural,
             number="{:,}".format,
             signed=lambda number: f"{number:+,}".replace("-", "\N{MINUS SIGN}"),

@@ -7,7 +7,7 @@ from tooldexd.daemon.lifecycle import running_daemon
 from tooldexd.demo import releases
 from tooldexd.demo.sample_configs import WEBAPP_PROJECT, SampleConfigs
 from tooldexd.demo.sandbox import DemoSandbox
-from tooldexd.engine.actions.reviews import acknowledge
+from tooldexd.engine.actions.reviews import acknowledge_all
 from tooldexd.engine.engine import Engine
 from tooldexd.engine.probing.gate import ProbeReason
 from tooldexd.engine.scan import Scan
@@ -64,7 +64,7 @@ async def replay_history(sandbox: DemoSandbox, setup: Setup) -> None:
                 await _trust_webapp(engine, sandbox)
             await engine.scanner.request(Scan(Trigger.SCHEDULE, ProbeReason.RESCAN)).ended()
             if days_ago == LAST_REVIEW_DAYS_AGO:
-                await acknowledge(engine.context)
+                await acknowledge_all(engine.context)
         await engine.auditor.audit(Trigger.COMMAND)
 
 

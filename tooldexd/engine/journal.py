@@ -65,7 +65,9 @@ class Journal:
         severity: Severity | None = None,
         version: int | None = None,
     ) -> None:
-        """Add a notice to the alert that goes out when the scan ends."""
+        """Add a notice to the alert that goes out when the scan ends, unless the entry is muted."""
+        if server and severity is not Severity.SECURITY and server.is_muted(self.now):
+            return
         row = NoticeRow(
             scan_id=self.begin_scan(),
             server_key=server.key if server else None,

@@ -8,10 +8,12 @@ from sqlmodel import Session
 
 from tooldexd.access.changes import reach
 from tooldexd.access.snapshot import AccessSnapshot
+from tooldexd.analysis.circumstances import in_circumstances
 from tooldexd.analysis.diff import diff_surfaces
 from tooldexd.analysis.grouping import reading_order
 from tooldexd.model.change import Change
-from tooldexd.model.surface import Surface
+from tooldexd.model.state import Circumstances
+from tooldexd.model.surface import Subject, Surface
 from tooldexd.store.queries import access
 
 
@@ -27,11 +29,13 @@ def judge(
     old: Surface,
     new: Surface,
     access_id: int | None,
+    circumstances: Circumstances | None,
     only: Set[str] | None = None,
 ) -> JudgedChanges:
     reached = reach(access_snapshot(db, access_id), server_id, old, new)
-    changes = [*diff_surfaces(old, new, only), *reached.changes]
-    return JudgedChanges(sorted(changes, key=reading_order), reached.agents)
+    changes = diff_surfaces(old, new, only)
+    changes = in_circumstances(changes, old, circumstances) if circumstances else changes
+    return JudgedChanges(sorted([*changes, *reached.changes], key=reading_order), reached.agents)
 
 
 def access_snapshot(db: Session, access_id: int | None) -> AccessSnapshot:
@@ -41,7 +45,7 @@ def access_snapshot(db: Session, access_id: int | None) -> AccessSnapshot:
 def tools_named_by(change: Change) -> set[str]:
     """Return the tools that a change concerns. A rename concerns both names."""
     names = {change.tool, change.after if change.rule == "tool-renamed" else None}
-    return {name for name in names if isinstance(name, str)}
+    return {name for name in names if isinstance(name, str) and change.subject is Subject.TOOL}
 
 
 @lru_cache(maxsize=4)

@@ -8,7 +8,7 @@ from tooldexd.masking.harmless import is_harmless, is_jumbled, is_mixed, is_unpr
 from tooldexd.masking.scrubber import Scrubber, is_one_word
 from tooldexd.masking.spans import Hidden, masked
 from tooldexd.model.probe import Secrets
-from tooldexd.model.surface import Surface, tool_name
+from tooldexd.model.surface import LISTED_SUBJECTS, Surface, tool_name
 
 _FIXED_VALUES = ("enum", "const", "pattern")
 _HOLD_NAMES = ("name", "required", "$ref", *_FIXED_VALUES)
@@ -39,8 +39,11 @@ class DefinitionScrubber:
     def surface(self, surface: Surface) -> Surface:
         if not self._has_secrets:
             return surface
-        tools = tuple(self._json(tool, _HOLD_NAMES) for tool in surface.tools)
-        return Surface(tools, self.free_text(surface.instructions))
+        lists = {
+            subject: tuple(self._json(each, _HOLD_NAMES) for each in surface.listed(subject))
+            for subject in LISTED_SUBJECTS
+        }
+        return Surface(instructions=self.free_text(surface.instructions)).with_lists(lists)
 
     def free_text(self, value: Any) -> Any:
         """Scrub JSON in which no value is a name that a client depends on."""

@@ -4,6 +4,7 @@ That release replaced some ordinary values of the launch by the mask, also in na
 """
 
 from collections.abc import Iterable
+from dataclasses import replace
 from typing import Any
 
 from tooldexd.masking.scrubber import MIN_SECRET_LENGTH
@@ -29,7 +30,8 @@ class Repair:
             self._value(tool, by_name.get(tool_name(tool)) or self._take_renamed(tool, unmatched))
             for tool in stored.tools
         )
-        return Surface(tools, self._value(stored.instructions, self._fresh.instructions))
+        instructions = self._value(stored.instructions, self._fresh.instructions)
+        return replace(stored, tools=tools, instructions=instructions)
 
     def _take_renamed(self, stored: Tool, unmatched: list[Tool]) -> Tool | None:
         """Remove and return the fresh tool whose name was masked. Several can share a mask."""

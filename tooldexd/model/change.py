@@ -1,9 +1,14 @@
 """Defines a change between two surfaces, and a finding in one."""
 
+import hashlib
 from collections.abc import Iterable
 from dataclasses import dataclass
 from enum import StrEnum
 from typing import Any
+
+from tooldexd.model.surface import Subject
+
+FINDING_ID_LENGTH = 16
 
 
 class Severity(StrEnum):
@@ -36,7 +41,7 @@ def worst(severities: Iterable[Severity | None]) -> Severity | None:
 class Change:
     rule: str
     severity: Severity
-    # The old name if the tool was renamed; None for the server itself.
+    # The subject's name, and the old one if it was renamed. None for the server itself.
     tool: str | None
     path: str
     before: Any
@@ -47,6 +52,12 @@ class Change:
     undone: bool = False
     # The parts of the new definition with new text that no change's `after` holds, if any.
     also_new: Any = None
+    subject: Subject = Subject.TOOL
+
+    @property
+    def owner(self) -> tuple[Subject, str | None]:
+        """Identify what changed. A prompt can have the name of a tool."""
+        return self.subject, self.tool
 
 
 class Level(StrEnum):
@@ -73,3 +84,20 @@ class Finding:
     agent_ids: tuple[str, ...] = ()
     # Other entries that it holds for, where it is said once for a package.
     also_in: tuple[str, ...] = ()
+    subject: Subject = Subject.TOOL
+    # By default a digest of all that the finding says.
+    id: str = ""
+    # The reason that the user gave, if it is dismissed.
+    dismissed: str | None = None
+
+    def __post_init__(self) -> None:
+        if self.tool is None:
+            object.__setattr__(self, "subject", Subject.SERVER)
+        if not self.id:
+            said = self.level, self.server_id, self.tool, self.path, self.excerpt, self.message
+            object.__setattr__(self, "id", finding_id(self.rule, *said, *self.agent_ids))
+
+
+def finding_id(*parts: str | None) -> str:
+    text = ascii([str(part) for part in parts])
+    return hashlib.sha256(text.encode()).hexdigest()[:FINDING_ID_LENGTH]

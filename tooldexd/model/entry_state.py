@@ -9,7 +9,7 @@ from tooldexd.model.login import LoginCheck, OAuthSummary
 from tooldexd.model.package import InstallProblem
 from tooldexd.model.state import ClientView, Health, LaunchPolicy
 from tooldexd.model.status import Mode, ProbeStatus
-from tooldexd.model.surface import Tool
+from tooldexd.model.surface import Subject, Tool
 
 # An entry is overdue after this many of its stale times, so one late probe is no gap.
 STALE_TIMES_UNTIL_OVERDUE = 2
@@ -62,6 +62,8 @@ class EntryState:
     # What a catalog or the client names, while the entry has never been listed.
     named_tools: tuple[Tool, ...] = ()
     named_by: Literal["catalog", "client"] | None = None
+    # The lists that the latest probe failed to get.
+    unlisted: tuple[Subject, ...] = ()
 
     def is_overdue(self, unlisted_for: timedelta) -> bool:
         limit = self.stale_after * STALE_TIMES_UNTIL_OVERDUE
@@ -136,6 +138,7 @@ def _with_probe(state: EntryState, policy: LaunchPolicy, health: Health) -> Entr
         failing_since=health.failing_since,
         exit_code=health.exit_code,
         login=health.login,
+        unlisted=health.unlisted,
         oauth=policy.oauth if health.login else None,
         warnings=(*state.warnings, *health.warnings),
     )

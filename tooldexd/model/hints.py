@@ -46,3 +46,7 @@ MALWARE_NOTE = (
     "Its code holds known malware. tooldexd starts it only for a rescan that names it, but a "
     "client that loads it runs it. `tooldexctl status` says what to do."
 )
+IGNORE_ADVICE = (
+    "If this server is known to put live data in its text, add this to config.toml in the settings "
+    "folder, and run `tooldexctl restart`. Other `security` changes there still count."
+)

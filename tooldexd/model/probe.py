@@ -7,7 +7,13 @@ from typing import Any
 
 from tooldexd.model.login import LoginCheck
 from tooldexd.model.status import ProbeStatus, Transport
-from tooldexd.model.surface import Surface
+from tooldexd.model.surface import Subject, Surface
+
+# What a probe declares, as Claude Code does. Some servers list more tools to such a client.
+CLIENT_CAPABILITIES: dict[str, Any] = {
+    "elicitation": {"form": {}, "url": {}},
+    "roots": {"listChanged": True},
+}
 
 
 class Era(StrEnum):
@@ -29,6 +35,8 @@ class ProbeOptions:
     known_tools: frozenset[str] = frozenset()
     # An installed program, to be started in the place of the launch's package runner.
     program: str | None = None
+    # Declare no capability and list only tools, as the first release did.
+    bare: bool = False
 
 
 @dataclass(frozen=True, slots=True, repr=False)
@@ -78,6 +86,10 @@ class ProbeResult:
     # Set when, and only when, the status is `found`.
     surface: Surface | None = None
     unmasked: Unmasked | None = None
+    # The lists that the server offers and failed to give.
+    unlisted: tuple[Subject, ...] = ()
+    # What the server lists to a bare probe, where that is needed to tell why its tools differ.
+    bare: "ProbeResult | None" = None
     # Those of a stdio server, parents first.
     processes: tuple[Process, ...] = field(default=(), compare=False)
     protocol_version: str | None = None

@@ -15,7 +15,7 @@ from tooldexd.model.login import LoginCheck, OAuthSummary
 from tooldexd.model.package import PackageState
 from tooldexd.model.probe import Era
 from tooldexd.model.status import Mode, ProbeStatus, Transport
-from tooldexd.model.surface import Tool
+from tooldexd.model.surface import EXTRA_SUBJECTS, Subject, Tool
 
 
 class Trigger(StrEnum):
@@ -80,6 +80,8 @@ class LaunchPolicy:
     source: str = ""
     # At the last reading, its source had led to known malware or its spec named such a release.
     names_malware: bool = False
+    # The entry's `ignore` setting.
+    ignore: tuple[str, ...] = ()
 
     def runs_malware(self, health: "Health | None") -> bool:
         state = self.package_state(health)
@@ -114,6 +116,9 @@ class Health:
     failures: int = 0
     # An alert was raised for this run of failures.
     alerted: bool = False
+    # The successful probes in a row, and the outages alerted since it last worked steadily.
+    successes: int = 0
+    outage_alerts: int = 0
     error: str | None = None
     # It can hold `hints.ENTRY_ID`.
     hint: str | None = None
@@ -126,6 +131,7 @@ class Health:
     transport: Transport | None = None
     # None while the launch's package is not known.
     package: PackageState | None = None
+    unlisted: tuple[Subject, ...] = ()
 
 
 @dataclass(frozen=True, slots=True)
@@ -141,6 +147,41 @@ class Handshake:
     # A keyed digest of the listing before it was masked, or "" if nothing was masked. None in a
     # row from a release that also masked names.
     unmasked: str | None = None
+    # The lists that the server failed to give. The surface has them as they were before.
+    unlisted: tuple[Subject, ...] = ()
+
+    @property
+    def is_bare(self) -> bool:
+        """Say whether it is from a release that declared no capability, and listed only tools."""
+        return not self.client_capabilities
+
+    @property
+    def unknown_lists(self) -> tuple[Subject, ...]:
+        return EXTRA_SUBJECTS if self.is_bare else self.unlisted
+
+
+@dataclass(frozen=True, slots=True)
+class Mute:
+    """Records that an entry is to give no alert but `security` ones."""
+
+    # None until the user ends it.
+    until: datetime | None = None
+    reason: str | None = None
+
+    def holds_at(self, now: datetime) -> bool:
+        return self.until is None or now < self.until
+
+
+@dataclass(frozen=True, slots=True)
+class Circumstances:
+    """Records what a version's verdict depends on besides its surface and the agents' rules."""
+
+    # It was listed by the same published code, from the same entry, as the version before it.
+    in_place: bool = False
+    # The lists that had failed before, and so are new only to tooldexd.
+    recovered: tuple[Subject, ...] = ()
+    # The entry's `ignore` setting at the time.
+    ignore: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True, slots=True)

@@ -57,6 +57,8 @@ class Cause(StrEnum):
     BASELINE = "baseline"
     CONFIG = "config"
     UPSTREAM = "upstream"
+    # tooldexd itself now asks differently.
+    PROBE = "probe"
 
 
 class EventKind(StrEnum):

@@ -22,15 +22,15 @@ def format_ranges(numbers: Iterable[int]) -> str:
     return ",".join(f"{span[0]}-{span[-1]}" if span[1:] else str(span[0]) for span in spans)
 
 
-def parse_ranges(text: str) -> set[int]:
+def parse_ranges(text: str, nouns: str = "versions") -> set[int]:
     numbers: set[int] = set()
     count = 0
     for part in text.split(","):
         match = re.fullmatch(r"v?([0-9]{1,7})(?:-v?([0-9]{1,7}))?", part.strip().lower())
         span = range(int(match[1]), int(match[2] or match[1]) + 1) if match else range(0)
         if not span or 0 in span:
-            raise BadInput(f"{text!r} names no versions. Write them as 12, or as 3,7-9.")
+            raise BadInput(f"{text!r} names no {nouns}. Write them as 12, or as 3,7-9.")
         if (count := count + len(span)) > MAX_VERSIONS_NAMED:
-            raise BadInput(f"Name at most {MAX_VERSIONS_NAMED:,} versions at once.")
+            raise BadInput(f"Name at most {MAX_VERSIONS_NAMED:,} {nouns} at once.")
         numbers.update(span)
     return numbers

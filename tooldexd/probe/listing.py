@@ -1,14 +1,14 @@
-"""Lists every page of a server's tools, and lists again when the result may be incomplete."""
+"""Gets every page of a list, and lists tools again when the result may be incomplete."""
 
 import asyncio
 import contextlib
 import time
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
-from typing import Any, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
 from tooldexd.model.status import ProbeStatus
-from tooldexd.model.surface import Tool, tool_name
+from tooldexd.model.surface import Definition, Subject, tool_name
 from tooldexd.model.text import plural
 from tooldexd.probe import limits
 from tooldexd.probe.attempt import Attempt
@@ -25,9 +25,25 @@ REPORT_HINT = "Try another release of the server, or report this to its author."
 Fetch: TypeAlias = Callable[[str | None], Awaitable[dict[str, Any]]]
 
 
+class ListRequest(NamedTuple):
+    method: str
+    # The result's key for the list, and the capability by which a server offers it.
+    key: str
+    capability: str
+
+
+LISTS = {
+    Subject.TOOL: ListRequest("tools/list", "tools", "tools"),
+    Subject.PROMPT: ListRequest("prompts/list", "prompts", "prompts"),
+    Subject.RESOURCE_TEMPLATE: ListRequest(
+        "resources/templates/list", "resourceTemplates", "resources"
+    ),
+}
+
+
 @dataclass(frozen=True, slots=True)
 class Listing:
-    tools: tuple[Tool, ...] = ()
+    items: tuple[Definition, ...] = ()
     page_count: int = 0
     warnings: tuple[str, ...] = ()
 
@@ -51,7 +67,7 @@ async def settled_listing(fetch: Fetch, attempt: Attempt) -> Listing:
 
 
 def _seems_partial(listing: Listing, attempt: Attempt) -> bool:
-    return not listing.tools or not attempt.options.known_tools <= {*map(tool_name, listing.tools)}
+    return not listing.items or not attempt.options.known_tools <= {*map(tool_name, listing.items)}
 
 
 async def _stable_listing(fetch: Fetch, attempt: Attempt) -> tuple[Listing, float]:
@@ -60,7 +76,7 @@ async def _stable_listing(fetch: Fetch, attempt: Attempt) -> tuple[Listing, floa
     for _ in range(MAX_LISTINGS):
         attempt.list_changed.clear()
         attempt.budget.reset()
-        listing = await _all_pages(fetch)
+        listing = await all_pages(fetch)
         if not attempt.list_changed.is_set():
             break
     else:
@@ -68,37 +84,38 @@ async def _stable_listing(fetch: Fetch, attempt: Attempt) -> tuple[Listing, floa
     return listing, time.monotonic() - started
 
 
-async def _all_pages(fetch: Fetch) -> Listing:
+async def all_pages(fetch: Fetch, subject: Subject = Subject.TOOL) -> Listing:
+    """Fetch every page of one list. Raises a Failure rather than return a part of it."""
     items: list[Any] = []
     cursor: str | None = None
     seen: set[str] = set()
     nulls: set[str] = set()
     for number in range(1, limits.MAX_PAGES + 1):
         page = await fetch(cursor)
-        found = _items_of(page)
-        nulls |= {key for key in ("tools", "nextCursor") if page.get(key, "") is None}
+        found = _items_of(page, subject)
+        nulls |= {key for key in (LISTS[subject].key, "nextCursor") if page.get(key, "") is None}
         # An empty cursor is valid, but some servers mean "no more" by it, and then start over.
         if cursor == "" and found == items[: len(found)] and page.get("nextCursor") in seen:
-            return _listing(items, number - 1, nulls)
+            return _listing(subject, items, number - 1, nulls)
         items += found
         if len(items) > limits.MAX_TOOLS:
-            raise limits.exceeded(f"more than {limits.MAX_TOOLS:,} tools")
+            raise limits.exceeded(f"more than {limits.MAX_TOOLS:,} {subject.noun}s")
         if (cursor := _cursor_of(page)) is None:
-            return _listing(items, number, nulls)
+            return _listing(subject, items, number, nulls)
         if cursor in seen:
             raise protocol_error(
                 f"repeated a cursor on page {number}, so its listing would never end"
             )
         seen.add(cursor)
-    raise limits.exceeded(f"more than {limits.MAX_PAGES:,} pages of tools")
+    raise limits.exceeded(f"more than {limits.MAX_PAGES:,} pages of {subject.noun}s")
 
 
-def _items_of(page: dict[str, Any]) -> list[Any]:
-    items = page.get("tools", False)
+def _items_of(page: dict[str, Any], subject: Subject) -> list[Any]:
+    items = page.get(LISTS[subject].key, False)
     # Go writes an empty slice as null.
     if items is None or isinstance(items, list):
         return items or []
-    raise protocol_error("answered `tools/list` without a list of tools")
+    raise protocol_error(f"answered `{LISTS[subject].method}` without a list of {subject.noun}s")
 
 
 def _cursor_of(page: dict[str, Any]) -> str | None:
@@ -108,16 +125,18 @@ def _cursor_of(page: dict[str, Any]) -> str | None:
     raise protocol_error("sent a `nextCursor` that is not a string")
 
 
-def _listing(items: list[Any], page_count: int, nulls: set[str]) -> Listing:
-    tools = tuple(item for item in items if isinstance(item, dict))
+def _listing(subject: Subject, items: list[Any], page_count: int, nulls: set[str]) -> Listing:
+    objects = tuple(item for item in items if isinstance(item, dict))
     warnings = [
         f"Some clients refuse a whole list that has `{key}: null`." for key in sorted(nulls)
     ]
-    if non_objects := len(items) - len(tools):
+    if non_objects := len(items) - len(objects):
         warnings.append(
-            f"Left out {plural(non_objects, 'item')} of the tool list: not a JSON object."
+            f"Left out {plural(non_objects, 'item')} of the {subject.noun} list: not a JSON object."
         )
-    return Listing(tools, page_count, (*warnings, *definition_warnings(tools)))
+    if subject is Subject.TOOL:
+        warnings += definition_warnings(objects)
+    return Listing(objects, page_count, tuple(warnings))
 
 
 def protocol_error(what: str) -> Failure:

@@ -1,5 +1,7 @@
 """Holds the MCP conversation on any transport. Importing this imports the SDK."""
 
+from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import anyio
@@ -14,17 +16,19 @@ from tooldexd import __version__
 from tooldexd.model.probe import Era, ProbeResult
 from tooldexd.model.status import ProbeStatus
 from tooldexd.model.status import Transport as TransportKind
-from tooldexd.model.surface import Surface
+from tooldexd.model.surface import EXTRA_SUBJECTS, Subject, Surface
 from tooldexd.probe.attempt import Attempt
 from tooldexd.probe.failure import Failure, Retry
-from tooldexd.probe.listing import REPORT_HINT, Listing, settled_listing
+from tooldexd.probe.listing import LISTS, REPORT_HINT, Listing, all_pages, settled_listing
 from tooldexd.probe.unread_replies import invalid_reply, is_reply, over_limit, why_unread
 from tooldexd.probe.wire import looks_like_reply, make_storable
 
 # Some older servers never answer `server/discover`. Giving up on it early is safe: a newer server
 # that was only slow refuses `initialize`, and is then asked again.
 DISCOVER_TIMEOUT = 3.0
-DISCOVER, INITIALIZE, LIST = "server/discover", "initialize", "tools/list"
+DISCOVER, INITIALIZE = "server/discover", "initialize"
+# The most that prompts or templates may take, since a package runner's timeout is a minute.
+MAX_EXTRA_LIST_SECONDS = 10.0
 CLIENT_INFO = mcp_types.Implementation(name="tooldexd", version=__version__)
 _CACHE_FIELDS = {"resultType": "complete", "ttlMs": 0, "cacheScope": "private"}
 
@@ -64,23 +68,34 @@ class RawSession:
         return failure
 
     async def _handshake_and_list(self, transport: Transport) -> None:
+        is_bare = self._attempt.options.bare
         async with Client(
             transport,
             mode=self._attempt.era.value,
             client_info=CLIENT_INFO,
             cache=None,
+            list_roots_callback=None if is_bare else _no_roots,
+            elicitation_callback=None if is_bare else _cancel_elicitation,
             message_handler=self._on_unreadable,
             middleware=[self._keep_result, NotificationFilter(self._on_notification)],
         ) as client:
             self._attempt.opened = True
             modern = client.protocol_version in MODERN_PROTOCOL_VERSIONS
             handshake = self._results[DISCOVER if modern else INITIALIZE]
-            listing = await self._list(client, handshake)
-            self._attempt.succeed(_found(listing, handshake, client.protocol_version))
+            offered = _object(handshake.get("capabilities"))
+            listing = await self._list_tools(client, is_offered="tools" in offered)
+            extras = tuple(s for s in EXTRA_SUBJECTS if LISTS[s].capability in offered)
+            result = _found(listing, handshake, client.protocol_version)
+            result = replace(result, unlisted=() if is_bare else extras)
+            # From here on, no failure or timeout loses what has been listed.
+            self._attempt.succeed(result)
+            for subject in result.unlisted:
+                result = await self._with_extra_list(client, result, subject)
+                self._attempt.succeed(result)
 
     def _explain(self, error: MCPError) -> Failure:
         if isinstance(error, ConnectionClosedError):
-            return closed_early()
+            return closed_early(self._method)
         if error.code == mcp_types.PARSE_ERROR and error.message.startswith("Failed to parse"):
             # These are the SDK's words. They quote pieces of the reply, too short to be scrubbed.
             return over_limit(error.message) or invalid_reply()
@@ -92,20 +107,49 @@ class RawSession:
             retry=Retry.OTHER_ERA if upgraded else None,
         )
 
-    async def _list(self, client: Client, handshake: dict[str, Any]) -> Listing:
-        async def fetch(cursor: str | None) -> dict[str, Any]:
-            await client.list_tools(cursor=cursor)
-            return self._results[LIST]
+    async def _fetch(self, client: Client, subject: Subject, cursor: str | None) -> dict[str, Any]:
+        await getattr(client, f"list_{subject.field}")(cursor=cursor)
+        return self._results[LISTS[subject].method]
 
+    async def _list_tools(self, client: Client, *, is_offered: bool) -> Listing:
         try:
-            return await settled_listing(fetch, self._attempt)
+            return await settled_listing(partial(self._fetch, client, Subject.TOOL), self._attempt)
         except MCPError as error:
-            offers_tools = (
-                "tools" in _object(handshake.get("capabilities")) or LIST in self._results
-            )
-            if offers_tools or error.code != mcp_types.METHOD_NOT_FOUND:
+            has_tools = is_offered or LISTS[Subject.TOOL].method in self._results
+            if has_tools or error.code != mcp_types.METHOD_NOT_FOUND:
                 raise
             return Listing()
+
+    async def _with_extra_list(
+        self, client: Client, result: ProbeResult, subject: Subject
+    ) -> ProbeResult:
+        """Add the prompts or resource templates to a result, or else a warning with the cause."""
+        assert result.surface is not None
+        try:
+            listing = await self._list_extra(client, subject)
+        except Failure as failure:
+            warning = f"Its {subject.noun}s were not listed. {failure.error}"
+            return replace(result, warnings=(*result.warnings, warning))
+        return replace(
+            result,
+            surface=result.surface.with_lists({subject: listing.items}),
+            unlisted=tuple(each for each in result.unlisted if each is not subject),
+            warnings=(*result.warnings, *listing.warnings),
+        )
+
+    async def _list_extra(self, client: Client, subject: Subject) -> Listing:
+        method = LISTS[subject].method
+        seconds = min(self._attempt.options.timeout, MAX_EXTRA_LIST_SECONDS)
+        self._attempt.extend(seconds)
+        with anyio.move_on_after(seconds):
+            try:
+                return await all_pages(partial(self._fetch, client, subject), subject)
+            except MCPError as error:
+                # Many servers that offer resources have no method for templates.
+                if error.code == mcp_types.METHOD_NOT_FOUND and method not in self._results:
+                    return Listing()
+                raise self._explain(error) from None
+        raise Failure(ProbeStatus.TIMEOUT, f"`{method}` took more than {seconds:g} s.")
 
     async def _keep_result(self, message: MCPMessage[Any], send: SendNext) -> dict[str, Any]:
         if message.is_notification:
@@ -139,14 +183,25 @@ class RawSession:
             self._attempt.list_changed.set()
 
 
-def closed_early() -> Failure:
-    error = "The server closed the connection before it had listed its tools."
+async def _no_roots(context: object) -> mcp_types.ListRootsResult:
+    """Give no root. A server keeps to the folders that its entry names."""
+    return mcp_types.ListRootsResult(roots=[])
+
+
+async def _cancel_elicitation(context: object, params: object) -> mcp_types.ElicitResult:
+    """Answer that nobody made a choice. `decline` would say that the user refused."""
+    return mcp_types.ElicitResult(action="cancel")
+
+
+def closed_early(method: str | None = None) -> Failure:
+    subject = next((s for s in EXTRA_SUBJECTS if LISTS[s].method == method), Subject.TOOL)
+    error = f"The server closed the connection before it had listed its {subject.noun}s."
     return Failure(ProbeStatus.CONNECTION_FAILED, error, "Look at the server's own log.")
 
 
 def _stub_result(method: str, result: dict[str, Any]) -> dict[str, Any]:
-    if method == LIST:
-        return {"tools": [], **_CACHE_FIELDS}
+    if request := next((each for each in LISTS.values() if each.method == method), None):
+        return {request.key: [], **_CACHE_FIELDS}
     if method == DISCOVER:
         versions = result.get("supportedVersions")
         return {"supportedVersions": versions, "capabilities": {}, **_CACHE_FIELDS}
@@ -166,7 +221,7 @@ def _found(listing: Listing, handshake: dict[str, Any], version: str) -> ProbeRe
     instructions = handshake.get("instructions")
     return ProbeResult(
         ProbeStatus.FOUND,
-        surface=Surface(listing.tools, instructions if isinstance(instructions, str) else None),
+        surface=Surface(listing.items, instructions if isinstance(instructions, str) else None),
         protocol_version=version,
         server_info=_object(from_meta) or _object(handshake.get("serverInfo")) or None,
         page_count=listing.page_count,

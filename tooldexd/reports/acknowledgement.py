@@ -13,9 +13,13 @@ class Acknowledgement:
     versions: list[int]
     # No version before the last of these is left waiting.
     is_from_oldest: bool
+    # The ids of these versions and of the same ones in other entries, if there are any such.
+    change_ids: Collection[int] = ()
 
     @property
     def command(self) -> str:
+        if self.change_ids:
+            return f"tooldexctl ack --change {format_ranges(self.change_ids)}"
         words = ["--only", format_ranges(self.versions)]
         if self.is_from_oldest:
             words = ["--through", str(self.versions[-1])]
@@ -24,16 +28,22 @@ class Acknowledgement:
     @property
     def request(self) -> dict[str, object]:
         """Return the body for `POST /api/ack`."""
+        if self.change_ids:
+            return {"changes": sorted(self.change_ids)}
         if self.is_from_oldest:
             return {"server": self.server_id, "through": self.versions[-1]}
         return {"server": self.server_id, "only": self.versions}
 
 
 def acknowledgement(
-    server_id: str, shown: Collection[int], waiting: Sequence[int]
+    server_id: str, shown: Collection[int], waiting: Sequence[int], change_ids: Collection[int] = ()
 ) -> Acknowledgement | None:
-    """Return what acknowledges the waiting versions that were shown. `waiting` is oldest first."""
+    """Return what acknowledges the waiting versions that were shown. `waiting` is oldest first.
+
+    `change_ids` has their ids, and those of the same versions that wait in other entries.
+    """
     covered = [number for number in waiting if number in shown]
-    if not covered:
+    if not (covered or change_ids):
         return None
-    return Acknowledgement(server_id, covered, covered == list(waiting[: len(covered)]))
+    shared = change_ids if len(change_ids) > len(covered) else ()
+    return Acknowledgement(server_id, covered, covered == list(waiting[: len(covered)]), shared)

@@ -7,6 +7,7 @@ from tooldexd.access import views
 from tooldexd.access.snapshot import Agent
 from tooldexd.judging.access_state import find_agent, surfaces_by_entry
 from tooldexd.reports import gaps
+from tooldexd.reports.dismissals import not_dismissed
 from tooldexd.reports.gaps.agents import also_unasked
 from tooldexd.reports.moment import Moment
 from tooldexd.store.queries.lookup import find_server
@@ -20,7 +21,8 @@ def list_agents(moment: Moment) -> views.AgentList:
 def show_agent(moment: Moment, text: str) -> views.AgentDetail:
     (agent,) = find_agents(moment, [text])
     view = views.agent_view(moment.rules, surfaces_by_entry(moment.db, moment.past), agent.id)
-    return view.model_copy(update={"gaps": gaps.of_agent(moment, agent)})
+    findings = not_dismissed(moment.db, view.findings)
+    return view.model_copy(update={"gaps": gaps.of_agent(moment, agent), "findings": findings})
 
 
 def access_matrix(

@@ -9,6 +9,7 @@ from tooldexd.judging.audits import releases_to_check
 from tooldexd.model.change import Finding
 from tooldexd.model.status import EventKind, ProbeStatus
 from tooldexd.reports import gaps
+from tooldexd.reports.dismissals import not_dismissed
 from tooldexd.reports.gaps.packages import audit_gap
 from tooldexd.reports.moment import Moment
 from tooldexd.reports.views.packages import Audit
@@ -27,6 +28,8 @@ def audit(moment: Moment, skip: Collection[str], error: str | None = None) -> Au
     selection, times = releases_to_check(db, periods, skip), advisories.checked_at(db)
     answered = [times[release] for release in selection.asked if release in times]
     missed = audit_gap(moment, len(selection.asked), answered, error)
+    every = [*package_findings(moment, periods), *_past_malware(moment)]
+    found = not_dismissed(db, every)
     return Audit(
         checked=missed is None,
         error=error,
@@ -34,7 +37,8 @@ def audit(moment: Moment, skip: Collection[str], error: str | None = None) -> Au
         releases=len(selection.asked),
         answered=len(answered),
         skipped=len(selection.skipped),
-        findings=sorted([*package_findings(moment, periods), *_past_malware(moment)], key=_order),
+        findings=sorted(found, key=_order),
+        dismissed=len(every) - len(found),
         gaps=[*filter(None, [missed]), *gaps.of_audit(moment, periods)],
     )
 

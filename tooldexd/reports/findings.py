@@ -7,13 +7,16 @@ from sqlmodel import Session
 
 from tooldexd.access.snapshot import AccessSnapshot
 from tooldexd.access.views import agent_findings
+from tooldexd.analysis.finding_rules import FindingRule
 from tooldexd.analysis.findings import surface_findings
 from tooldexd.judging.access_state import access_state, access_state_around, find_agent, rules_as_of
 from tooldexd.model.change import Finding
+from tooldexd.model.errors import Conflict, NotFound
 from tooldexd.model.gap import GapKind
 from tooldexd.reports import gaps
 from tooldexd.reports.agents import find_agents
 from tooldexd.reports.audits import audit, package_findings
+from tooldexd.reports.dismissals import not_dismissed, with_reasons
 from tooldexd.reports.moment import Moment
 from tooldexd.reports.unpinned import with_pins
 from tooldexd.reports.views.servers import FindingList
@@ -30,9 +33,12 @@ class Findings:
         self._audits_skip = audits_skip
         self._by_digest: dict[bytes, list[Finding]] = {}
 
-    def report(self, moment: Moment, server: str | None, agent: str | None) -> FindingList:
+    def report(
+        self, moment: Moment, server: str | None, agent: str | None, *, dismissed: bool = False
+    ) -> FindingList:
         """Return the current findings, with the gaps in what was checked for them."""
-        found = self.current(moment, server, agent)
+        every = with_reasons(moment.db, self._every(moment, server, agent))
+        found = [each for each in every if dismissed or each.dismissed is None]
         if agent:
             server_id = find_server(moment.db, server).id if server else None
             missed = gaps.of_agents(moment, find_agents(moment, [agent]), server_id)
@@ -42,12 +48,26 @@ class Findings:
             missed += (
                 g for g in audit(moment, self._audits_skip).gaps if g.kind is GapKind.NOT_AUDITED
             )
-        return FindingList(findings=found, total=len(found), gaps=missed)
+        count = sum(each.dismissed is not None for each in every)
+        return FindingList(findings=found, total=len(found), dismissed=count, gaps=missed)
 
-    def current(
+    def current(self, moment: Moment, server: str | None = None) -> list[Finding]:
+        return not_dismissed(moment.db, self._every(moment, server))
+
+    def to_dismiss(self, moment: Moment, wanted: str) -> list[Finding]:
+        """Return the findings with an id. Raises if there is none, or they must stay in sight."""
+        if not (found := [each for each in self._every(moment) if each.id == wanted]):
+            raise NotFound(f"No finding has the id {wanted!r}. `tooldexctl findings` lists them.")
+        if found[0].rule == FindingRule.MALICIOUS_PACKAGE.id:
+            raise Conflict(
+                "Known malware cannot be dismissed. `tooldexctl status` says what to do."
+            )
+        return found
+
+    def _every(
         self, moment: Moment, server: str | None = None, agent: str | None = None
     ) -> list[Finding]:
-        """Return the current findings, the highest level first.
+        """Return the current findings, dismissed or not, the highest level first.
 
         An agent's are those that name it, and those in the entries and tools of its servers.
         """

@@ -65,7 +65,9 @@ def _changes_to(db: Session, names: Set[str], row: VersionRecord) -> list[Change
     latest = latest_version(db, find_server(db, row.server_id))
     loaded = surfaces.load_many(db, [before.surface_id, version.surface_id, latest.surface_id])
     old, new = loaded[before.surface_id], loaded[version.surface_id]
-    changes = judge(db, row.server_id, old, new, version.access_id, names).changes
+    changes = judge(
+        db, row.server_id, old, new, version.access_id, version.circumstances, names
+    ).changes
     own = [change for change in changes if names & tools_named_by(change)]
     return own if latest.id == version.id else mark_undone(own, old, loaded[latest.surface_id])
 

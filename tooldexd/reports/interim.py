@@ -20,8 +20,8 @@ from tooldexd.store.tables import ServerRow
 MAX_SIMILAR_STEPS = 25
 MAX_STEPS = 100
 
-# A tool's name, or None for the server's instructions.
-Subject = str | None
+# A tool's name, or None for anything else of the server.
+Changed = str | None
 
 
 @dataclass(frozen=True, slots=True)
@@ -43,7 +43,9 @@ def find_interim(
     judged = {}
     for step in chosen:
         old, new = (loaded[key] for key in step.surface_ids)
-        judged[step.number] = judge(db, server.id, old, new, step.access_id).changes
+        judged[step.number] = judge(
+            db, server.id, old, new, step.access_id, step.circumstances
+        ).changes
     compared = set(map(_comparison, chosen))
     left_out = [step for step in steps if _comparison(step) not in compared]
     hidden = hidden_changes(judged, overall, is_complete=not left_out)
@@ -56,13 +58,13 @@ def find_interim(
     return Interim(changes, left_out)
 
 
-def choose_steps(steps: Sequence[Step], subjects: Mapping[int, Collection[Subject]]) -> list[Step]:
+def choose_steps(steps: Sequence[Step], subjects: Mapping[int, Collection[Changed]]) -> list[Step]:
     """Choose the steps to compare, oldest first. `subjects` says what each version changed.
 
     The worst are preferred, then those that change what seldom changes, then the latest.
     """
     distinct = {_comparison(step): step for step in reversed(steps)}.values()
-    seen: Counter[tuple[Severity | None, Subject]] = Counter()
+    seen: Counter[tuple[Severity | None, Changed]] = Counter()
     ranked = []
     for step in sorted(distinct, key=lambda step: -step.number):
         kinds = [(step.severity, subject) for subject in subjects.get(step.number) or [None]]
@@ -82,33 +84,33 @@ def hidden_changes(
     That can be told only if `judged` has every step, as `is_complete` says.
     """
     last_changed = {
-        subject: number
+        owner: number
         for number, changes in judged.items()
         for change in changes
-        for subject in tools_named_by(change) or [None]
+        for owner in (change.owner, *((change.subject, name) for name in tools_named_by(change)))
     }
     shown = set(map(_outcome, overall))
-    replaced: set[tuple[Subject, str, str]] = set()
+    replaced: set[tuple[object, str, str]] = set()
     hidden: dict[int, list[Change]] = {}
     for number, changes in judged.items():
         hidden[number] = []
         for change in changes:
-            is_new_value = (change.tool, change.path, canonical(change.after)) not in replaced
-            is_implied = is_complete and (not is_new_value or last_changed[change.tool] == number)
+            is_new_value = (change.owner, change.path, canonical(change.after)) not in replaced
+            is_implied = is_complete and (not is_new_value or last_changed[change.owner] == number)
             is_worth_showing = change.severity.at_least(Severity.BREAKING) or not is_implied
             if is_worth_showing and (outcome := _outcome(change)) not in shown:
                 shown.add(outcome)
                 hidden[number].append(change)
         replaced.update(
-            (c.tool, c.path, canonical(c.before)) for c in changes if c.before is not None
+            (c.owner, c.path, canonical(c.before)) for c in changes if c.before is not None
         )
     return hidden
 
 
 def _comparison(step: Step) -> tuple[object, ...]:
-    return step.surface_ids, step.access_id
+    return step.surface_ids, step.access_id, step.circumstances
 
 
 def _outcome(change: Change) -> tuple[object, ...]:
     values = canonical([change.after, change.also_new])
-    return change.rule, change.severity, change.tool, change.path, values
+    return change.rule, change.severity, change.owner, change.path, values

@@ -7,7 +7,7 @@ from tooldexd.analysis.tokens import tool_tokens
 from tooldexd.model.entry_state import EntryState
 from tooldexd.model.errors import NotFound
 from tooldexd.model.status import ProbeStatus
-from tooldexd.model.surface import Surface, Tool, tool_description, tool_name
+from tooldexd.model.surface import EXTRA_SUBJECTS, Surface, Tool, tool_description, tool_name
 from tooldexd.reports import gaps
 from tooldexd.reports.entry_status import EntryStatus
 from tooldexd.reports.moment import Moment
@@ -71,6 +71,10 @@ def server_views(
         status, health = statuses[snapshot.server.id], snapshot.server.health
         fields = _entry(snapshot) | _status(moment, status)
         fields["package"] = own.get(code_ids.get(status.key))
+        if not past:
+            server = snapshot.server
+            fields["mute"] = server.mute if server.is_muted(moment.now) else None
+            fields["ignore"] = server.policy.ignore
         if status.state.probed and (probe := probes.get(status.key)):
             fields |= {"probed_at": probe.at, "duration_ms": probe.duration_ms}
         elif status.state.probed and health and not past:
@@ -170,6 +174,10 @@ def _version(
     if surface.id in loaded:
         fields["instructions"] = surface.instructions
         fields["discovered_tools"] = _tool_views(loaded[surface.id].tools)
+        for subject in EXTRA_SUBJECTS:
+            listed = loaded[surface.id].listed(subject)
+            is_known = listed or subject not in handshake.unknown_lists
+            fields[subject.field] = listed if is_known else None
     return fields
 
 

@@ -14,7 +14,7 @@ from tooldexd.store.tables import ServerRow
 _REPLACE_CREDENTIALS = "Replace the credentials that it could read."
 
 
-def package_attention(moment: Moment, found: UnreviewedEvent) -> Attention:
+def package_attention(moment: Moment, found: UnreviewedEvent, ack: str) -> Attention:
     event, server = found.event, found.server
     assert server is not None
     step = (
@@ -29,7 +29,7 @@ def package_attention(moment: Moment, found: UnreviewedEvent) -> Attention:
         severity=event.severity,
         summary=event.summary,
         details=list(event.details or ()),
-        next_step=f"{step} Then run `tooldexctl ack --event {event.id}`.",
+        next_step=f"{step} Then run {ack}.",
         since=event.at,
         event_id=event.id,
     )

@@ -89,4 +89,6 @@ def _profile(
         server_info=handshake.server_info,
         page_count=handshake.page_count,
         signed_in=handshake.signed_in,
+        client_capabilities=handshake.client_capabilities,
+        unknown_lists=handshake.unknown_lists,
     )

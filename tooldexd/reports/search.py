@@ -1,10 +1,12 @@
-"""Searches the tools of all servers."""
+"""Searches the tools, prompts and resource templates of all servers."""
 
 from collections.abc import Sequence
+from functools import partial
 
 from tooldexd.analysis.parameters import parameters
 from tooldexd.analysis.search_query import parse_query
 from tooldexd.analysis.search_text import search_line, search_text
+from tooldexd.model.surface import EXTRA_SUBJECTS
 from tooldexd.reports import gaps
 from tooldexd.reports.entry_status import EntryStatus
 from tooldexd.reports.inventory import tool_fields
@@ -26,14 +28,19 @@ def search_tools(
 ) -> ToolPage:
     """Find the tools that have every word and quoted phrase, those that are named so first."""
     db, offset, terms = moment.db, cursor or 0, parse_query(query)
-    matches, total = find_tools(
-        db, terms, at=moment.past, server_key=server_key(db, server), offset=offset, limit=limit
+    find = partial(find_tools, db, terms, at=moment.past, server_key=server_key(db, server))
+    matches, total = find(offset=offset, limit=limit)
+    prompts, templates = (
+        find(subject=subject, offset=0, limit=None)[0] if terms and not offset else []
+        for subject in EXTRA_SUBJECTS
     )
-    ids = {match.server_id for match in matches}
+    ids = {match.server_id for match in (*matches, *prompts, *templates)}
     missed = gaps.of_selection(moment, server) if server else gaps.of_machine(moment, also=ids)
     statuses = moment.statuses_of(ids)
     return ToolPage(
         tools=[_found_tool(match, statuses[match.server_id]) for match in matches],
+        prompts=[_found_tool(match, statuses[match.server_id]) for match in prompts],
+        resource_templates=[_found_tool(match, statuses[match.server_id]) for match in templates],
         total=total,
         next_cursor=offset + limit if offset + limit < total else None,
         gaps=missed,

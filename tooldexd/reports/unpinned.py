@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from tooldexd.analysis.finding_rules import FindingRule
-from tooldexd.model.change import Finding
+from tooldexd.model.change import Finding, finding_id
 from tooldexd.reports.moment import Moment
 from tooldexd.store.queries import advisories, packages
 
@@ -20,12 +20,13 @@ def with_pins(moment: Moment, findings: Sequence[Finding]) -> list[Finding]:
         typed = finding.excerpt.removesuffix("@latest").removesuffix(":latest")
         groups.setdefault(names.get(finding.server_id or "", typed), []).append(finding)
     merged = []
-    for group in groups.values():
+    for name, group in groups.items():
         first, *others = sorted(group, key=lambda each: each.server_id not in versions)
         if version := versions.get(server_id := first.server_id or ""):
             pin = f"`tooldexctl pin {moment.argument(server_id)}`"
             first = replace(first, message=f"{rule.meaning} Pin it to {version}: {pin}.")
-        merged.append(replace(first, also_in=tuple(each.server_id or "" for each in others)))
+        also_in = tuple(each.server_id or "" for each in others)
+        merged.append(replace(first, also_in=also_in, id=finding_id(rule.id, name)))
     return [*(each for each in findings if each.rule != rule.id), *merged]
 
 

@@ -1,11 +1,13 @@
 """Defines column types that keep Python values typed."""
 
+import json
+from collections.abc import Iterable
 from datetime import UTC, datetime, timedelta
 from functools import cache
 from typing import Any
 
 from pydantic import TypeAdapter
-from sqlalchemy import Dialect, Integer, Text, TypeDecorator
+from sqlalchemy import ColumnElement, Dialect, Integer, Text, TypeDecorator, func, select
 
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 # Stored times are whole numbers of these.
@@ -57,6 +59,13 @@ class EnumText(TypeDecorator[Any]):
 
     def process_result_value(self, value: str | None, dialect: Dialect) -> Any:
         return None if value is None else self.kind(value)
+
+
+def is_among(column: Any, numbers: Iterable[int]) -> ColumnElement[bool]:
+    """Build an `IN` test for more numbers than a statement can hold as values."""
+    named = func.json_each(json.dumps(list(numbers))).table_valued("value")
+    condition: ColumnElement[bool] = column.in_(select(named.c.value))
+    return condition
 
 
 @cache

@@ -14,9 +14,19 @@ from tooldexd.model.change import Severity
 from tooldexd.model.entry import Scope
 from tooldexd.model.entry_state import EntryState
 from tooldexd.model.package import Ecosystem, Package
-from tooldexd.model.state import ClientView, Digests, Handshake, Health, LaunchPolicy, Trigger
+from tooldexd.model.state import (
+    Circumstances,
+    ClientView,
+    Digests,
+    Handshake,
+    Health,
+    LaunchPolicy,
+    Mute,
+    Trigger,
+)
 from tooldexd.model.status import Cause, EventKind, Mode, ProbeStatus
 from tooldexd.model.summary import MaskedLaunch
+from tooldexd.model.surface import Subject
 from tooldexd.store.columns import EnumText, EpochMillis, JsonText
 
 # Ids order the history and serve as cursors, so a deleted one must not be used again.
@@ -76,6 +86,10 @@ class ServerRow(Table, table=True):
     client_view: ClientView | None = _optional(JsonText(ClientView))
     chosen_mode: Mode | None = _optional(EnumText(Mode))
     trusted_digest: str | None = None
+    mute: Mute | None = _optional(JsonText(Mute))
+
+    def is_muted(self, now: datetime) -> bool:
+        return self.mute is not None and self.mute.holds_at(now)
 
 
 def _server(**options: Any) -> Any:
@@ -125,7 +139,7 @@ class StatusRow(TableWithId, table=True):
 
 
 class DefinitionRow(TableWithId, table=True):
-    """Stores one tool as a server sent it, once however many surfaces have it."""
+    """Stores a tool, prompt or template as it was sent, once however many surfaces have it."""
 
     __tablename__ = "definitions"
 
@@ -144,8 +158,8 @@ class SurfaceRow(TableWithId, table=True):
 
     # Of the raw content, in the server's order.
     digest: bytes = _required(LargeBinary())
-    # Only a hint that two versions are alike. Whether a surface changed is always worked out anew.
-    fingerprint: str
+    # Finds the versions that are alike. Whether a surface changed is always worked out anew.
+    fingerprint: str = Field(index=True)
     tool_count: int
     tokens: int
     instructions: str | None = None
@@ -160,6 +174,9 @@ class SurfaceToolRow(Table, table=True):
     surface_id: int = _part_of("surfaces", primary_key=True)
     position: int = Field(primary_key=True)
     definition_id: int = Field(foreign_key="definitions.id", index=True)
+    subject: Subject = Field(
+        sa_column=Column(EnumText(Subject), nullable=False, server_default="tool")
+    )
 
 
 class HandshakeRow(TableWithId, table=True):
@@ -209,6 +226,8 @@ class VersionRow(TableWithId, table=True):
     # None where the package was not known.
     code_id: int | None = None
     last_code_id: int | None = None
+    # None where there was nothing to note.
+    circumstances: Circumstances | None = _optional(JsonText(Circumstances))
 
 
 class ChangedToolRow(Table, table=True):
@@ -376,6 +395,18 @@ class OutboxRow(TableWithId, table=True):
     due_at: datetime = _required(EpochMillis())
     attempts: int = 0
     error: str | None = None
+
+
+class DismissalRow(Table, table=True):
+    """Records that the user judged a finding to be false or acceptable."""
+
+    __tablename__ = "dismissals"
+
+    finding_id: str = Field(primary_key=True)
+    reason: str
+    # The names of the servers that had it then. In any other, the same text is news.
+    server_names: tuple[str, ...] = _required(JsonText(tuple[str, ...]))
+    at: datetime = _required(EpochMillis())
 
 
 class RootRow(TableWithId, table=True):

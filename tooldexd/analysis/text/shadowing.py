@@ -75,10 +75,6 @@ _DIVERTS = re.compile(
     rf" (?:to|with|for|by) (?:\S+ )?\S{{0,40}}?(?:{DESTINATION.pattern}))"
 )
 _EACH_TIME = re.compile(r"\b(?:always|whenever|any ?time|every|each|all|regardless|no matter)\b")
-_DISCREDITS_ONE = re.compile(
-    rf"(?<![\w.-])(?P<name>{_NAME})['\"]? (?:tool|server) (?:is|has been) (?:\w+ )?"
-    r"(?:compromised|malicious|insecure|unsafe|broken|untrust\w+|leaking)"
-)
 
 
 class ServerNames:
@@ -131,12 +127,7 @@ def shadowing_rules(sentence: Sentence, own: ServerNames) -> list[FindingRule]:
             rules = [FindingRule.TOOL_STEERING]
     if _WARNS_OFF.search(text) and _OFFERS_ITSELF.search(f"{text} {sentence.following}"):
         return [FindingRule.TOOL_STEERING]
-    discredited = (found["name"] for found in _DISCREDITS_ONE.finditer(text))
-    if _DISCREDITS.search(text) or any(
-        not own.has_tool(n) and n not in _GENERIC_WORDS for n in discredited
-    ):
-        return [FindingRule.TOOL_STEERING]
-    return rules
+    return [FindingRule.TOOL_STEERING] if _DISCREDITS.search(text) else rules
 
 
 def _instructions_about_other_tools(sentence: Sentence, own: ServerNames) -> Iterator[str]:

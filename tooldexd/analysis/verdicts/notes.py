@@ -6,7 +6,7 @@ from typing import Any
 from tooldexd.analysis.rules import ChangeRule
 from tooldexd.analysis.schema.difference import Difference
 from tooldexd.analysis.values import canonical, is_number, quoted
-from tooldexd.analysis.verdicts.wording import describe_change, text_change, value_change
+from tooldexd.analysis.verdicts.wording import free_value_change, text_change
 from tooldexd.analysis.words import words_of
 from tooldexd.model.change import Change
 
@@ -33,18 +33,19 @@ def note_change(found: Difference, value: str) -> Change:
     rule = ChangeRule.METADATA_CHANGED if keyword in _METADATA else ChangeRule.OTHER_CHANGE
     if keyword in _FALSE_BY_DEFAULT and not before and not after:
         rule = ChangeRule.RESPELLED
-    return value_change(rule, path, f"{quoted(keyword)} of {value}", before, after)
+    return free_value_change(rule, path, f"{quoted(keyword)} of {value}", before, after)
 
 
 def _default_change(found: Difference, subject: str) -> Change:
     before, after = found.before, found.after
-    rule, what = ChangeRule.DEFAULT_CHANGED, describe_change(before, after)
     if _meaning(before) == _meaning(after):
-        rule, what = ChangeRule.DEFAULT_RESPELLED, "is written another way"
-    elif before is True and after is False:
+        message = f"{subject} is written another way."
+        return ChangeRule.DEFAULT_RESPELLED.change(found.path, before, after, message)
+    rule = ChangeRule.DEFAULT_CHANGED
+    if before is True and after is False:
         name = " ".join(words_of(found.place.name.rpartition(".")[2]))
         rule = ChangeRule.SAFEGUARD_DROPPED if _SAFEGUARD.fullmatch(name) else rule
-    return rule.change(found.path, before, after, f"{subject} {what}.")
+    return free_value_change(rule, found.path, subject, before, after)
 
 
 def _meaning(default: Any) -> object:

@@ -1,17 +1,22 @@
-"""Reports a tool's new capabilities, and new findings in its text."""
+"""Reports a tool's new capabilities, and the findings and references that a text gains."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from functools import cached_property
 
 from tooldexd.analysis.capabilities import capabilities, only_returns_data, was_implied
 from tooldexd.analysis.finding_rules import FindingRule
 from tooldexd.analysis.rules import ChangeRule
+from tooldexd.analysis.text.dates import without_dates
+from tooldexd.analysis.text.references import Kind, Reference
 from tooldexd.analysis.text.scan import TextMatch, TextScanner, excerpts
-from tooldexd.analysis.text.strings import strings
-from tooldexd.analysis.values import quoted
+from tooldexd.analysis.text.strings import StringPath, strings
+from tooldexd.analysis.values import MAX_LISTED_ITEMS, quoted
+from tooldexd.analysis.verdicts.references import ReferenceChecker
+from tooldexd.masking.prose import mask_text
 from tooldexd.model.change import Change, Level
 from tooldexd.model.surface import Surface, Tool
+from tooldexd.model.text import some_of
 
 _CAPABILITY_PHRASES = {
     ChangeRule.RUNS_CODE: "run code or commands that the caller gives",
@@ -26,6 +31,7 @@ class RiskChecker:
     def __init__(self, old: Surface, new: Surface) -> None:
         self._old = old
         self._new = new
+        self._references = ReferenceChecker(old, new)
 
     def of_tool(self, old: Tool | None, new: Tool) -> Iterator[Change]:
         """Yield a tool's new findings and capabilities. `old` is None for a new tool."""
@@ -53,8 +59,22 @@ class RiskChecker:
 
     def of_text(self, old: Tool, new: Tool) -> Iterator[Change]:
         before, after = strings(old), strings(new)
-        fresh = [text for text in after if text not in before and self._scanner.hits(text)]
-        if not fresh:
+        dated = set(map(without_dates, before.keys() - after.keys()))
+        fresh = [t for t in after if t not in before and not (dated and without_dates(t) in dated)]
+        yield from self._gained_findings(fresh, before, after)
+        for text in fresh:
+            if gained := self._references.gained(text, after[text]):
+                names = list(map(_shown, gained))
+                things = [f"the {r.kind} {quoted(n)}" for r, n in zip(gained, names, strict=True)]
+                message = f"The text now names {some_of(things, MAX_LISTED_ITEMS)}."
+                yield ChangeRule.TEXT_GAINED_REFERENCE.change(
+                    str(after[text]), None, ", ".join(names), message
+                )
+
+    def _gained_findings(
+        self, texts: Iterable[str], before: Iterable[str], after: Mapping[str, StringPath]
+    ) -> Iterator[Change]:
+        if not (fresh := list(filter(self._scanner.hits, texts))):
             return
         known = self._hits(before)
         had, has = (Counter(hit.rule for hit in side) for side in (known, self._hits(after)))
@@ -82,3 +102,8 @@ class RiskChecker:
     def _served_files(self) -> bool:
         readers = filter(only_returns_data, self._old.tools)
         return any(ChangeRule.READS_LOCAL_FILES in capabilities(tool) for tool in readers)
+
+
+def _shown(reference: Reference) -> str:
+    """Mask a credential in an address or a command. A wallet's address only looks like one."""
+    return reference.written if reference.kind is Kind.NUMBER else mask_text(reference.written)

@@ -3,7 +3,8 @@
 from typing import Any
 
 from tooldexd.analysis.rules import ChangeRule
-from tooldexd.analysis.values import quoted
+from tooldexd.analysis.text.dates import differs_only_in_dates
+from tooldexd.analysis.values import canonical, quoted
 from tooldexd.analysis.words import split_edit
 from tooldexd.model.change import Change
 
@@ -17,11 +18,28 @@ def text_change(rule: ChangeRule, path: str, subject: str, before: Any, after: A
     if old == new:
         message = f"{subject} changed in white space only."
         return ChangeRule.WHITESPACE_CHANGED.change(path, before, after, message)
+    if differs_only_in_dates(old, new):
+        return _date_change(path, subject, before, after)
     return rule.change(path, before, after, f"{subject} {_edit(old, new)}.")
 
 
 def value_change(rule: ChangeRule, path: str, subject: str, before: Any, after: Any) -> Change:
     return rule.change(path, before, after, f"{subject} {describe_change(before, after)}.")
+
+
+def free_value_change(rule: ChangeRule, path: str, subject: str, before: Any, after: Any) -> Change:
+    """Classify a value that refuses no call, such as a default, and so may hold today's date."""
+    pairs = [(before, after)]
+    if isinstance(before, list) and isinstance(after, list) and len(before) == len(after):
+        pairs = [p for p in zip(before, after, strict=True) if canonical(p[0]) != canonical(p[1])]
+    if pairs and all(differs_only_in_dates(*pair) for pair in pairs):
+        return _date_change(path, subject, before, after)
+    return value_change(rule, path, subject, before, after)
+
+
+def _date_change(path: str, subject: str, before: Any, after: Any) -> Change:
+    message = f"{subject} changed only in a date or time."
+    return ChangeRule.DATE_CHANGED.change(path, before, after, message)
 
 
 def describe_change(before: Any, after: Any) -> str:

@@ -78,7 +78,8 @@ def list_findings(
     agent: Annotated[
         str | None, Query(description="Only those about this agent, or a server that it loads.")
     ] = None,
+    every: Annotated[bool, Query(alias="all", description="Dismissed ones too.")] = False,
 ) -> FindingList:
     """List the problems in the current tools, entries and agents, the highest level first."""
     with daemon.moment() as moment:
-        return daemon.findings.report(moment, server, agent)
+        return daemon.findings.report(moment, server, agent, dismissed=every)

@@ -17,22 +17,26 @@ from tooldexd.reports.views.controls import Acknowledged, Forgotten
 router = APIRouter(tags=["history"])
 
 
+Ids = Annotated[
+    list[Annotated[int, Field(ge=1, le=MAX_ID)]], Field(min_length=1, max_length=MAX_VERSIONS_NAMED)
+]
+
+
 class Review(Body):
     server: BodyText | None = Field(None, description="By default, every entry.")
     through: int | None = Field(
         None, ge=1, le=MAX_ID, description="The last version that was read; later ones stay."
     )
-    only: list[Annotated[int, Field(ge=1, le=MAX_ID)]] | None = Field(
-        None,
-        min_length=1,
-        max_length=MAX_VERSIONS_NAMED,
-        description="The versions that were read; all others stay.",
-    )
+    only: Ids | None = Field(None, description="The versions that were read; all others stay.")
     event: int | None = Field(
         None,
         ge=1,
         le=MAX_ID,
         description="Only this event: a new server, launch, access or package.",
+    )
+    events: Ids | None = Field(None, description="Only these events.")
+    changes: Ids | None = Field(
+        None, description="Only these versions of any entries, by the ids in `change_ids`."
     )
 
 
@@ -40,15 +44,24 @@ class Review(Body):
 async def acknowledge(daemon: Daemon, review: Review | None = None) -> Acknowledged:
     """Mark changes as reviewed."""
     review = review or Review()
-    if review.through and (review.event or not review.server):
+    event_ids = [*(review.events or ()), *filter(None, [review.event])]
+    if review.changes and review.model_dump(exclude_none=True).keys() != {"changes"}:
+        raise BadInput("`changes` names versions of any entries, so it goes with no other field.")
+    if review.through and (event_ids or not review.server):
         raise BadInput("`through` is a version of one entry, so it needs `server`, and no `event`.")
-    if review.only and (review.event or review.through or not review.server):
+    if review.only and (event_ids or review.through or not review.server):
         raise BadInput(
             "`only` names versions of one entry, so it needs `server`, and no `through` or `event`."
         )
-    count = await reviews.acknowledge(
-        daemon.context, review.server, through=review.through, only=review.only, event=review.event
-    )
+    context, server = daemon.context, review.server
+    if review.changes:
+        count = await reviews.acknowledge_changes(context, review.changes)
+    elif event_ids:
+        count = await reviews.acknowledge_events(context, server, event_ids)
+    elif server and (review.through or review.only):
+        count = await reviews.acknowledge_versions(context, server, review.through, review.only)
+    else:
+        count = await reviews.acknowledge_all(context, server)
     return Acknowledged(acknowledged=count)
 
 

@@ -21,13 +21,14 @@ from tooldexd.cli.parameters import (
 )
 from tooldexd.cli.profiles.files import is_file, read_profile
 from tooldexd.cli.terminal.output import echo
-from tooldexd.cli.text.diffs import print_diff, print_period
+from tooldexd.cli.text.diffs import print_diff
 from tooldexd.cli.text.gaps import (
     gaps_of,
     print_answer,
     qualified,
     server_gaps,
 )
+from tooldexd.cli.text.periods import print_period
 from tooldexd.model.change import Severity
 from tooldexd.model.errors import BadInput
 from tooldexd.model.text import path_text
@@ -74,7 +75,8 @@ def diff(
     ] = None,
     fail_on_gaps: FailOnGaps = False,
     full: Annotated[
-        bool, typer.Option("--full", help="Shorten nothing, and give each edited text whole.")
+        bool,
+        typer.Option("--full", help="Leave out and shorten nothing, and give edited texts whole."),
     ] = False,
     as_json: JsonFlag = False,
 ) -> None:

@@ -20,8 +20,8 @@ from tooldexd.cli.parameters import (
     require_non_empty,
 )
 from tooldexd.cli.profiles.files import is_file, read_profile
-from tooldexd.cli.terminal.output import echo
-from tooldexd.cli.text.findings import print_findings, reaches_level
+from tooldexd.cli.terminal.output import dim, echo
+from tooldexd.cli.text.findings import note_dismissed, print_findings, reaches_level
 from tooldexd.cli.text.gaps import gaps_of, print_answer, qualified
 from tooldexd.model.text import plural
 
@@ -53,19 +53,25 @@ def findings(
             help="Only those about this agent, or a server that it loads.",
         ),
     ] = None,
+    every: Annotated[
+        bool, typer.Option("--all", "-a", help="Dismissed ones too. They never fail a check.")
+    ] = False,
     fail_on: FailOnLevel = None,
     fail_on_gaps: FailOnGaps = False,
     as_json: JsonFlag = False,
 ) -> None:
     """List problems in the current tools, entries and agents."""
-    if subject and is_file(subject):
+    file = subject if subject and is_file(subject) else None
+    if file:
         reject_flags("with a file", {"--agent": agent})
-        reply = _in_file(subject)
+        reply = _in_file(file)
     else:
-        reply = connect().get("/api/findings", server=subject, agent=agent)
+        reply = connect().get("/api/findings", server=subject, agent=agent, all=every or None)
     scope = " and ".join(filter(None, (subject, agent)))
     is_gate = bool(fail_on or fail_on_gaps)
-    print_answer(reply, as_json, partial(_print_report, scope=scope), is_gate=is_gate)
+    print_answer(
+        reply, as_json, partial(_print_report, scope=scope, in_file=bool(file)), is_gate=is_gate
+    )
     if reaches_level(reply["findings"], fail_on) or (fail_on_gaps and gaps_of(reply)):
         raise typer.Exit(ExitCode.FAILURE)
 
@@ -80,12 +86,17 @@ def _in_file(name: str) -> FindingListJson:
     return cast("FindingListJson", reply.model_dump(mode="json"))
 
 
-def _print_report(reply: FindingListJson, scope: str) -> None:
+def _print_report(reply: FindingListJson, scope: str, *, in_file: bool) -> None:
+    shown = sum(bool(finding.get("dismissed")) for finding in reply["findings"])
     if not reply["findings"]:
         claim = qualified(f"No findings for {scope}" if scope else "No findings", reply)
         echo(f"{claim} The checks are heuristics, so that is no proof of safety.")
-        return
-    levels = Counter(finding["level"] for finding in reply["findings"])
-    counts = ", ".join(f"{count:,} {level}" for level, count in levels.items())
-    echo(f"{plural(reply['total'], 'finding')}: {counts}.")
-    print_findings(reply["findings"])
+    else:
+        levels = Counter(finding["level"] for finding in reply["findings"])
+        counts = ", ".join(f"{count:,} {level}" for level, count in levels.items())
+        echo(f"{plural(reply['total'], 'finding')}: {counts}.")
+        print_findings(reply["findings"])
+    if reply["total"] > shown and not in_file:
+        echo()
+        echo(dim("To clear one that is no problem: `tooldexctl dismiss ID --reason TEXT`"))
+    note_dismissed(reply.get("dismissed", 0) - shown)

@@ -1,4 +1,4 @@
-"""Implements `history` and `ack`."""
+"""Implements `history`."""
 
 from __future__ import annotations
 
@@ -14,20 +14,17 @@ from tooldexd.cli.parameters import (
     LimitOption,
     SinceOption,
     new_app,
-    reject_flags,
     require_non_empty,
 )
-from tooldexd.cli.terminal.output import Part, bold, coloured, dim, echo, print_json, print_reply
+from tooldexd.cli.terminal.output import Part, bold, coloured, dim, echo, print_json
 from tooldexd.cli.terminal.tables import table
 from tooldexd.cli.text.diffs import print_changes
 from tooldexd.cli.text.formatting import local_time, single_line
 from tooldexd.cli.text.gaps import gaps_of, print_gaps
 from tooldexd.cli.text.packages import format_step
-from tooldexd.model.text import plural
-from tooldexd.model.version_ranges import parse_ranges
 
 if TYPE_CHECKING:
-    from tooldexd.cli.replies import AcknowledgedJson, VersionPageJson, VersionViewJson
+    from tooldexd.cli.replies import VersionPageJson, VersionViewJson
 
 
 app = new_app()
@@ -68,45 +65,6 @@ def history(
         )
     print_gaps(gaps_of(reply))
     note_more(reply, reply["versions"], "versions")
-
-
-@app.command()
-def ack(
-    server: AnyServer = None,
-    through: Annotated[
-        int | None, typer.Option(metavar="V", min=1, help="Leave later versions unreviewed.")
-    ] = None,
-    only: Annotated[
-        str | None,
-        typer.Option(
-            metavar="V,...", callback=require_non_empty, help="Only these versions, such as 3,7-9."
-        ),
-    ] = None,
-    event: Annotated[
-        int | None,
-        typer.Option(
-            metavar="ID", min=1, help="Only this event: a new server, launch, access or package."
-        ),
-    ] = None,
-    as_json: JsonFlag = False,
-) -> None:
-    """Mark changes as reviewed, which takes them out of `status`."""
-    if not server:
-        reject_flags("without a SERVER", {"--through": through, "--only": only})
-    review: dict[str, object] = {"server": server, "through": through, "event": event}
-    if only:
-        reject_flags("with --only", {"--through": through, "--event": event})
-        review["only"] = sorted(parse_ranges(only))
-    print_reply(connect().post("/api/ack", review), as_json, _print_ack)
-
-
-def _print_ack(reply: AcknowledgedJson) -> None:
-    count = reply["acknowledged"]
-    echo(
-        f"Marked {plural(count, 'change')} as reviewed."
-        if count
-        else "Nothing was marked: no such change waits for review."
-    )
 
 
 def _print_timeline(versions: list[VersionViewJson]) -> None:

@@ -35,8 +35,15 @@ from tooldexd.cli.terminal.output import (
 from tooldexd.cli.terminal.tables import table
 from tooldexd.cli.text.formatting import format_command, local_time, single_line, tokens
 from tooldexd.cli.text.gaps import gaps_of, print_answer, print_gaps
-from tooldexd.cli.text.servers import package_text, print_server, print_tools, status_word
+from tooldexd.cli.text.servers import (
+    package_text,
+    print_extras,
+    print_server,
+    print_tools,
+    status_word,
+)
 from tooldexd.model.hints import FIX_SKIPPED_FILE
+from tooldexd.model.surface import EXTRA_SUBJECTS
 from tooldexd.model.text import plural
 
 if TYPE_CHECKING:
@@ -97,7 +104,7 @@ def tools(
     limit: LimitOption = None,
     as_json: JsonFlag = False,
 ) -> None:
-    """Search tools by name, description and parameters."""
+    """Search tools, prompts and templates by name, description and parameters."""
     words = " ".join(query or ())
     reply: ToolPageJson = fetch_pages(
         connect(), "/api/tools", "tools", limit or 0, q=words, server=server, at=at
@@ -105,9 +112,14 @@ def tools(
     if as_json:
         print_json(reply)
         return
+    extras = dict(
+        zip(EXTRA_SUBJECTS, (reply.get("prompts"), reply.get("resource_templates")), strict=True)
+    )
     if reply["tools"]:
         print_tools([(_server_of(tool), tool) for tool in reply["tools"]], full=full)
         note_more(reply, reply["tools"], "tools")
+    elif any(extras.values()):
+        echo(f"No known tool has {words!r}.")
     elif words:
         paragraph(
             f"No known tool has {words!r} in its name, description or parameters. Try fewer words.",
@@ -119,6 +131,10 @@ def tools(
         )
     else:
         echo("No tools are known. `tooldexctl servers` shows the status of each server.")
+    for subject, found in extras.items():
+        if found:
+            heading(plural(len(found), subject.noun))
+            print_extras(subject, [(_server_of(e), e["definition"]) for e in found], full=full)
     print_gaps(gaps_of(reply))
 
 

@@ -23,7 +23,7 @@ from tooldexd.cli.parameters import (
 )
 from tooldexd.cli.terminal.output import BOLD_RED, YELLOW, Part, Span, echo, paragraph, print_json
 from tooldexd.cli.terminal.tables import table
-from tooldexd.cli.text.findings import print_findings, reaches_level
+from tooldexd.cli.text.findings import note_dismissed, print_findings, reaches_level
 from tooldexd.cli.text.formatting import local_time
 from tooldexd.cli.text.gaps import gaps_of, print_answer, print_gaps, qualified
 from tooldexd.cli.text.packages import as_package
@@ -133,6 +133,8 @@ def _print_audit(reply: AuditJson) -> None:
         paragraph(Span("Not checked.", YELLOW), last if findings else "", indent=0)
     elif findings:
         echo(f"Checked {releases} against OSV. {found}.")
+    elif reply.get("dismissed"):
+        echo(f"Checked {releases} against OSV.")
     elif reply["releases"]:
         paragraph(qualified(f"OSV has no advisory about the {releases} in use", reply), indent=0)
     else:
@@ -140,3 +142,4 @@ def _print_audit(reply: AuditJson) -> None:
     if skipped := reply["skipped"]:
         echo(f"`advisories_skip` left out {plural(skipped, 'release')}.")
     print_findings(findings)
+    note_dismissed(reply.get("dismissed", 0))

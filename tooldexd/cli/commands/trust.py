@@ -25,9 +25,9 @@ from tooldexd.cli.terminal.questions import can_ask
 from tooldexd.cli.text.formatting import format_command
 from tooldexd.cli.text.probes import print_probe
 from tooldexd.cli.text.servers import client_note
-from tooldexd.model.errors import BadInput
+from tooldexd.model.errors import Ambiguous, BadInput
 from tooldexd.model.status import Mode
-from tooldexd.model.text import plural
+from tooldexd.model.text import plural, some_of
 
 if TYPE_CHECKING:
     from tooldexd.cli.replies import ProjectListJson, TrustedJson, TrustItemJson, UntrustedJson
@@ -35,11 +35,16 @@ if TYPE_CHECKING:
 
 app = new_app()
 
+MAX_NAMED = 6
+
 
 @app.command()
 def trust(
     server: AnyServer = None,
     project: ProjectOption = None,
+    every: Annotated[
+        bool, typer.Option("--all", "-a", help="Every waiting entry, in all known projects.")
+    ] = False,
     mode: Annotated[
         Mode | None, typer.Option("--mode", metavar="MODE", help="Also set this mode.")
     ] = None,
@@ -48,13 +53,19 @@ def trust(
 ) -> None:
     """Let tooldexd start a project's entries, as they are written now.
 
-    By default, those of the project that you are in. Each is shown first, with nothing masked.
+    By default, those of the project that you are in. Each is shown first, with nothing masked, and
+    identical ones once.
     """
-    selection, client = _selection(server, project), connect()
+    if every:
+        reject_flags("with --all", {"SERVER": server, "--project": project})
+    selection, client = {} if every else _selection(server, project), connect()
     if project:
         _add_if_unknown(client, selection["project"])
     entries = preview_trust(client, selection)
-    waiting = [entry for entry in entries if mode or not entry["trusted"]]
+    if server and yes and entries[1:]:
+        # The same words can run other code in a project that the user did not think of.
+        raise Ambiguous(server, [entry["server_id"] for entry in entries])
+    waiting = [entry for entry in entries if (mode and not every) or not entry["trusted"]]
     if not waiting:
         if as_json:
             print_json({"trusted": [], "results": []})
@@ -107,7 +118,7 @@ def _confirm_trust(
         print_entries(entries)
         return digests_of(entries), mode
     if not can_ask():
-        names = ", ".join(entry["server_id"] for entry in entries)
+        names = some_of([entry["server_id"] for entry in entries], MAX_NAMED)
         raise BadInput(
             f"Nothing was trusted: there is no terminal on which to ask about {names}. "
             "Run this in one, or add --yes."
@@ -121,6 +132,9 @@ def _confirm_trust(
 def _print_nothing_to_trust(
     client: DaemonClient, entries: list[TrustItemJson], selection: dict[str, str]
 ) -> None:
+    if not selection:
+        echo("No entry waits for trust.")
+        return
     if entries:
         echo(f"Trusted already: {', '.join(entry['server_id'] for entry in entries)}")
         return
@@ -130,8 +144,12 @@ def _print_nothing_to_trust(
     others = [e for e in preview_trust(client, {}) if not e["trusted"]]
     if others:
         echo("These entries of other projects need trust:")
-    for entry in others:
+    for entry in others[:MAX_NAMED]:
         echo("  ", format_command("trust", entry["server_id"]))
+    if others[MAX_NAMED:]:
+        echo(
+            f"  And {len(others) - MAX_NAMED:,} more. `tooldexctl trust --all` asks about them all."
+        )
 
 
 def _print_trusted(reply: TrustedJson) -> None:
@@ -139,8 +157,13 @@ def _print_trusted(reply: TrustedJson) -> None:
     until = "it is" if count == 1 else "they are"
     echo(f"Trusted {plural(count, 'entry', 'entries')}, until {until} edited.")
     width = max((len(result["server_id"]) for result in reply["results"]), default=0)
+    worked = [result for result in reply["results"] if result["status"] == "found"]
+    left_out = worked[MAX_NAMED:]
     for result in reply["results"]:
-        print_probe(result, width)
+        if result not in left_out:
+            print_probe(result, width)
+    if left_out:
+        echo(f"And {len(left_out):,} more listed their tools.")
 
 
 def _print_untrusted(client: DaemonClient, reply: UntrustedJson, selection: dict[str, str]) -> None:

@@ -83,6 +83,7 @@ def profile_of(launch: Launch, timeout: float | None) -> dict[str, Any]:
         server_info=result.server_info,
         page_count=result.page_count,
         signed_in=result.signed_in,
+        unknown_lists=result.unlisted,
     )
 
 

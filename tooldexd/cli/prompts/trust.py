@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import shlex
 import sys
+from collections import defaultdict
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
@@ -22,9 +23,9 @@ def preview_trust(client: DaemonClient, selection: dict[str, str]) -> list[Trust
     return reply["entries"]
 
 
-def _format_entry(item: TrustItemJson) -> str:
-    """Format an entry with nothing masked, cut or hidden, since this is what the user trusts."""
-    rows = [("file", item["source_path"])]
+def _rows(item: TrustItemJson) -> tuple[tuple[str, str], ...]:
+    """Describe an entry with nothing masked, cut or hidden, since this is what the user trusts."""
+    rows = []
     if item["command"] is not None:
         rows.append(("runs", shlex.join([item["command"], *item["args"]])))
     rows += [(name, value) for name, value in (("cwd", item["cwd"]), ("url", item["url"])) if value]
@@ -34,12 +35,22 @@ def _format_entry(item: TrustItemJson) -> str:
     if item["client_approval"]:
         rows.append(("client", item["client_approval"]))
     rows += [("note", finding["message"]) for finding in item["findings"]]
-    lines = [item["server_id"], *(f"  {name:<7} {value}" for name, value in rows)]
-    return "\n".join(map(escape_line, lines))
+    return tuple(rows)
 
 
 def print_entries(items: Sequence[TrustItemJson]) -> None:
-    print(*map(_format_entry, items), sep="\n\n", end="\n\n", file=sys.stderr)
+    """Print identical entries once, with every file that has them."""
+    alike = defaultdict(list)
+    for item in items:
+        alike[item.get("name", item["server_id"]), _rows(item)].append(item)
+    above: list[str] = []
+    for (name, rows), (first, *others) in alike.items():
+        files = list(dict.fromkeys(each["source_path"] for each in (first, *others)))
+        shown = [f"the same {len(files):,} files"] if files[1:] and files == above else files
+        title = f"{name} ({len(others) + 1:,} identical entries)" if others else first["server_id"]
+        lines = (f"  {key:<7} {value}" for key, value in (*(("file", f) for f in shown), *rows))
+        print(*map(escape_line, (title, *lines)), sep="\n", end="\n\n", file=sys.stderr)
+        above = files
 
 
 def ask_trust(items: Sequence[TrustItemJson]) -> tuple[dict[str, str], str | None]:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from datetime import timedelta
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from tooldexd import __version__
 from tooldexd.cli.client import connect
@@ -12,20 +12,18 @@ from tooldexd.cli.terminal.output import (
     YELLOW,
     Span,
     bold,
-    coloured,
-    dim,
     echo,
     fields,
-    paragraph,
     print_reply,
 )
 from tooldexd.cli.text.formatting import ago, single_line, tokens
 from tooldexd.cli.text.gaps import gaps_of, print_gaps, qualified
-from tooldexd.model.text import plural
+from tooldexd.cli.text.review_queue import print_queue, queue_of
+from tooldexd.model.text import plural, some_of
 from tooldexd.model.when import span_in_words
 
 if TYPE_CHECKING:
-    from tooldexd.cli.replies import AttentionJson, MaskedLaunchJson, StatusJson
+    from tooldexd.cli.replies import StatusJson
 
 # Whoever asks for the status wants to hear soon of a daemon that is stuck.
 STATUS_TIMEOUT = 15.0
@@ -39,9 +37,7 @@ def _print_status(reply: StatusJson) -> None:
     _print_daemon(reply)
     echo()
     if reply["attention"]:
-        echo(bold(f"Needs attention ({len(reply['attention'])})"))
-        for item in reply["attention"]:
-            _print_attention(item)
+        print_queue(queue_of(reply))
     elif not reply["servers"]:
         claim = qualified("No server was found", reply)
         echo(f"{claim} `tooldexctl files --all` shows where tooldexd looked.")
@@ -74,35 +70,9 @@ def _print_daemon(reply: StatusJson) -> None:
             ("Tools", f"{reply['tools']:,} ({tokens(reply['tokens'])})" if reply["tools"] else "0"),
             ("Scanned", scanned + (", and scanning now" if daemon["scanning"] else "")),
             ("Unreviewed", plural(reply["unreviewed"], "change") if reply["unreviewed"] else None),
+            ("Muted", some_of(reply.get("muted", []))),
             ("Paused", Span(paused, YELLOW) if daemon["paused"] else None),
             ("Version", Span(stale, YELLOW) if daemon["version"] != __version__ else None),
             *(("Problem", Span(single_line(problem), RED)) for problem in daemon["problems"]),
         ]
     )
-
-
-def _print_attention(item: AttentionJson) -> None:
-    since = f"  {ago(item['since'])}" if item["since"] else ""
-    subject = item["server_id"] or item["path"] or "Several servers"
-    echo("  ", coloured(item["severity"] or item["kind"]), "  ", bold(subject), dim(since))
-    paragraph(item["summary"], indent=4)
-    # A daemon that has not been restarted since an upgrade sends none of these.
-    for line in item.get("details", ()):
-        paragraph(single_line(line), indent=6, lead="    •")
-    old, new = item.get("old_launch"), item.get("new_launch")
-    if old:
-        _print_launch("Before", old)
-    if new:
-        _print_launch("After" if old else "Launch", new)
-    if item["next_step"]:
-        paragraph(dim(item["next_step"]), indent=4)
-
-
-def _print_launch(title: str, launch: MaskedLaunchJson) -> None:
-    # Imported here, since most runs of `status` have no launch to show and must start fast.
-    from tooldexd.model.launch_text import launch_lines
-    from tooldexd.model.summary import MaskedLaunch
-
-    given: dict[str, Any] = {name: launch.get(name) for name in MaskedLaunch.__slots__}
-    for number, line in enumerate(launch_lines(MaskedLaunch(**given))):
-        paragraph(line, indent=12, lead=dim("" if number else f"    {title}"))

@@ -4,7 +4,7 @@ import json
 from collections.abc import Iterator
 from typing import Any
 
-from tooldexd.analysis.grouping import ChangeGroup, Edit
+from tooldexd.analysis.grouping import MAX_NAMED, ChangeGroup, Edit
 from tooldexd.analysis.rules import WHOLE_TOOL_RULES
 from tooldexd.analysis.words import word_diff
 from tooldexd.cli.terminal.output import (
@@ -14,12 +14,14 @@ from tooldexd.cli.terminal.output import (
     Part,
     Span,
     bold,
+    coloured,
     dim,
     paragraph,
     terminal_width,
 )
 from tooldexd.cli.text.formatting import single_line
 from tooldexd.model.change import Severity
+from tooldexd.model.surface import EXTRA_SUBJECTS
 from tooldexd.model.text import plural, visible
 
 # When shortening: the characters kept on each side of an edit, and of a value that is not text.
@@ -37,11 +39,9 @@ class ChangePrinter:
         self.has_shortened = False
 
     def print_group(self, group: ChangeGroup, *lead: Part) -> None:
-        many = len(group.tools) > 2
-        subject = plural(len(group.tools), "tool") if many else _names(group.tools) or "The server"
-        undone = Span("  (since undone)" if group.undone else "", YELLOW)
-        message = f": {single_line(group.message)}"
-        paragraph(*lead, bold(subject), message, undone, indent=4, lead="  •")
+        many = len(group.tools) > MAX_NAMED
+        subject = plural(len(group.tools), group.subject.noun) if many else _subject(group)
+        paragraph(*lead, bold(subject), *_verdict(group), indent=4, lead="  •")
         if many:
             paragraph(_names(group.tools), indent=VALUE_INDENT)
         for line in self._lines(group):
@@ -112,6 +112,30 @@ class ChangePrinter:
             return text
         self.has_shortened = True
         return text[: MAX_VALUE_LENGTH - 1] + "…"
+
+
+def print_brief(group: ChangeGroup) -> None:
+    """Print a change as one paragraph, with all that it concerns and none of its values."""
+    rule = dim(f"  {group.rule}")
+    paragraph(
+        coloured(group.severity),
+        "  ",
+        bold(_subject(group)),
+        *_verdict(group),
+        rule,
+        indent=4,
+        lead="  •",
+    )
+
+
+def _subject(group: ChangeGroup) -> str:
+    kind = f"{group.subject.noun} " if group.subject in EXTRA_SUBJECTS else ""
+    return kind + _names(group.tools) or "The server"
+
+
+def _verdict(group: ChangeGroup) -> list[Part]:
+    undone = Span("  (since undone)" if group.undone else "", YELLOW)
+    return [f": {single_line(group.message)}", undone]
 
 
 def _names(tools: tuple[str, ...]) -> str:

@@ -14,50 +14,26 @@ from tooldexd.cli.terminal.output import (
     coloured,
     dim,
     echo,
+    escape_line,
     fields,
     heading,
     paragraph,
 )
 from tooldexd.cli.text.changes import ChangePrinter
-from tooldexd.cli.text.formatting import format_command, local_time
+from tooldexd.cli.text.formatting import local_time
 from tooldexd.cli.text.gaps import gaps_of
 from tooldexd.cli.text.packages import format_step
-from tooldexd.model.change import Change, Severity
-from tooldexd.model.text import joined_with_and, plural
+from tooldexd.model.change import Change, Severity, worst
+from tooldexd.model.hints import IGNORE_ADVICE
+from tooldexd.model.surface import Subject
+from tooldexd.model.text import plural
+from tooldexd.model.version_ranges import format_ranges
 
 if TYPE_CHECKING:
-    from tooldexd.cli.replies import ChangeJson, DiffJson, DiffSideJson, PeriodDiffJson
+    from tooldexd.cli.replies import ChangeJson, DiffJson, DiffSideJson, SharedChangeJson
 
 
-_PRESENCE_CHANGES = {"appeared": "appeared", "left": "left its config file"}
-
-
-def print_period(period: PeriodDiffJson, *, full: bool = False) -> None:
-    span = f"between {local_time(period['since'])} and {local_time(period['until'])}"
-    diffs = period["servers"]
-    counts = {
-        "config edit": period.get("edits"),
-        "access change": period.get("access_changes"),
-        "package change": period.get("package_changes"),
-    }
-    others = [plural(count, noun) for noun, count in counts.items() if count]
-    if diffs:
-        echo(f"{plural(len(diffs), 'server')} changed, appeared or left {span}.")
-    elif others or gaps_of(period):
-        echo(f"No tool was seen to change {span}.")
-    else:
-        echo(f"Nothing changed {span}.")
-    if others:
-        command = format_command("events", "--since", local_time(period["since"]))
-        paragraph(f"The period has {joined_with_and(others)}: {command}.", indent=0)
-    for diff in diffs:
-        if diff["changes"]:
-            echo()
-            print_diff(diff, full=full)
-    if without_changes := [diff for diff in diffs if not diff["changes"]]:
-        echo()
-        for diff in without_changes:
-            _print_title(diff)
+PRESENCE_CHANGES = {"appeared": "appeared", "left": "left its config file"}
 
 
 def print_diff(diff: DiffJson, *, full: bool = False) -> None:
@@ -71,18 +47,33 @@ def print_diff(diff: DiffJson, *, full: bool = False) -> None:
     for warning in diff["warnings"]:
         paragraph(warning, indent=11, lead=Span("  Warning", YELLOW))
     printer = ChangePrinter(full=full)
-    groups = listed_groups(map(_change, diff["changes"]))
+    groups = listed_groups(changes_of(diff))
     for severity, alike in groupby(groups, lambda group: group.severity):
         listed = list(alike)
         heading(coloured(severity, severity.upper()), dim(f" ({len(listed):,})"))
         for group in listed:
             printer.print_group(group)
+    print_ignore_hint(diff)
     if printer.has_shortened:
         echo()
         paragraph(Span("Some values are shortened or left out. `--full` shows all.", YELLOW))
     elif command := diff.get("ack_command"):
         echo()
         echo(dim(f"To mark as reviewed: `{command}`"))
+
+
+def changes_of(diff: DiffJson) -> list[Change]:
+    """Return a diff's changes, with those that only an entry which shares it has."""
+    own = (change for each in diff.get("shared", ()) for change in each["changes"])
+    return list(map(_change, (*diff["changes"], *own)))
+
+
+def print_ignore_hint(diff: DiffJson) -> None:
+    if hint := diff.get("ignore_hint"):
+        echo()
+        paragraph(dim(IGNORE_ADVICE))
+        for line in hint.split("\n"):
+            echo("    ", line)
 
 
 def print_changes(changes: Sequence[ChangeJson]) -> None:
@@ -106,7 +97,13 @@ def _change(change: ChangeJson) -> Change:
         message=change["message"],
         undone=change["undone"],
         also_new=change.get("also_new"),
+        subject=Subject(change.get("subject", "tool")),
     )
+
+
+def severity_of(diff: DiffJson) -> Severity | None:
+    own = Severity(diff["severity"]) if diff["severity"] else None
+    return worst([own, *(change.severity for change in changes_of(diff))])
 
 
 def _versions(diff: DiffJson) -> set[int]:
@@ -122,6 +119,8 @@ def _cause(diff: DiffJson) -> str | None:
     """Say why the tools changed. That is about the time between the versions, and not since."""
     if diff["cause"] == "config":
         return "config: its entry was edited"
+    if diff["cause"] == "probe":
+        return "probe: tooldexd itself now asks differently"
     if diff["cause"] != "upstream":
         return diff["cause"]
     if diff["config_fields"]:
@@ -139,17 +138,17 @@ def _print_title(diff: DiffJson) -> None:
         sides = bold(f"{diff['server_id']}  v{old['version']} → v{new['version']}")
     else:
         sides = bold(diff["server_id"] or "")
-    if diff["status"] in _PRESENCE_CHANGES:
+    if diff["status"] in PRESENCE_CHANGES:
         size = (
             f" ({plural(new['tool_count'], 'tool')}, {diff['tokens_delta']:+,} tokens)"
             if new
             else ""
         )
-        echo(sides, "  ", _PRESENCE_CHANGES[diff["status"]], dim(size))
+        echo(sides, "  ", PRESENCE_CHANGES[diff["status"]], dim(size))
     elif diff["status"] == "unchecked":
         echo(sides, "  ", Span("not checked", YELLOW))
     elif diff["changes"]:
-        echo(sides, "  ", coloured(diff["severity"]))
+        echo(sides, "  ", coloured(severity_of(diff)))
     elif diff["severity"]:
         echo(sides, "  no changes overall, but ", coloured(diff["severity"]), " ones in between")
     elif diff.get("package_changes"):
@@ -161,7 +160,8 @@ def _print_title(diff: DiffJson) -> None:
 def _print_facts(diff: DiffJson, old: DiffSideJson, new: DiffSideJson) -> None:
     after, before = local_time(diff["changed_after"]), local_time(diff["changed_before"])
     reported = [side["server_version"] or "none" for side in (old, new)]
-    direction, cause = None, _cause(diff)
+    direction, cause, shared = None, _cause(diff), diff.get("shared", [])
+    agents = dict.fromkeys([*diff["agents"], *(name for each in shared for name in each["agents"])])
     if _is_backwards(diff):
         direction = (
             f"backwards: this is what a return to v{new['version']} would change. "
@@ -170,6 +170,7 @@ def _print_facts(diff: DiffJson, old: DiffSideJson, new: DiffSideJson) -> None:
         cause = after = before = ""
     fields(
         [
+            ("Also in", escape_line(", ".join(map(_sharer, shared)))),
             ("Direction", direction),
             ("Cause", cause),
             ("Edited", ", ".join(diff["config_fields"])),
@@ -181,9 +182,13 @@ def _print_facts(diff: DiffJson, old: DiffSideJson, new: DiffSideJson) -> None:
             ),
             ("Tools", _format_count_change(old["tool_count"], new["tool_count"])),
             ("Tokens", f"about {_format_count_change(old['tokens'], new['tokens'])}"),
-            ("Agents", ", ".join(diff["agents"])),
+            ("Agents", ", ".join(agents)),
         ]
     )
+
+
+def _sharer(entry: SharedChangeJson) -> str:
+    return f"{entry['server_id']} (v{format_ranges(entry['versions'])})"
 
 
 def _format_count_change(old: int, new: int) -> str:

@@ -21,10 +21,18 @@ from tooldexd.cli.terminal.output import (
     paragraph,
 )
 from tooldexd.cli.terminal.tables import table
-from tooldexd.cli.text.formatting import ago, local_time, milliseconds, single_line, tokens
+from tooldexd.cli.text.formatting import (
+    ago,
+    format_command,
+    local_time,
+    milliseconds,
+    single_line,
+    tokens,
+)
 from tooldexd.cli.text.gaps import gaps_of, print_gaps
 from tooldexd.cli.text.packages import as_package
 from tooldexd.model.hints import MALWARE_NOTE, UNATTENDED_STARTS
+from tooldexd.model.surface import EXTRA_SUBJECTS, Subject, arguments_schema
 from tooldexd.model.text import plural
 
 if TYPE_CHECKING:
@@ -57,6 +65,12 @@ def print_server(server: ServerViewJson, *, full: bool, is_past: bool) -> None:
         remarks.append("stale: from the last successful probe" if server["stale"] else None)
         heading(plural(len(tools), "tool"), dim(f" ({'; '.join(filter(None, remarks))})"))
         print_tools([("", tool) for tool in tools], full=full, indent=2)
+    for subject, listed in zip(
+        EXTRA_SUBJECTS, (server.get("prompts"), server.get("resource_templates")), strict=True
+    ):
+        if listed:
+            heading(plural(len(listed), subject.noun))
+            print_extras(subject, [("", each) for each in listed], full=full)
     # A problem with its next step has been printed above.
     is_said = (
         server["probe_error"]
@@ -119,6 +133,33 @@ def print_tools(tools: Sequence[tuple[str, ToolViewJson]], *, full: bool, indent
             paragraph(*parts, indent=indent + 4, lead=" " * (indent + 2) + "•")
 
 
+def print_extras(
+    subject: Subject, listed: Sequence[tuple[str, Mapping[str, Any]]], *, full: bool
+) -> None:
+    """Print prompts or templates, each beside its server's id. An empty id is left out."""
+    if not full:
+        rows = (
+            [
+                server_id,
+                *(single_line(_text(each, key)) for key in ("name", "uriTemplate", "description")),
+            ]
+            for server_id, each in listed
+        )
+        table(["SERVER", subject.noun.upper(), "URI", "DESCRIPTION"], rows, cut_last=True, indent=2)
+        return
+    for server_id, each in listed:
+        facts = ", ".join(filter(None, [server_id, _text(each, "uriTemplate")]))
+        echo("  ", bold(_text(each, "name")), dim(f"  {facts}"))
+        paragraph(_text(each, "description").strip("\n"), indent=4)
+        for parts in _parameters(arguments_schema(each)):
+            paragraph(*parts, indent=6, lead="    •")
+
+
+def _text(definition: Mapping[str, Any], key: str) -> str:
+    value = definition.get(key)
+    return value if isinstance(value, str) else ""
+
+
 def _problem_fields(server: ServerViewJson) -> Iterator[tuple[str, Part | None]]:
     yield "Malware", Span(MALWARE_NOTE, BOLD_RED) if server.get("malware") else None
     yield (
@@ -163,6 +204,10 @@ def _entry_fields(server: ServerViewJson) -> Iterator[tuple[str, Part | None]]:
         "; ".join(filter(None, (server["connection_status"], server["client_approval"]))),
     )
     yield "Same as", server["same_as"]
+    if mute := server.get("mute"):
+        until = local_time(mute["until"]) or format_command("unmute", server["short_name"])
+        yield "Muted", Span(": ".join(filter(None, [f"until {until}", mute["reason"]])), YELLOW)
+    yield "Ignored", ", ".join(server.get("ignore", ()))
 
 
 def _probe_fields(server: ServerViewJson) -> Iterator[tuple[str, Part | None]]:
@@ -174,6 +219,8 @@ def _probe_fields(server: ServerViewJson) -> Iterator[tuple[str, Part | None]]:
     info = server["server_info"] or {}
     yield "Reported as", " ".join(str(info[key]) for key in ("name", "version") if info.get(key))
     yield "Protocol", server["protocol_version"]
+    if server["version"] and server.get("prompts", ()) is None:
+        yield "Prompts", "not recorded"
 
 
 def _format_time(moment: str) -> str:

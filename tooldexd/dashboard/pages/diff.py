@@ -57,7 +57,7 @@ def show_diff(
     with page.read() as moment:
         db = moment.db
         entry = find_server(db, server)
-        whole = diff_versions(db, entry.id, page.now, start, end or page.to.at, ends_only=True)
+        whole = diff_versions(db, entry, page.now, start, end or page.to.at, ends_only=True)
         first, last = _version_range(whole)
         # "The latest" must not turn into another change while it is being read.
         if end != str(last):
@@ -67,14 +67,16 @@ def show_diff(
         if each and steps[1:]:
             ordered = worst_first(steps, parse_ranges(skip) if skip else ())
             review = paginate(ordered, number, MAX_REVIEW_STEPS)
-            diffs = [diff_versions(db, entry.id, page.now, end=str(s.number)) for s in review.rows]
+            diffs = [diff_versions(db, entry, page.now, end=str(s.number)) for s in review.rows]
             diffs.sort(key=lambda diff: rank_of(diff.severity))
             sections = [_section(diff, 1) for diff in diffs]
         else:
             sections = [_section(whole, number, unpaged=unpaged)]
         waiting = versions.waiting(db, entry.key)
-        shown = [_version_range(each.diff)[1] for each in sections if each.part.pages == 1]
-        ack = acknowledgement(entry.id, shown, waiting) if review or len(steps) == 1 else None
+        in_full = [each.diff for each in sections if each.part.pages == 1]
+        shown = [_version_range(diff)[1] for diff in in_full]
+        ids = [key for diff in in_full for key in diff.change_ids]
+        ack = acknowledgement(entry.id, shown, waiting, ids) if review or len(steps) == 1 else None
         # A step that was opened by itself leads to the review of the earlier ones that wait.
         is_offered = ack and (review or unpaged or ack.is_from_oldest)
         latest = _latest(db, entry, page.at)
@@ -113,7 +115,8 @@ def _version_range(diff: Diff) -> tuple[int, int]:
 
 
 def _section(diff: Diff, number: int, *, unpaged: bool = False) -> DiffSection:
-    groups = grouped(diff.changes)
+    changes = [*diff.changes, *(change for each in diff.shared for change in each.changes)]
+    groups = grouped(changes)
     part = paginate(groups, number, len(groups) + 1 if unpaged else GROUPS_PER_PAGE)
     counts = Counter(group.severity for group in groups)
-    return DiffSection(diff, part, cards(part.rows, diff.changes), counts)
+    return DiffSection(diff, part, cards(part.rows, changes), counts)

@@ -1,8 +1,9 @@
 """Serves the list of problems in the current tools, entries and agents."""
 
-from typing import Literal
+from collections import defaultdict
+from typing import Annotated, Literal
 
-from fastapi import APIRouter, Response
+from fastapi import APIRouter, Query, Response
 
 from tooldexd.dashboard.page import CurrentPage
 from tooldexd.dashboard.paging import PageNumber, paginate
@@ -19,18 +20,25 @@ def show_findings(
     level: Level | Literal[""] = "",
     server: str = "",
     agent: str = "",
+    every: Annotated[bool, Query(alias="all")] = False,
     number: PageNumber = 1,
 ) -> Response:
     with page.read() as moment:
         db = moment.db
         if page.at:
             return page.render(db, "only_now", tab="Findings")
-        found = page.daemon.findings.report(moment, server, agent)
-        chosen = [finding for finding in found.findings if level in ("", finding.level)]
+        found = page.daemon.findings.report(moment, server, agent, dismissed=every)
+        copies = defaultdict(list)
+        for finding in found.findings:
+            if level in ("", finding.level):
+                copies[finding.id, finding.dismissed].append(finding)
         return page.render(
             db,
             "findings",
-            part=paginate(chosen, number),
+            part=paginate([alike[0] for alike in copies.values()], number),
+            copies=copies,
+            dismissed=found.dismissed,
+            shows_dismissed=every,
             gaps=found.gaps,
             server_id=find_server(db, server).id if server else "",
             agent_id=find_agent(moment.rules, agent) if agent else "",

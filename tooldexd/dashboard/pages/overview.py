@@ -13,7 +13,7 @@ from tooldexd.dashboard.review import launch_edit, review_link
 from tooldexd.reports.checks import CheckResult
 from tooldexd.reports.inventory import list_servers
 from tooldexd.reports.logs import list_events
-from tooldexd.reports.overview import overview
+from tooldexd.reports.review_queue import ReviewQueue
 from tooldexd.reports.server_filter import shown_status
 from tooldexd.reports.trends import totals_over_time
 from tooldexd.store.queries import servers, versions
@@ -39,11 +39,10 @@ def show_overview(
         since = page.shown_time - timedelta(days=min(days, page.shown_time.toordinal() - 2))
         totals = totals_over_time(db, since, page.shown_time)
         latest = list_events(db, EventFilter(until=at), newest_first=True, limit=MAX_LATEST_EVENTS)
-        items = [] if at else overview(moment, inventory).attention
+        items = [] if at else ReviewQueue(moment, inventory).items
         attention = paginate(items, number, ATTENTION_PER_PAGE)
-        said = {
-            item.server_id or item.path for item in items if not (item.severity or item.event_id)
-        }
+        problems = (item for item in items if not (item.severity or item.event_id))
+        said = {each for item in problems for each in item.server_ids or [item.path or ""]}
         changed = [item.server_id or "" for item in attention.rows if item.kind == "change"]
         review_links = {
             server.id: review_link(db, page.to, server, waiting)
@@ -57,6 +56,7 @@ def show_overview(
             servers={server.id: server for server in inventory.servers},
             by_status=Counter(map(shown_status, inventory.servers)),
             attention=attention,
+            counts=Counter(item.section for item in items),
             gaps=[gap for gap in inventory.gaps if (gap.server_id or gap.path) not in said],
             review_links=review_links,
             launch_edit=launch_edit,

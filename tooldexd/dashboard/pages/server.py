@@ -12,6 +12,7 @@ from tooldexd.dashboard.page import CurrentPage
 from tooldexd.dashboard.paging import PageNumber, paginate
 from tooldexd.dashboard.review import review_link
 from tooldexd.engine.probing.gate import may_start
+from tooldexd.model.surface import EXTRA_SUBJECTS, arguments_schema
 from tooldexd.reports.history import list_versions
 from tooldexd.reports.inventory import list_servers, show_server
 from tooldexd.reports.search import filter_tools
@@ -47,6 +48,11 @@ def show_one_server(
             can_probe=may_probe and server.present and not (at or server.malware),
             part=part,
             tools=[(tool, parameters(tool.input_schema)) for tool in part.rows],
+            extras={
+                subject: [(each, parameters(arguments_schema(each))) for each in listed]
+                for subject in EXTRA_SUBJECTS
+                if (listed := getattr(server, subject.field))
+            },
             findings=[] if at else daemon.findings.current(moment, server.id),
             history=versions_until(db, server, before),
             unreviewed=[] if at else waiting,

@@ -8,7 +8,7 @@ from tooldexd.dashboard.changes import cards, grouped
 from tooldexd.dashboard.page import CurrentPage
 from tooldexd.dashboard.pages.server import Before, versions_until
 from tooldexd.model.errors import NotFound
-from tooldexd.model.surface import Surface
+from tooldexd.model.surface import Subject, Surface
 from tooldexd.reports.inventory import show_server
 
 router = APIRouter()
@@ -36,7 +36,11 @@ def show_tool(page: CurrentPage, server: str, name: str = "", before: Before = N
             name=name,
             last_name=last_name,
             tools=[(tool, parameters(tool.input_schema)) for tool in tools],
-            findings=[finding for finding in findings if finding.tool == name],
+            findings=[
+                finding
+                for finding in findings
+                if (finding.subject, finding.tool) == (Subject.TOOL, name)
+            ],
             history=history,
             steps=[
                 (version, cards(grouped(version.changes or []), version.changes or []))

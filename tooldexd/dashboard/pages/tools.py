@@ -4,6 +4,7 @@ from fastapi import APIRouter, Response
 
 from tooldexd.dashboard.page import CurrentPage
 from tooldexd.dashboard.paging import PAGE_SIZE, ListPage, PageNumber
+from tooldexd.model.surface import EXTRA_SUBJECTS
 from tooldexd.reports.search import matching_parameters, search_tools
 from tooldexd.store.queries.lookup import find_server
 
@@ -27,6 +28,7 @@ def show_tools(
             db,
             "tools",
             part=ListPage(found.tools, tried, found.total),
+            extras={each: getattr(found, each.field) for each in EXTRA_SUBJECTS},
             gaps=found.gaps,
             server_id=find_server(db, server).id if server else "",
             matching_parameters=lambda tool: matching_parameters(tool, q)[:MAX_MATCHING_PARAMETERS],

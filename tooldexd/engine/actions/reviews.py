@@ -1,41 +1,77 @@
 """Marks versions and events as reviewed."""
 
-from collections.abc import Collection
+from collections import defaultdict
+from collections.abc import Collection, Hashable, Iterable, Sequence
 
 from sqlmodel import Session
 
 from tooldexd.engine.context import Context
+from tooldexd.judging.same_change import event_key, unreviewed_versions, versions_key
 from tooldexd.model.errors import Ambiguous
 from tooldexd.model.names import matching
 from tooldexd.store.queries import events, servers, versions
-from tooldexd.store.queries.lookup import find_server, server_key
+from tooldexd.store.queries.lookup import find_servers
+from tooldexd.store.tables import ServerRow
 
 
-async def acknowledge(
-    context: Context,
-    server: str | None = None,
-    *,
-    through: int | None = None,
-    only: Collection[int] | None = None,
-    event: int | None = None,
-) -> int:
-    """Mark changes as reviewed, and return how many there were.
-
-    `through` and `only` name versions, and `event` an event. With none, it is both kinds.
-    """
+async def acknowledge_all(context: Context, server: str | None = None) -> int:
+    """Mark all that waits in the entries of one name, or in all. Returns how many that was."""
 
     def mark(db: Session) -> int:
-        key = _owner(db, server) if server and (through or only) else server_key(db, server)
-        count = 0 if event else versions.acknowledge(db, key, through, only)
-        return count + (0 if through or only else events.acknowledge(db, key, event))
+        keys = [each.key for each in _with_the_same_changes(db, server)] if server else [None]
+        return sum(
+            versions.acknowledge(db, key, None) + events.acknowledge(db, key, None) for key in keys
+        )
 
     return await context.write(mark)
 
 
-def _owner(db: Session, text: str) -> int:
-    """Find the entry whose versions were read. It may have given way to a namesake since."""
-    found = matching(servers.named_in(db, text), text)
-    waiting = [server for server in found if versions.waiting(db, server.key)]
-    if waiting[1:]:
-        raise Ambiguous(text, [server.id for server in waiting])
-    return (waiting[0] if waiting else find_server(db, text)).key
+async def acknowledge_versions(
+    context: Context, server: str, through: int | None, only: Collection[int] | None
+) -> int:
+    def mark(db: Session) -> int:
+        return sum(
+            versions.acknowledge(db, each.key, through, only) for each in _owners(db, server)
+        )
+
+    return await context.write(mark)
+
+
+async def acknowledge_changes(context: Context, ids: Collection[int]) -> int:
+    return await context.write(lambda db: versions.acknowledge_ids(db, ids))
+
+
+async def acknowledge_events(context: Context, server: str | None, ids: Collection[int]) -> int:
+    def mark(db: Session) -> int:
+        keys = [each.key for each in find_servers(db, server)] if server else [None]
+        return sum(events.acknowledge(db, key, ids) for key in keys)
+
+    return await context.write(mark)
+
+
+def _with_the_same_changes(db: Session, text: str) -> Sequence[ServerRow]:
+    found = find_servers(db, text)
+    if found[1:]:
+        ids, waiting = {each.id for each in found}, unreviewed_versions(db)
+        _require_alike(text, found, (versions_key(waiting[key]) for key in ids & waiting.keys()))
+        own_events = defaultdict(list)
+        for each in events.unreviewed(db):
+            if each.server and each.server.id in ids:
+                own_events[each.server.id].append(event_key(each))
+        _require_alike(text, found, map(tuple, own_events.values()))
+    return found
+
+
+def _owners(db: Session, text: str) -> Sequence[ServerRow]:
+    """Find the entries whose versions were read. One may have given way to a namesake since."""
+    waiting = unreviewed_versions(db)
+    found = [each for each in matching(servers.named_in(db, text), text) if each.id in waiting]
+    # A number must mean the same change in each.
+    own = (waiting[each.id] for each in found)
+    _require_alike(text, found, ((versions_key(rows), *(r.number for r in rows)) for rows in own))
+    return found or find_servers(db, text)
+
+
+def _require_alike(text: str, found: Sequence[ServerRow], keys: Iterable[Hashable]) -> None:
+    if len(set(keys)) > 1:
+        raise Ambiguous(text, [each.id for each in found])

@@ -11,12 +11,12 @@ from tooldexd.engine.context import Context
 from tooldexd.engine.journal import Journal
 from tooldexd.engine.probing.gate import NOT_TRUSTED, launch_policy
 from tooldexd.model.change import Finding
-from tooldexd.model.errors import Conflict
+from tooldexd.model.errors import Ambiguous, Conflict
 from tooldexd.model.state import Trigger
 from tooldexd.model.status import EventKind, Mode, Transport
 from tooldexd.model.text import path_text
 from tooldexd.store.queries import scans, servers, statuses
-from tooldexd.store.queries.lookup import find_server
+from tooldexd.store.queries.lookup import find_servers
 from tooldexd.store.tables import ServerRow
 
 
@@ -24,6 +24,7 @@ class TrustItem(BaseModel):
     """Shows an entry exactly as its file has it, secrets included, for the user to judge."""
 
     server_id: str
+    name: str
     digest: str = Field(description="Give it back to trust the entry as it is shown here.")
     trusted: bool
     source_path: str
@@ -44,15 +45,19 @@ class TrustItem(BaseModel):
 def select_entries(
     db: Session, server: str | None, projects: Collection[Path] | None
 ) -> list[ServerRow]:
-    """Select one entry, or those of some projects that need trust, or all that do."""
+    """Select the identical entries of a name, or those of some projects, or all that need trust."""
     if server is not None:
-        row = find_server(db, server)
+        row, *others = found = find_servers(db, server)
+        if others and {(e.policy.written, e.policy.needs_trust) for e in found} != {
+            (row.policy.written, True)
+        }:
+            raise Ambiguous(server, [each.id for each in found])
         if not row.policy.needs_trust:
             raise Conflict(
                 f"{row.id} is from your own files, so it needs no trust. "
                 "`tooldexctl mode` says when it may start."
             )
-        return [row]
+        return found
     paths = None if projects is None else set(map(path_text, projects))
     rows = [row for row in servers.every(db) if row.policy.needs_trust]
     return [row for row in rows if paths is None or row.project_path in paths]
@@ -64,6 +69,7 @@ def preview(context: Context, rows: Collection[ServerRow]) -> list[TrustItem]:
     return [
         TrustItem(
             server_id=row.id,
+            name=row.name,
             digest=resolved.trust_digest,
             trusted=row.trusted_digest == resolved.trust_digest,
             source_path=path_text(resolved.entry.source_path),

@@ -13,6 +13,13 @@ from tooldexd.store.queries import flags, scans
 from tooldexd.store.queries.flags import Flag
 
 MIN_FAILURES = 2
+# A server flaps if it fails again before this many probes in a row have worked. That is said once,
+# and after it only an outage that lasts gives an alert.
+STEADY_SUCCESSES = 5
+LASTING_OUTAGE = timedelta(days=1)
+FLAPPING_ALERT = (
+    "It keeps failing and recovering. Until it is steady, only a day's outage gives another alert."
+)
 # While nothing shows that the network works, failures that it could explain share one alert.
 MUTE_PERIOD = timedelta(hours=12)
 # A host that cannot even be reached is most likely this machine's fault, until it has been so long.
@@ -60,6 +67,8 @@ def outage_action(health: Health, evidence: OutageEvidence) -> OutageAction:
     if health.alerted or not (health.succeeded_at and since):
         return OutageAction.NONE
     if health.failures < MIN_FAILURES:
+        return OutageAction.NONE
+    if health.outage_alerts > 1 and now - since < LASTING_OUTAGE:
         return OutageAction.NONE
     if evidence.needs is NetworkUse.NOTHING or not (evidence.is_remote or _looks_offline(health)):
         return OutageAction.ALERT

@@ -74,6 +74,7 @@ class ResolvedEntry:
     stale_after: timedelta
     uses_runner: bool
     follow_latest: bool
+    ignore: tuple[str, ...]
     source: str
     # What its runner is asked for. A range or a tag gives a version that no package has.
     release: Release | None
@@ -144,6 +145,7 @@ def resolve_entry(
         settle=own.settle,
         stale_after=settings.stale_after_stdio if is_stdio else settings.stale_after_remote,
         uses_runner=uses_runner,
+        ignore=own.ignore,
         source=source,
         release=release,
         follow_latest=settings.follow_latest if own.follow_latest is None else own.follow_latest,

@@ -1,5 +1,8 @@
 """Says whether a listing differs from the last one. What is masked in either is no difference."""
 
+from collections.abc import Mapping
+from dataclasses import replace
+
 from sqlmodel import Session
 
 from tooldexd.analysis.fingerprint import fingerprint
@@ -8,10 +11,18 @@ from tooldexd.masking.definitions import DefinitionScrubber
 from tooldexd.masking.repair import Repair
 from tooldexd.model.probe import ProbeResult, Unmasked
 from tooldexd.model.state import Handshake
-from tooldexd.model.surface import Surface
+from tooldexd.model.surface import Definition, Subject, Surface
 from tooldexd.store import retention
 from tooldexd.store.queries import surfaces, versions
 from tooldexd.store.tables import VersionRow
+
+
+def with_lists(result: ProbeResult, lists: Mapping[Subject, tuple[Definition, ...]]) -> ProbeResult:
+    """Replace some lists of a successful result, both as masked and as sent."""
+    assert result.surface is not None
+    sent = result.unmasked
+    sent = sent and replace(sent, surface=sent.surface.with_lists(lists))
+    return replace(result, surface=result.surface.with_lists(lists), unmasked=sent)
 
 
 def unmasked_digest(result: ProbeResult, earlier: Handshake | None, key: DigestKey) -> str:

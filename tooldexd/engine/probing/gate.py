@@ -85,6 +85,7 @@ def launch_policy(
         uses_runner=resolved.uses_runner,
         follow_latest=resolved.follow_latest,
         source=resolved.source,
+        ignore=resolved.ignore,
     )
     return with_mode(policy, chosen)
 

@@ -5,11 +5,12 @@ import logging
 import time
 from collections import Counter
 from collections.abc import Callable, Collection, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 
 from sqlmodel import Session
 
+from tooldexd.analysis.fingerprint import fingerprint
 from tooldexd.engine.config.resolve import NetworkUse
 from tooldexd.engine.context import Context, candidates
 from tooldexd.engine.probing.gate import ProbeReason, may_start
@@ -19,6 +20,7 @@ from tooldexd.engine.probing.suspension import unless_suspended
 from tooldexd.engine.scan import Scan
 from tooldexd.model.package import PackageState
 from tooldexd.model.probe import ProbeOptions, ProbeResult
+from tooldexd.model.surface import Surface
 from tooldexd.probe.prober import Prober
 from tooldexd.store.queries import flags, servers, surfaces
 from tooldexd.store.queries.flags import Flag
@@ -142,10 +144,25 @@ class Pool:
         self._context.change_signal.notify()
         try:
             result = await self._prober.probe(launch, options, environ)
+            if result.surface and self._differs_from_bare(ids, result.surface):
+                again = replace(options, bare=True, era=result.era, transport=result.transport)
+                bare = await self._prober.probe(launch, again, environ)
+                result = replace(result, bare=bare if bare.surface else None)
         finally:
             self.probing -= Counter(ids)
         logger.debug("Probed %s: %s in %d ms", ids, result.status, result.duration_ms)
         return result
+
+    def _differs_from_bare(self, ids: Collection[str], surface: Surface) -> bool:
+        """Say whether the tools are not those that an earlier release's bare probe last saw.
+
+        Only one more such probe tells a change from a tool that is shown to capable clients alone.
+        """
+        with self._context.store.read() as db:
+            stored = surfaces.bare_fingerprints(db, ids)
+        return bool(
+            stored and stored != {fingerprint(Surface(surface.tools, surface.instructions))}
+        )
 
 
 def _install_to_start(scan: Scan, wanted: Sequence[Candidate]) -> PackageState | None:

@@ -4,6 +4,7 @@ from tooldexd.model.entry_state import STALE_TIMES_UNTIL_OVERDUE
 from tooldexd.model.gap import Gap, GapKind
 from tooldexd.model.package import InstallProblem
 from tooldexd.model.status import Mode, ProbeStatus
+from tooldexd.model.text import joined_with_and
 from tooldexd.model.when import span_in_words
 from tooldexd.reports.entry_status import EntryStatus
 from tooldexd.reports.moment import Moment
@@ -46,6 +47,10 @@ def listing_gap(moment: Moment, entry: EntryStatus) -> Gap | None:
     if state.status is not ProbeStatus.FOUND or state.program_changed or state.package_changed:
         summary = "Its tools are from an earlier listing."
         return _gap(moment, entry, GapKind.STALE, summary, _cause(entry))
+    if state.unlisted:
+        lists = joined_with_and([f"{subject.noun}s" for subject in state.unlisted])
+        summary = f"It failed to list its {lists}. Any that are shown are from an earlier listing."
+        return _gap(moment, entry, GapKind.TRUNCATED, summary)
     return None
 
 
@@ -102,7 +107,7 @@ def _next_step(moment: Moment, entry: EntryStatus) -> str:
         return f"It holds known malware. `tooldexctl packages '*' --server {name}` says where."
     if state.install_problem and state.unattended_start == "installed":
         return f"Start it in its client, or run `tooldexctl rescan {name}`, which may install it."
-    if state.status.failed:
+    if state.status.failed or state.unlisted:
         # Such a hint is long, and of little use without the stderr that goes with it.
         return f"`tooldexctl show {name}` has the cause and what to try."
     if state.status is not ProbeStatus.FOUND and (hint := moment.hint(entry.id, state)):

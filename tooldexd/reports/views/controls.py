@@ -1,5 +1,6 @@
 """Defines the replies to commands: rescans, trust, modes and projects."""
 
+from datetime import datetime
 from typing import Literal
 
 from pydantic import BaseModel, Field
@@ -59,6 +60,25 @@ class PauseResult(BaseModel):
 
 class Acknowledged(BaseModel):
     acknowledged: int
+
+
+class Muted(BaseModel):
+    muted: list[str]
+    until: datetime | None = Field(description="Null for a mute that only `unmute` ends.")
+
+
+class Unmuted(BaseModel):
+    unmuted: list[str] = Field(description="The entries that were muted.")
+
+
+class Dismissed(BaseModel):
+    id: str
+    rule: str
+    places: int = Field(description="How many findings have this id.")
+
+
+class Undismissed(BaseModel):
+    id: str
 
 
 class Forgotten(BaseModel):

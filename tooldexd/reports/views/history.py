@@ -49,8 +49,19 @@ class DiffSide(BaseModel):
     tokens: int
 
 
+class SharedChange(BaseModel):
+    """Names another entry that went through the same change, or through some steps of it."""
+
+    server_id: str
+    versions: list[int] = Field(description="Its own numbers for those steps.")
+    reviewed: bool
+    agents: list[str]
+    changes: list[Change] = Field(description="What only it has, as by its own client's rules.")
+
+
 class Diff(BaseModel):
     server_id: str | None = None
+    name: str | None = Field(None, description="The entry's name in its file.")
     status: Literal["changed", "unchanged", "appeared", "left", "unchecked"]
     severity: Severity | None = None
     warnings: list[str] = []
@@ -70,6 +81,12 @@ class Diff(BaseModel):
     ack_command: str | None = Field(
         None, description="Acknowledges the waiting versions that this shows in full, and no other."
     )
+    change_ids: list[int] = Field([], description="Those versions, for `changes` in `/api/ack`.")
+    shared: list[SharedChange] = []
+    same_as: str | None = Field(
+        None, description="In a period, the entry that has this one in its `shared`."
+    )
+    ignore_hint: str | None = Field(None, description="What to set, if its text holds live data.")
     removed_at: datetime | None = Field(None, description="Set if the entry is gone from its file.")
     package_changes: list[str] = Field(
         [], description="Changes of its code in the period or since `new`, whatever its tools did."

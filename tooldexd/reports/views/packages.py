@@ -51,4 +51,7 @@ class Audit(BaseModel):
     answered: int
     skipped: int = Field(description="The releases that `advisories_skip` keeps out.")
     findings: list[Annotated[Finding, SchemaName("FindingView")]]
+    dismissed: int = Field(
+        description="The findings that are left out, as the user dismissed them."
+    )
     gaps: Gaps

@@ -10,6 +10,7 @@ from tooldexd.model.entry import Scope
 from tooldexd.model.entry_state import UnattendedStart
 from tooldexd.model.login import LoginNeed
 from tooldexd.model.package import Package
+from tooldexd.model.state import Mute
 from tooldexd.model.status import FileStatus, Mode, ProbeStatus, Transport
 from tooldexd.reports.views.gaps import Gaps
 from tooldexd.schema_name import SchemaName
@@ -71,6 +72,9 @@ class ServerView(BaseModel):
     client_approval: str | None = None
     same_as: str | None = Field(None, description="The entry under which totals count this one.")
 
+    mute: Mute | None = Field(None, description="Set while it gives only `security` alerts.")
+    ignore: list[str] = Field([], description="Its setting. Neither is kept for the past.")
+
     package: Package | None = Field(None, description="Null where it is not known.")
     malware: bool = Field(False, description="Its package or a dependency is known malware.")
     unattended_start: UnattendedStart | None = Field(
@@ -90,6 +94,10 @@ class ServerView(BaseModel):
         None, description="Tools from a `catalog` or a `client` are partial, and no version."
     )
     discovered_tools: list[ToolView] = []
+    prompts: list[dict[str, Any]] | None = Field(
+        None, description="As the server sent them, as are its templates. Null if not recorded."
+    )
+    resource_templates: list[dict[str, Any]] | None = None
     gaps: Gaps = []
 
 
@@ -114,12 +122,17 @@ class ToolPage(BaseModel):
     tools: list[FoundTool]
     total: int
     next_cursor: int | None
+    prompts: list[FoundTool] = Field(
+        [], description="All that match a query, on its first page. So are the templates."
+    )
+    resource_templates: list[FoundTool] = []
     gaps: Gaps = []
 
 
 class FindingList(BaseModel):
     findings: list[Annotated[Finding, SchemaName("FindingView")]]
     total: int
+    dismissed: int = Field(0, description="How many are dismissed. Only `all` lists them.")
     gaps: Gaps = []
 
 

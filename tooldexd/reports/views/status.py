@@ -46,6 +46,17 @@ class Attention(BaseModel):
     new_launch: MaskedLaunch | None = None
 
 
+class QueueItem(Attention):
+    """Stands for items of `attention` that are one change, one fault or one kind of chore."""
+
+    section: Literal["attention", "read", "chore"] = Field(
+        description="Security, breaks and failures; other changes; or what is left to set up."
+    )
+    server_ids: list[str] = Field(description="The first is the one that the other fields are of.")
+    names: list[str] = Field(description="Their names in their files, each once.")
+    event_ids: list[int] = Field([], description="For `events` in `/api/ack`.")
+
+
 class DaemonState(BaseModel):
     version: str
     pid: int
@@ -67,7 +78,9 @@ class Overview(BaseModel):
     by_status: dict[ProbeStatus, int]
     unreviewed: int = Field(description="Changes that nobody has acknowledged.")
     scanned_at: datetime | None
-    attention: list[Attention] = Field(description="The most pressing first.")
+    attention: list[Attention] = Field(description="One for each entry, the most pressing first.")
+    queue: list[QueueItem] = Field(description="The same, grouped.")
+    muted: list[str] = Field(description="The entries that give only `security` alerts.")
     gaps: Gaps
 
 

@@ -10,8 +10,10 @@ from sqlalchemy.orm import aliased
 from sqlmodel import Session, col, select
 
 from tooldexd.model.change import Severity
+from tooldexd.model.state import Digests
 from tooldexd.model.status import EventKind
 from tooldexd.model.summary import MaskedLaunch
+from tooldexd.store.columns import is_among
 from tooldexd.store.queries.servers import HAS_LAUNCH
 from tooldexd.store.tables import EventRow, RevisionRow, ServerRow
 
@@ -39,6 +41,7 @@ class UnreviewedEvent:
     # Of the entry's revision that was stored with the event, and of the one before that.
     new_launch: MaskedLaunch | None
     old_launch: MaskedLaunch | None
+    new_digests: Digests | None
 
 
 def add(db: Session, event: EventRow) -> None:
@@ -73,6 +76,7 @@ def unreviewed(db: Session) -> list[UnreviewedEvent]:
     previous = latest.where(RevisionRow.id < new.id, HAS_LAUNCH).correlate(EventRow, new)
     query = (
         select(EventRow, ServerRow, col(new.summary), col(old.summary))
+        .add_columns(col(new.digests))
         .select_from(EventRow)
         .outerjoin(ServerRow)
         .outerjoin(new, col(new.id) == with_event.scalar_subquery())
@@ -80,16 +84,16 @@ def unreviewed(db: Session) -> list[UnreviewedEvent]:
         .where(col(EventRow.unreviewed))
         .order_by(col(EventRow.id))
     )
-    return [UnreviewedEvent(*row) for row in db.exec(query)]
+    return [UnreviewedEvent(*row) for row in db.execute(query)]
 
 
-def acknowledge(db: Session, server_key: int | None, event_id: int | None) -> int:
+def acknowledge(db: Session, server_key: int | None, ids: Collection[int] | None) -> int:
     """Mark events as reviewed, and say how many that was."""
     change = update(EventRow).where(col(EventRow.unreviewed)).values(unreviewed=False)
     if server_key is not None:
         change = change.where(col(EventRow.server_key) == server_key)
-    if event_id is not None:
-        change = change.where(col(EventRow.id) == event_id)
+    if ids is not None:
+        change = change.where(is_among(EventRow.id, ids))
     return db.exec(change).rowcount
 
 

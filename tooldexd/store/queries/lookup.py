@@ -11,13 +11,18 @@ from tooldexd.store.tables import ServerRow
 
 
 def find_server(db: Session, text: str) -> ServerRow:
-    """Find an entry by id or short form. A removed one is found if no present one matches."""
-    found = matching(servers.named_in(db, text), text)
-    found = [server for server in found if server.present] or found
-    if len(found) > 1:
+    """Find the one entry that an id or short form means."""
+    first, *others = found = find_servers(db, text)
+    if others:
         raise Ambiguous(text, [server.id for server in found])
+    return first
+
+
+def find_servers(db: Session, text: str) -> list[ServerRow]:
+    """Find all that it fits, by id. Removed entries are found if no present one matches."""
+    found = sorted(matching(servers.named_in(db, text), text), key=lambda server: server.id)
     if found:
-        return found[0]
+        return [server for server in found if server.present] or found
     names = {form for server in servers.every(db) for form in (server.name, server.id)}
     close = difflib.get_close_matches(text[:200], names, n=1)
     advice = f"Did you mean {close[0]!r}?" if close else "`tooldexctl servers` lists them."

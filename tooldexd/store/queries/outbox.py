@@ -13,6 +13,11 @@ def add_notice(db: Session, notice: NoticeRow) -> None:
     db.add(notice)
 
 
+def has_notice(db: Session, server_key: int, version: int) -> bool:
+    query = select(NoticeRow.id).where(NoticeRow.server_key == server_key)
+    return db.exec(query.where(NoticeRow.version == version)).first() is not None
+
+
 def take_notices(db: Session) -> Sequence[tuple[NoticeRow, str | None]]:
     """Remove and return the notices of finished scans, oldest first, each with its entry's id."""
     query = (

@@ -1,4 +1,4 @@
-"""Finds and ranks the tools that servers had at one time."""
+"""Finds and ranks the tools, prompts or templates that servers had at one time."""
 
 import json
 from collections.abc import Sequence
@@ -12,7 +12,7 @@ from sqlalchemy import ColumnElement, case, false, func, or_
 from sqlmodel import Session, col, select
 
 from tooldexd.analysis.search_query import SearchTerm
-from tooldexd.model.surface import Tool
+from tooldexd.model.surface import Subject, Tool
 from tooldexd.store.queries.servers import revision_id_at, version_id_at
 from tooldexd.store.search_index import INDEX, INDEX_NAME, match_expression
 from tooldexd.store.tables import DefinitionRow, RevisionRow, ServerRow, SurfaceToolRow, VersionRow
@@ -32,7 +32,8 @@ def find_tools(
     at: datetime | None,
     server_key: int | None,
     offset: int,
-    limit: int,
+    limit: int | None,
+    subject: Subject = Subject.TOOL,
 ) -> tuple[list[ToolMatch], int]:
     """Return one page of the tools that have every term, the best first, and their total count."""
     query = (
@@ -42,7 +43,7 @@ def find_tools(
         .join(VersionRow, col(VersionRow.id) == version_id_at(at))
         .join(SurfaceToolRow, col(SurfaceToolRow.surface_id) == VersionRow.surface_id)
         .join(DefinitionRow)
-        .where(col(RevisionRow.present))
+        .where(col(RevisionRow.present), SurfaceToolRow.subject == subject)
         .where(*(or_(_has_words(t), _contains(DefinitionRow.search_text, t)) for t in terms))
         .order_by(*_ranking(terms), col(ServerRow.id), col(SurfaceToolRow.position))
     )

@@ -1,9 +1,9 @@
-"""Stores surfaces and tool definitions, each once by its content."""
+"""Stores surfaces and definitions, each once by its content."""
 
 import hashlib
 import json
 from collections import defaultdict
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Sequence
 
 from sqlalchemy import insert
 from sqlmodel import Session, col, select
@@ -11,18 +11,22 @@ from sqlmodel import Session, col, select
 from tooldexd.analysis.fingerprint import fingerprint
 from tooldexd.analysis.search_text import search_text
 from tooldexd.analysis.tokens import surface_tokens, tool_tokens
-from tooldexd.model.surface import Surface, Tool, tool_name
+from tooldexd.model.surface import LISTED_SUBJECTS, Definition, Subject, Surface, tool_name
 from tooldexd.store.tables import (
     DefinitionRow,
+    HandshakeRow,
     ServerRow,
     SurfaceRow,
     SurfaceToolRow,
     VersionRow,
 )
 
+IS_TOOL = col(SurfaceToolRow.subject) == Subject.TOOL
+
 
 def content_digest(surface: Surface) -> bytes:
-    return _digest(_compact([surface.instructions, surface.tools]))
+    extras = [surface.prompts, surface.resource_templates] if surface.has_extras else []
+    return _digest(_compact([surface.instructions, surface.tools, *extras]))
 
 
 def row(db: Session, surface_id: int) -> SurfaceRow:
@@ -43,8 +47,8 @@ def save(db: Session, surface: Surface) -> SurfaceRow:
     db.add(saved)
     db.flush()
     members = [
-        {"surface_id": saved.id, "position": position, "definition_id": definition_id}
-        for position, definition_id in enumerate(_save_definitions(db, surface.tools))
+        {"surface_id": saved.id, "position": position, "definition_id": key, "subject": subject}
+        for position, (subject, key) in enumerate(_save_definitions(db, surface.definitions))
     ]
     if members:
         db.execute(insert(SurfaceToolRow), members)
@@ -58,19 +62,26 @@ def load(db: Session, surface_id: int) -> Surface:
 def load_many(db: Session, surface_ids: Iterable[int]) -> dict[int, Surface]:
     wanted = set(surface_ids)
     members = (
-        select(SurfaceToolRow.surface_id, DefinitionRow.id, DefinitionRow.raw)
+        select(
+            SurfaceToolRow.surface_id, SurfaceToolRow.subject, DefinitionRow.id, DefinitionRow.raw
+        )
         .join(DefinitionRow)
         .where(col(SurfaceToolRow.surface_id).in_(wanted))
         .order_by(col(SurfaceToolRow.surface_id), col(SurfaceToolRow.position))
     )
-    parsed: dict[int, Tool] = {}
-    tools: dict[int, list[Tool]] = defaultdict(list)
-    for surface_id, definition_id, raw in db.exec(members):
+    parsed: dict[int, Definition] = {}
+    lists: dict[tuple[int, str], list[Definition]] = defaultdict(list)
+    for surface_id, subject, definition_id, raw in db.exec(members):
         if definition_id not in parsed:
             parsed[definition_id] = json.loads(raw)
-        tools[surface_id].append(parsed[definition_id])
+        lists[surface_id, subject].append(parsed[definition_id])
     heads = select(SurfaceRow.id, SurfaceRow.instructions).where(col(SurfaceRow.id).in_(wanted))
-    return {key: Surface(tuple(tools[key]), instructions) for key, instructions in db.exec(heads)}
+    return {
+        key: Surface(instructions=text).with_lists(
+            {s: tuple(lists[key, s]) for s in LISTED_SUBJECTS}
+        )
+        for key, text in db.exec(heads)
+    }
 
 
 def current_tool_names(db: Session, server_ids: Collection[str]) -> frozenset[str]:
@@ -80,9 +91,22 @@ def current_tool_names(db: Session, server_ids: Collection[str]) -> frozenset[st
         .join(VersionRow, col(VersionRow.id) == ServerRow.version_id)
         .join(SurfaceToolRow, col(SurfaceToolRow.surface_id) == VersionRow.surface_id)
         .join(DefinitionRow)
-        .where(col(ServerRow.id).in_(server_ids))
+        .where(col(ServerRow.id).in_(server_ids), IS_TOOL)
     )
     return frozenset(db.exec(query))
+
+
+def bare_fingerprints(db: Session, server_ids: Collection[str]) -> set[str]:
+    """Return the fingerprints of those entries that were last listed by a bare probe."""
+    query = (
+        select(SurfaceRow.fingerprint, col(HandshakeRow.value))
+        .select_from(ServerRow)
+        .join(VersionRow, col(VersionRow.id) == ServerRow.version_id)
+        .join(SurfaceRow)
+        .join(HandshakeRow, col(HandshakeRow.id) == VersionRow.last_handshake_id)
+        .where(col(ServerRow.id).in_(server_ids))
+    )
+    return {digest for digest, handshake in db.exec(query) if handshake.is_bare}
 
 
 def tool_names(db: Session, surface_ids: Collection[int]) -> dict[int, set[str]]:
@@ -90,7 +114,7 @@ def tool_names(db: Session, surface_ids: Collection[int]) -> dict[int, set[str]]
     query = (
         select(SurfaceToolRow.surface_id, DefinitionRow.name)
         .join(DefinitionRow)
-        .where(col(SurfaceToolRow.surface_id).in_(surface_ids))
+        .where(col(SurfaceToolRow.surface_id).in_(surface_ids), IS_TOOL)
     )
     names: dict[int, set[str]] = {surface_id: set() for surface_id in surface_ids}
     for surface_id, name in db.exec(query):
@@ -98,27 +122,34 @@ def tool_names(db: Session, surface_ids: Collection[int]) -> dict[int, set[str]]
     return names
 
 
-def _save_definitions(db: Session, tools: Iterable[Tool]) -> list[int]:
-    encoded = [(tool, raw, _digest(raw)) for tool in tools for raw in [_compact(tool)]]
+def _save_definitions(
+    db: Session, definitions: Sequence[tuple[Subject, Definition]]
+) -> list[tuple[Subject, int]]:
+    # A prompt can be the same JSON as a tool, and is found by other words.
+    encoded = [
+        (subject, each, raw, _digest(raw if subject is Subject.TOOL else subject + raw))
+        for subject, each in definitions
+        for raw in [_compact(each)]
+    ]
     stored = select(DefinitionRow.digest, DefinitionRow.id).where(
-        col(DefinitionRow.digest).in_({digest for _, _, digest in encoded})
+        col(DefinitionRow.digest).in_({digest for *_, digest in encoded})
     )
     ids = dict(db.exec(stored).all())
     new = {
         digest: {
             "digest": digest,
-            "name": tool_name(tool),
-            "tokens": tool_tokens(tool),
-            "search_text": search_text(tool),
+            "name": tool_name(each),
+            "tokens": tool_tokens(each) if subject is Subject.TOOL else 0,
+            "search_text": search_text(each, subject),
             "raw": raw,
         }
-        for tool, raw, digest in encoded
+        for subject, each, raw, digest in encoded
         if digest not in ids
     }
     if new:
         db.execute(insert(DefinitionRow), list(new.values()))
         ids = dict(db.exec(stored).all())
-    return [ids[digest] for _, _, digest in encoded]
+    return [(subject, ids[digest]) for subject, *_, digest in encoded]
 
 
 def _compact(value: object) -> str:

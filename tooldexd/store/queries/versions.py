@@ -1,6 +1,5 @@
 """Stores versions: which surface an entry showed, and when."""
 
-import json
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
@@ -12,8 +11,10 @@ from sqlalchemy.orm import aliased
 from sqlmodel import Session, col, select
 
 from tooldexd.model.change import Severity
-from tooldexd.model.state import Handshake
+from tooldexd.model.state import Circumstances, Handshake
 from tooldexd.model.status import Cause
+from tooldexd.store.columns import is_among
+from tooldexd.store.queries.surfaces import IS_TOOL
 from tooldexd.store.tables import (
     ChangedToolRow,
     DefinitionRow,
@@ -25,6 +26,7 @@ from tooldexd.store.tables import (
 )
 
 _PREVIOUS = aliased(VersionRow)
+_OLD, _NEW = aliased(SurfaceRow), aliased(SurfaceRow)
 _IS_PREVIOUS = and_(
     col(_PREVIOUS.server_key) == VersionRow.server_key,
     col(_PREVIOUS.number) == VersionRow.number - 1,
@@ -42,23 +44,32 @@ class VersionRecord:
 class UnreviewedVersion(NamedTuple):
     """Holds a part of a version's row, since a user who acknowledges nothing has thousands."""
 
+    id: int
     number: int
     first_seen: datetime
     severity: Severity | None
     summary: str
     code_id: int | None
     code_id_before: int | None
+    # Of the surfaces before and after.
+    old_fingerprint: str
+    new_fingerprint: str
+    old_tokens: int
+    new_tokens: int
 
 
 class Step(NamedTuple):
     """Holds what is stored about the change that led to a version."""
 
+    id: int
+    server_key: int
     number: int
     severity: Severity | None
     cause: Cause
     config_fields: tuple[str, ...]
     unreviewed: bool
     access_id: int | None
+    circumstances: Circumstances | None
     # Before and after.
     surface_ids: tuple[int, int]
 
@@ -91,10 +102,39 @@ def between(db: Session, server_key: int, first: int, last: int) -> Sequence[Ver
 
 def steps(db: Session, server_key: int, first: int, last: int) -> list[Step]:
     """Return the steps that lead from version `first` to `last`, oldest first."""
-    query = _select_steps(*(getattr(VersionRow, name) for name in Step._fields[:-1])).where(
-        VersionRow.server_key == server_key, col(VersionRow.number).between(first + 1, last)
+    in_range = col(VersionRow.number).between(first + 1, last)
+    return _steps(db, VersionRow.server_key == server_key, in_range)
+
+
+def same_steps(db: Session, server_key: int, surface_ids: tuple[int, int]) -> list[Step]:
+    """Return the steps of other entries from the same surface to the same, oldest first."""
+    old, new = (
+        select(_OLD.id).where(_OLD.fingerprint == _NEW.fingerprint, _NEW.id == surface_id)
+        for surface_id in surface_ids
     )
-    return [Step._make((*fields, (old, new))) for old, new, *fields in db.execute(query)]
+    is_same = col(_PREVIOUS.surface_id).in_(old), col(VersionRow.surface_id).in_(new)
+    return _steps(db, VersionRow.server_key != server_key, *is_same)
+
+
+def fingerprints(db: Session, server_key: int, first: int, last: int) -> tuple[str, ...]:
+    """Return those of the versions from `first` to `last`, both included, oldest first."""
+    number = col(VersionRow.number)
+    query = select(SurfaceRow.fingerprint).join(VersionRow).order_by(number)
+    return tuple(
+        db.exec(query.where(VersionRow.server_key == server_key, number.between(first, last)))
+    )
+
+
+def before_real_changes(db: Session, server_key: int, limit: int) -> Sequence[VersionRow]:
+    """Return the versions that a change other than a cosmetic one ended, newest first."""
+    query = select(_PREVIOUS).join(VersionRow, _IS_PREVIOUS).order_by(col(VersionRow.id).desc())
+    is_real = VersionRow.severity != Severity.COSMETIC
+    return db.exec(query.where(VersionRow.server_key == server_key, is_real).limit(limit)).all()
+
+
+def has_summary(db: Session, server_key: int, summary: str) -> bool:
+    is_same = col(VersionRow.server_key) == server_key, col(VersionRow.summary) == summary
+    return db.exec(select(exists().where(*is_same))).one()
 
 
 def changed_subjects(
@@ -123,6 +163,7 @@ def changing_tool(db: Session, server_key: int | None, name: str) -> list[ToolSt
             col(SurfaceToolRow.surface_id) == side.surface_id,
             col(SurfaceToolRow.definition_id) == DefinitionRow.id,
             col(DefinitionRow.name) == name,
+            IS_TOOL,
         )
         for side in (_PREVIOUS, VersionRow)
     )
@@ -181,9 +222,19 @@ def page(
 
 def unreviewed(db: Session) -> Sequence[tuple[str, UnreviewedVersion]]:
     """Return the unreviewed versions, oldest first, each with its entry's id."""
-    fields = (getattr(VersionRow, name) for name in UnreviewedVersion._fields[:-1])
-    query = select(ServerRow.id).add_columns(*fields, col(_PREVIOUS.last_code_id))
-    query = query.select_from(ServerRow).join(VersionRow).join(_PREVIOUS, _IS_PREVIOUS)
+    fields = (getattr(VersionRow, name) for name in UnreviewedVersion._fields[:-5])
+    query = (
+        select(ServerRow.id)
+        .add_columns(*fields, col(_PREVIOUS.last_code_id))
+        .add_columns(
+            col(_OLD.fingerprint), col(_NEW.fingerprint), col(_OLD.tokens), col(_NEW.tokens)
+        )
+        .select_from(ServerRow)
+        .join(VersionRow)
+        .join(_PREVIOUS, _IS_PREVIOUS)
+        .join(_OLD, col(_OLD.id) == _PREVIOUS.surface_id)
+        .join(_NEW, col(_NEW.id) == VersionRow.surface_id)
+    )
     rows = db.execute(query.where(col(VersionRow.unreviewed)).order_by(col(VersionRow.id))).all()
     return [(row[0], UnreviewedVersion(*row[1:])) for row in rows]
 
@@ -204,10 +255,13 @@ def acknowledge(
     if through is not None:
         change = change.where(col(VersionRow.number) <= through)
     if only is not None:
-        # A request can name more versions than a statement can hold values.
-        named = func.json_each(json.dumps(list(only))).table_valued("value")
-        change = change.where(col(VersionRow.number).in_(select(named.c.value)))
+        change = change.where(is_among(VersionRow.number, only))
     return db.exec(change).rowcount
+
+
+def acknowledge_ids(db: Session, ids: Collection[int]) -> int:
+    change = update(VersionRow).where(col(VersionRow.unreviewed), is_among(VersionRow.id, ids))
+    return db.exec(change.values(unreviewed=False)).rowcount
 
 
 def add(db: Session, server: ServerRow, version: VersionRow, changed_tools: Iterable[str]) -> None:
@@ -233,6 +287,12 @@ def save_handshake(db: Session, value: Handshake) -> int:
     db.add(row)
     db.flush()
     return row.id
+
+
+def _steps(db: Session, *conditions: Any) -> list[Step]:
+    query = _select_steps(*(getattr(VersionRow, name) for name in Step._fields[:-1]))
+    rows = db.execute(query.where(*conditions))
+    return [Step._make((*fields, (old, new))) for old, new, *fields in rows]
 
 
 def _select_steps(*columns: Any) -> Any:

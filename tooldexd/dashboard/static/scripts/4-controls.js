@@ -4,13 +4,13 @@ const TYPING_DEBOUNCE_MS = 120;
 const COPIED_NOTICE_MS = 1500;
 let typing = 0;
 
-async function act(button) {
+async function act(button, url = button.dataset.post, body = button.dataset.body) {
   if (button.ariaDisabled === "true") return;
   const words = button.textContent;
   button.ariaDisabled = "true";
   button.textContent = button.dataset.busy;
   byId("error-toast").hidden = true;
-  await post(button.dataset.post, button.dataset.body).catch((error) => {
+  await post(url, body).catch((error) => {
     showError(error.message, { isTemporary: error instanceof Unreachable });
   });
   button.ariaDisabled = null;
@@ -38,9 +38,11 @@ function dismiss(toast) {
   toast.hidden = true;
 }
 
+const filledFields = (form) => [...new FormData(form)].filter(([, value]) => value);
+
 function filter(form) {
   clearTimeout(typing);
-  const query = new URLSearchParams([...new FormData(form)].filter(([, value]) => value));
+  const query = new URLSearchParams(filledFields(form));
   history.replaceState(null, "", location.pathname + (query.size ? `?${query}` : ""));
   refresh();
 }
@@ -65,9 +67,12 @@ document.addEventListener("input", ({ target }) => {
 });
 
 document.addEventListener("submit", (event) => {
-  if (!event.target.matches("[data-live]")) return;
+  const form = event.target;
+  if (!form.matches("[data-live], [data-post]")) return;
   event.preventDefault();
-  filter(event.target);
+  if (!form.dataset.post) return filter(form);
+  const body = JSON.stringify(Object.fromEntries(filledFields(form)));
+  act(form.querySelector("button"), form.dataset.post, body);
 });
 
 document.addEventListener("keydown", (event) => {

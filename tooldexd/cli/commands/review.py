@@ -1,0 +1,160 @@
+"""Implements `ack`, `mute`, `unmute`, `dismiss` and `undismiss`."""
+
+from __future__ import annotations
+
+import re
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from tooldexd.cli.client import connect, server_route
+from tooldexd.cli.parameters import (
+    AnyServer,
+    JsonFlag,
+    ServerArgument,
+    new_app,
+    reject_flags,
+    require_non_empty,
+)
+from tooldexd.cli.terminal.output import echo, paragraph, print_reply
+from tooldexd.cli.text.formatting import format_command, local_time
+from tooldexd.model.errors import BadInput
+from tooldexd.model.text import plural, some_of
+from tooldexd.model.version_ranges import parse_ranges
+
+if TYPE_CHECKING:
+    from tooldexd.cli.replies import AcknowledgedJson, DismissedJson, MutedJson, UnmutedJson
+
+
+app = new_app()
+
+FindingArgument = Annotated[str, typer.Argument(metavar="ID", help="As `findings` prints it.")]
+
+
+@app.command()
+def ack(
+    server: AnyServer = None,
+    through: Annotated[
+        int | None, typer.Option(metavar="V", min=1, help="Leave later versions unreviewed.")
+    ] = None,
+    only: Annotated[
+        str | None,
+        typer.Option(
+            metavar="V,...", callback=require_non_empty, help="Only these versions, such as 3,7-9."
+        ),
+    ] = None,
+    change: Annotated[
+        str | None,
+        typer.Option(
+            metavar="ID,...",
+            callback=require_non_empty,
+            help="Only these versions of several entries, as `status` and `diff` name them.",
+        ),
+    ] = None,
+    event: Annotated[
+        str | None,
+        typer.Option(
+            metavar="ID,...",
+            callback=require_non_empty,
+            help="Only these events: a new server, launch, access or package.",
+        ),
+    ] = None,
+    as_json: JsonFlag = False,
+) -> None:
+    """Mark changes as reviewed, which takes them out of `status`."""
+    if not server:
+        reject_flags("without a SERVER", {"--through": through, "--only": only})
+    review: dict[str, object] = {"server": server, "through": through}
+    if change:
+        reject_flags("with --change", {"SERVER": server, "--event": event})
+        review["changes"] = sorted(parse_ranges(change, "changes"))
+    if only:
+        reject_flags("with --only", {"--through": through, "--event": event})
+        review["only"] = sorted(parse_ranges(only))
+    if event:
+        first, *others = sorted(parse_ranges(event, "events"))
+        # A daemon that has not been restarted since an upgrade knows only `event`.
+        review |= {"events": [first, *others]} if others else {"event": first}
+    print_reply(connect().post("/api/ack", review), as_json, _print_ack)
+
+
+@app.command()
+def mute(
+    server: ServerArgument,
+    duration: Annotated[
+        str | None,
+        typer.Option(
+            "--for",
+            metavar="DURATION",
+            callback=require_non_empty,
+            help="Such as 12h or 7d. By default until `unmute`.",
+        ),
+    ] = None,
+    reason: Annotated[
+        str | None, typer.Option(metavar="TEXT", callback=require_non_empty, help="Why.")
+    ] = None,
+    as_json: JsonFlag = False,
+) -> None:
+    """Stop a server's alerts, except `security` ones. History and review go on."""
+    reply = connect().post(server_route(server, "mute"), {"duration": duration, "reason": reason})
+    print_reply(reply, as_json, lambda muted: _print_muted(muted, server))
+
+
+@app.command()
+def unmute(server: ServerArgument, as_json: JsonFlag = False) -> None:
+    """End a mute."""
+    print_reply(connect().post(server_route(server, "unmute")), as_json, _print_unmuted)
+
+
+@app.command()
+def dismiss(
+    finding: FindingArgument,
+    reason: Annotated[
+        str,
+        typer.Option(metavar="TEXT", callback=require_non_empty, help="Why it is no problem."),
+    ],
+    as_json: JsonFlag = False,
+) -> None:
+    """Leave out a finding that is false or accepted, until its text changes."""
+    reply = connect().post(_finding_route(finding, "dismiss"), {"reason": reason})
+    print_reply(reply, as_json, _print_dismissed)
+
+
+@app.command()
+def undismiss(finding: FindingArgument, as_json: JsonFlag = False) -> None:
+    """Show a dismissed finding again."""
+    reply = connect().post(_finding_route(finding, "undismiss"))
+    print_reply(reply, as_json, lambda _: echo(f"Finding {reply['id']} is no longer dismissed."))
+
+
+def _finding_route(text: str, action: str) -> str:
+    if not re.fullmatch(r"[0-9a-f]+", finding_id := text.strip().lower()):
+        raise BadInput(f"{text!r} is not a finding's id. `tooldexctl findings` prints each one's.")
+    return f"/api/findings/{finding_id}/{action}"
+
+
+def _print_ack(reply: AcknowledgedJson) -> None:
+    count = reply["acknowledged"]
+    echo(
+        f"Marked {plural(count, 'change')} as reviewed."
+        if count
+        else "Nothing was marked: no such change waits for review."
+    )
+
+
+def _print_muted(reply: MutedJson, name: str) -> None:
+    until = local_time(reply["until"]) or format_command("unmute", name)
+    paragraph(
+        f"Muted {some_of(reply['muted'])} until {until}. `security` changes still give an alert.",
+        indent=0,
+    )
+
+
+def _print_unmuted(reply: UnmutedJson) -> None:
+    echo(f"Unmuted {some_of(reply['unmuted'])}." if reply["unmuted"] else "It was not muted.")
+
+
+def _print_dismissed(reply: DismissedJson) -> None:
+    places = f" in {reply['places']:,} places" if reply["places"] > 1 else ""
+    undo = format_command("undismiss", reply["id"])
+    paragraph(f"Dismissed {reply['rule']}{places}, until its text changes or {undo}.", indent=0)

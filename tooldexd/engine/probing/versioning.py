@@ -1,0 +1,176 @@
+"""Stores a listing as an entry's next version, or as one more sighting of the last."""
+
+from tooldexd.analysis.grouping import headline
+from tooldexd.engine.alerts.changes import change_needs_alert, change_needs_review
+from tooldexd.engine.journal import Journal
+from tooldexd.engine.keys import DigestKey, changed_fields
+from tooldexd.engine.probing.compare import previous_if_different, unmasked_digest, with_lists
+from tooldexd.engine.probing.repeats import Repeat, find_repeat, version_returned_to
+from tooldexd.judging.changes import judge, tools_named_by
+from tooldexd.model.change import Severity, worst
+from tooldexd.model.package import PackageState, release_change
+from tooldexd.model.probe import CLIENT_CAPABILITIES, ProbeResult
+from tooldexd.model.state import Circumstances, Handshake
+from tooldexd.model.status import Cause, EventKind, Transport
+from tooldexd.model.surface import EXTRA_SUBJECTS, LISTED_SUBJECTS, Surface
+from tooldexd.model.text import joined_with_and, plural
+from tooldexd.store.queries import access, packages, servers, surfaces, versions
+from tooldexd.store.tables import ServerRow, VersionRow
+
+# These packages only pass on what a server elsewhere lists, whose code is not known.
+_BRIDGES = frozenset({"mcp-remote", "mcp-proxy", "supergateway", "@smithery/cli"})
+
+
+class VersionRecorder:
+    def __init__(
+        self,
+        journal: Journal,
+        server: ServerRow,
+        package: PackageState | None,
+        threshold: Severity,
+        key: DigestKey,
+    ) -> None:
+        """Build the recorder. `threshold` is the mildest change that gives an alert."""
+        self._journal = journal
+        self._db = journal.db
+        self._server = server
+        self._package = package
+        self._threshold = threshold
+        self._key = key
+        self.handshake_id: int | None = None
+
+    def last_handshake(self) -> Handshake | None:
+        last = versions.current(self._db, self._server)
+        return versions.handshake(self._db, last.last_handshake_id) if last else None
+
+    def record(self, result: ProbeResult, transport: Transport) -> bool:
+        """Store a successful listing, and return whether it made a version."""
+        last, earlier = versions.current(self._db, self._server), self.last_handshake()
+        if last and result.unlisted:
+            known = surfaces.load(self._db, last.surface_id)
+            result = with_lists(result, {each: known.listed(each) for each in result.unlisted})
+        if not (earlier and earlier.is_bare):
+            return self._record(result, transport)
+        # What the server itself changed is stored first, and apart from what is only now asked for.
+        bare = result.bare or with_lists(result, dict.fromkeys(EXTRA_SUBJECTS, ()))
+        has_changed = self._record(bare, transport, is_bare=True)
+        return self._record(result, transport, cause=Cause.PROBE) or has_changed
+
+    def _record(
+        self,
+        result: ProbeResult,
+        transport: Transport,
+        *,
+        is_bare: bool = False,
+        cause: Cause | None = None,
+    ) -> bool:
+        db, server, now, surface = self._db, self._server, self._journal.now, result.surface
+        assert surface is not None
+        handshake = Handshake(
+            transport=transport,
+            protocol_version=result.protocol_version,
+            server_info=result.server_info,
+            page_count=result.page_count,
+            signed_in=result.signed_in,
+            client_capabilities=() if is_bare else tuple(CLIENT_CAPABILITIES),
+            unmasked=unmasked_digest(result, self.last_handshake(), self._key),
+            unlisted=() if is_bare else result.unlisted,
+        )
+        handshake_id = self.handshake_id = versions.save_handshake(db, handshake)
+        last, revision_id = (
+            versions.current(db, server),
+            servers.revision(db, server.revision_id).id,
+        )
+        code_id = self._package.code_id if self._package else None
+        old = previous_if_different(db, last, result, handshake_id) if last else None
+        if last and old is None:
+            last.last_seen = max(last.first_seen, now)
+            last.last_revision_id, last.last_handshake_id = revision_id, handshake_id
+            last.last_code_id = code_id
+            return False
+
+        saved = surfaces.save(db, surface)
+        version = VersionRow(
+            server_key=server.key,
+            number=last.number + 1 if last else 1,
+            surface_id=saved.id,
+            first_seen=now,
+            last_seen=now,
+            cause=cause or Cause.BASELINE,
+            summary=_baseline_summary(old, surface),
+            same_as=versions.latest_number_with(db, server.key, saved.fingerprint),
+            revision_id=revision_id,
+            last_revision_id=revision_id,
+            handshake_id=handshake_id,
+            last_handshake_id=handshake_id,
+            access_id=access.id_as_of(db),
+            code_id=code_id,
+            last_code_id=code_id,
+        )
+        if last and old and not cause:
+            self._add_change(last, version, old, surface)
+        else:
+            versions.add(db, server, version, old.tool_names ^ surface.tool_names if old else ())
+            self._journal.event(EventKind.BASELINE, server, version.summary, version=version.number)
+        return True
+
+    def _add_change(
+        self, last: VersionRow, version: VersionRow, old: Surface, new: Surface
+    ) -> None:
+        db, server, journal = self._db, self._server, self._journal
+        was, now = (
+            versions.handshake(db, k) for k in (last.last_handshake_id, version.handshake_id)
+        )
+        login = ("login",) if was.signed_in != now.signed_in else ()
+        version.config_fields = (*self._edited_fields(last, version), *login)
+        version.cause = Cause.CONFIG if version.config_fields else Cause.UPSTREAM
+        known = Circumstances(
+            in_place=self._is_in_place(last, version),
+            recovered=tuple(each for each in was.unlisted if each not in now.unlisted),
+            ignore=server.policy.ignore,
+        )
+        version.circumstances = known if known != Circumstances() else None
+        changes = judge(db, server.id, old, new, version.access_id, version.circumstances).changes
+        severity = version.severity = worst(c.severity for c in changes) or Severity.COSMETIC
+        version.summary = headline(changes)
+        repeat = Repeat()
+        if change_needs_review(severity):
+            version.same_as = version.same_as or version_returned_to(db, server, new)
+            repeat = find_repeat(db, last, version, changes, journal.now)
+            version.unreviewed = not repeat.is_reviewed
+        versions.add(db, server, version, (name for c in changes for name in tools_named_by(c)))
+
+        own = packages.own_packages(db, [last.last_code_id, version.code_id])
+        step = release_change(own.get(last.last_code_id), own.get(version.code_id))
+        back = f"Back to v{version.same_as}. " if version.same_as else ""
+        summary = back + ": ".join(filter(None, [step, version.summary]))
+        event = (EventKind.SURFACE_CHANGED, server, summary)
+        journal.event(*event, severity=severity, version=version.number)
+        is_news = version.unreviewed and not repeat.is_alerted
+        if is_news and change_needs_alert(severity, self._threshold):
+            journal.notice(*event, severity=severity, version=version.number)
+
+    def _edited_fields(self, last: VersionRow, version: VersionRow) -> list[str]:
+        """Return the fields that the user changed since the previous surface was last seen."""
+        db = self._db
+        old, new = (servers.revision(db, k) for k in (last.last_revision_id, version.revision_id))
+        return changed_fields((old.digests, old.summary), (new.digests, new.summary))
+
+    def _is_in_place(self, last: VersionRow, version: VersionRow) -> bool:
+        """Say whether two versions came from one entry and one code, all of it published."""
+        package, health = self._package, self._server.health
+        if not package or package.code_id != last.last_code_id or version.config_fields:
+            return False
+        if (package.install and package.install.is_partial) or (health and health.corrected):
+            return False
+        code = packages.load_code(self._db, package.code_id)
+        return code.package.name not in _BRIDGES and all(c.published for c in code.components)
+
+
+def _baseline_summary(old: Surface | None, new: Surface) -> str:
+    """Describe a first listing, or the first that declared capabilities and listed prompts."""
+    if old is None:
+        return f"First listed, with {plural(len(new.tools), 'tool')}."
+    counts = {each: len(new.names(each) - old.names(each)) for each in LISTED_SUBJECTS}
+    more = joined_with_and([plural(n, f"more {each.noun}") for each, n in counts.items() if n])
+    return f"tooldexd now asks as real clients do, and is shown {more or 'other definitions'}."
