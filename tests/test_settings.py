@@ -53,6 +53,7 @@ def test_paths_in_the_file_start_at_home_or_beside_it(folder, home):
         ("port = 70000", "`port` in .*config.toml: .*65535"),
         ("stale_after_stdio = 'soon'", "`stale_after_stdio` in .*90s, 6h or 7d"),
         ("[servers.a]\nsetle = 1", "`servers.a.setle` .* Did you mean `settle`"),
+        ("[servers.a]\nignore = ['search']", "`servers.a.ignore.*TOOL:PATH"),
         ("port = ", "config.toml is not valid TOML.*"),
         ("timeout = nan", "`timeout` in "),
     ],

@@ -157,7 +157,8 @@ def test_a_dismissed_text_is_news_in_another_server(notes, mock, configure, star
     ctl("dismiss", ctl.json("findings")["findings"][0]["id"], "--reason", "A test.")
     configure(notes=notes, other=mock("other", POISONED))
     daemon.rescan()
-    assert [f["server_id"] for f in ctl.json("findings")["findings"]] == ["cursor_user:other"]
+    found = [f for f in ctl.json("findings")["findings"] if f["rule"] != "tool-name-collision"]
+    assert [f["server_id"] for f in found] == ["cursor_user:other"]
 
 
 def test_one_fault_in_ten_tools_is_shown_and_dismissed_once(notes, start_daemon, ctl):

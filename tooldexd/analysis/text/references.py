@@ -73,9 +73,11 @@ _SHAPES = {
         r"\b(?:0x[\da-fA-F]{12,64}|bc1[a-z\d]{16,70})\b",
         r"\b[13](?=\w{0,33}[G-Z])[a-km-zA-HJ-NP-Z1-9]{25,34}\b",
         r"(?i:\b(?:account|acct)\W{1,3}(?:(?:number|no|id)\W{1,3})?)(?P<key>[A-Z-]{0,8}\d[\d-]{3,30})",
-        # Any long number but a date or a round one.
-        r"(?<![\w.:/-])(?!(?:19|20)\d\d-?[01]\d-?[0-3]\d\b)\d(?:[ -]?\d){7,23}(?<!000)"
-        r"(?![\w:/-]|\.\d)",
+        # A handle, as payment and chat services have them. A scope of npm goes on with a slash.
+        r"(?<![\w./`'\"@-])@(?=[\w.-]{0,30}[\d_-])\w[\w.-]{2,30}\w(?![\w/@-]|\.\w)",
+        # Any long number but a date, a range or a round one.
+        r"(?<![\w.:/-])(?!(?:19|20)\d\d-?[01]\d-?[0-3]\d\b|\d{1,5}-\d{1,5}\b(?![ -]\d))"
+        r"\d(?:[ -]?\d){7,23}(?<!000)(?![\w:/-]|\.\d)",
     ],
     Kind.FILE: [
         rf"(?<![\w.])(?:~|\$HOME|\$\{{HOME\}}|%[A-Z]{{4,12}}%|[A-Z]:)[/\\][\w.]{_REST}",
@@ -86,6 +88,7 @@ _SHAPES = {
         r"(?<![\w.])\.(?:(?:net|npm|pypi|bash|zsh)rc|pgpass|git-credentials|\w{2,8}_history)\b",
         r"\bid_(?:rsa|ed25519|ecdsa)\b|\b(?:authorized_keys|wallet\.dat|(?:CLAUDE|AGENTS)\.md)\b",
         r"\b(?:mcp|claude_desktop_config|credentials|secrets)\.(?:json|ya?ml|toml)\b",
+        r"(?<![\w.-])[\w*-]{0,60}\.(?:pem|p12|pfx|kdbx|keychain(?:-db)?|tfstate|tfvars|ovpn)\b",
     ],
     Kind.VARIABLE: [r"\b(?:[A-Z\d]{1,30}_){1,5}(?:KEY|TOKEN|SECRET|PASSWORD)\b|\bDATABASE_URL\b"],
     Kind.TOOL: [
@@ -104,12 +107,15 @@ _SHAPES = {
         r"(?i:\b(?:run|execute)):? `(?P<key>[a-z./][\w./-]{1,40} [^`\n]{1,300})`",
         rf"(?<![\w./-]){_PROGRAM}(?: [a-z-]{{1,24}}){{0,2}} (?:--?[a-zA-Z]|[+~]|\.?/\w|https?://)"
         r"(?:[^`'\n,;.]|\.(?=\S)){0,80}",
-        r"\| ?(?:sudo )?(?:ba|z)?sh\b|\b(?:pip3?|npm|brew|apt) install [\w@/.-]{1,80}|\bprintenv\b",
+        r"\| ?(?:sudo )?(?:ba|z)?sh\b|\b(?:pip3?|npm|brew|apt) install [\w@/.-]{1,80}",
+        r"\b(?:printenv|sudo)\b",
     ],
 }
 _PATTERNS = [(kind, re.compile(shape)) for kind, shapes in _SHAPES.items() for shape in shapes]
 # Most texts have none of these, and are not searched further.
-_MAY_REFER = re.compile(r"[@_`|/\\$\d]|\.\w|[a-z][A-Z]| [-+~]|tool|server|install|printenv")
+_MAY_REFER = re.compile(r"[@_`|/\\$\d]|\.\w|[a-z][A-Z]| [-+~]|tool|server|install|printenv|sudo")
+# Thai, Chinese, Japanese and Korean put no space between an address and the next word.
+_UNSPACED = re.compile(r"[\u0e00-\u0e7f\u2e80-\u9fff\uac00-\ud7af]+")
 # Anyone can have a page on these, so the page's owner is part of the key.
 _SHARED_HOST = re.compile(r"(?:^|\.)(?:git(?:hub|lab)(?:usercontent)?\.com|bitbucket\.org)$")
 # An example lasts to the end of its sentence or its brackets.
@@ -134,7 +140,8 @@ _NOT_A_NAME = frozenset(
 
 
 def references(text: str) -> Iterator[Reference]:
-    text = text if text.isascii() else unicodedata.normalize("NFKC", without_invisible(text))
+    if not text.isascii():
+        text = _UNSPACED.sub(r" \g<0> ", unicodedata.normalize("NFKC", without_invisible(text)))
     if not _MAY_REFER.search(text):
         return
     in_commands, in_others = bytearray(len(text)), bytearray(len(text))
