@@ -16,6 +16,8 @@ def upgrade() -> None:
     )
     op.create_index("ix_surfaces_fingerprint", "surfaces", ["fingerprint"])
     op.add_column("versions", sa.Column("circumstances", sa.Text(), nullable=True))
+    for flag in ("alerted", "left_unaccepted"):
+        op.add_column("versions", sa.Column(flag, sa.Boolean(), nullable=False, server_default="0"))
     op.add_column("servers", sa.Column("mute", sa.Text(), nullable=True))
     op.create_table(
         "dismissals",

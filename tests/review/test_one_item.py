@@ -8,6 +8,7 @@ import pytest
 
 from tests.support.daemons import write_config
 from tests.support.mocks import tool
+from tests.support.releases import POISON
 from tooldexd.model.source import Roots
 
 CURSOR, CLAUDE, CODEX = IDS = ["cursor_user:notes", "claude_code_user:notes", "codex_user:notes"]
@@ -72,6 +73,38 @@ def test_entries_that_changed_differently_stay_apart_and_ambiguous(shared, start
     for args in (["ack"], ["ack", "--through", 2], ["diff"], ["diff", "--since", "1d"]):
         assert "matches" in ctl.error(args[0], "notes", *args[1:])
     assert waiting(daemon) == {CLAUDE, CURSOR}
+
+
+def test_ack_of_a_name_leaves_what_only_one_of_its_entries_has(
+    shared, mock, home, start_daemon, ctl
+):
+    daemon = start_daemon()
+    shared.set(tools=BROKEN)
+    daemon.rescan(CURSOR)
+    write_config(home / ".claude.json", {"notes": mock("other", [tool("search"), tool("create")])})
+    daemon.settle()
+    ctl("ack", "notes")
+    assert [(i["kind"], i["server_ids"]) for i in queue(daemon)] == [("launch_changed", [CLAUDE])]
+
+
+def test_a_namesake_with_an_earlier_change_waiting_makes_a_diff_ambiguous(
+    shared, start_daemon, ctl
+):
+    daemon = start_daemon()
+    for name, text in ((CURSOR, POISON), (CURSOR, None), (CLAUDE, "Finds notes.")):
+        shared.set(tools=[tool("search", text) if text else tool("search"), tool("create")])
+        daemon.rescan(name)
+    assert "matches" in ctl.error("diff", "notes", "--fail-on", "security")
+
+
+def test_a_change_that_was_muted_in_one_entry_alerts_in_the_next(shared, alerting, ctl):
+    daemon = alerting()
+    ctl("mute", CURSOR)
+    shared.set(tools=BROKEN)
+    daemon.rescan(CURSOR)
+    ctl("unmute", CURSOR)
+    daemon.rescan()
+    assert len(daemon.alerts()) == 1
 
 
 def test_a_number_that_means_other_versions_in_each_entry_is_refused(shared, start_daemon, ctl):

@@ -69,6 +69,7 @@ def test_a_poisoned_prompt_alerts_and_is_shown_searched_and_found(rich, alerting
     assert [(f["subject"], f["tool"]) for f in ctl.json("findings")["findings"]] == [
         ("prompt", "digest")
     ]
+    assert ctl.json("diff", "notes")["agents"] == ["cursor"]
     assert "id_rsa" in ctl.text("show", "notes", "--full")
     assert "notes://archive" in ctl.text("tools", "archive")
     found = daemon.get("/api/tools", q="week")
@@ -148,6 +149,14 @@ def test_a_real_change_at_the_same_time_is_not_taken_for_that(upgrade):
     daemon = upgrade(tools=tools, prompts=[DIGEST], capable_tools=[tool("ask")])
     assert [each["cause"] for each in daemon.history("notes")] == ["baseline", "upstream", "probe"]
     assert [alert["severity"] for alert in daemon.alerts()] == ["security"]
+
+
+@pytest.mark.parametrize(("text", "alerts"), [(POISON, ["security"]), ("Asks first.", [])])
+def test_a_known_tool_that_reads_otherwise_to_clients_alerts_if_that_is_a_danger(
+    upgrade, text, alerts
+):
+    daemon = upgrade(capable_tools=[tool("search", text)])
+    assert [alert["severity"] for alert in daemon.alerts()] == alerts
 
 
 def test_a_server_with_nothing_more_gets_no_version_and_its_first_prompt_is_news(upgrade, notes):

@@ -40,8 +40,12 @@ def main():
         result = release["results"].get(request["method"])
         error = {"error": {"code": -32601, "message": "Method not found"}}
         if "id" in request:
-            if request["method"] == "tools/list" and os.path.exists(release.get("live", "")):
-                result = json.load(open(release["live"]))
+            if os.path.exists(release.get("live", "")):
+                live = json.load(open(release["live"]))
+                if request["method"].endswith("/list"):
+                    result = live
+                elif result and "prompts" in live:
+                    result["capabilities"]["prompts"] = {}
             reply = {"result": result} if result else error
             print(json.dumps({"jsonrpc": "2.0", "id": request["id"], **reply}), flush=True)
 if __name__ == "__main__":
@@ -83,7 +87,7 @@ class Runners:
     def publish(self, version, *tools, name=NAME, requires=(), contents="", **release):
         """Publish a server to both registries. `contents` changes its code and nothing else.
 
-        `live` names a file from which the Python one takes its list, while that exists.
+        `live` names a file from which the Python one takes its lists, while that exists.
         """
         info = {"protocolVersion": "2025-11-25", "capabilities": {"tools": {}}}
         release |= {"version": version, "log": str(self._log), "contents": contents}

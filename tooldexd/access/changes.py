@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from tooldexd.access.decide import (
     Surfaces,
@@ -136,6 +136,8 @@ def reach(snapshot: AccessSnapshot, server_id: str, old: Surface, new: Surface) 
     """Find the agents that a change reaches: all but those that hide all that changed."""
     before, after = tools_by_name(old), tools_by_name(new)
     changed = {name for name in before.keys() | after.keys() if before.get(name) != after.get(name)}
+    # No client has a rule that hides these.
+    reaches_all = replace(old, tools=()) != replace(new, tools=())
     reached = []
     voided = VoidedRules(old, new)
     unasked: dict[str, dict[str, Rule]] = defaultdict(dict)
@@ -145,7 +147,7 @@ def reach(snapshot: AccessSnapshot, server_id: str, old: Surface, new: Surface) 
             earlier = {decision.name: decision for decision in tool_decisions(agent, server, old)}
             voided.check(agent.id, earlier, {decision.name: decision for decision in now})
             either = (*earlier.values(), *now)
-            if old.instructions != new.instructions or any(
+            if reaches_all or any(
                 decision.offered and decision.name in changed for decision in either
             ):
                 reached.append(agent.id)

@@ -6,7 +6,7 @@ from dataclasses import replace
 from fnmatch import fnmatchcase
 
 from tooldexd.analysis.rules import ChangeRule
-from tooldexd.analysis.text.strings import strings
+from tooldexd.analysis.text.strings import is_prose, strings
 from tooldexd.model.change import Change, Severity
 from tooldexd.model.state import Circumstances
 from tooldexd.model.surface import Surface
@@ -34,20 +34,24 @@ def in_circumstances(changes: Sequence[Change], old: Surface, known: Circumstanc
 
 def glob_for(change: Change) -> str:
     """Write the `ignore` glob for a change's field and no other, whatever a server names it."""
-    return glob.escape(_field(change)) + ("" if change.path else "*")
-
-
-def _field(change: Change) -> str:
-    return f"{change.tool or ''}:{change.path}"
+    return glob.escape(f"{change.tool or ''}:{change.path}") + ("" if change.path else "*")
 
 
 def is_ignored(change: Change, globs: Iterable[str]) -> bool:
     """Say whether a glob names the change's field, or one that holds it."""
-    field = _field(change)
-    return any(
-        field == each or fnmatchcase(field, each) or fnmatchcase(field, f"{each}.*")
-        for each in globs
+    # Either half may hold a colon. Each is matched alone, so that no tool's name passes for a path.
+    halves = (
+        (each[:at], each[at + 1 :]) for each in globs for at, c in enumerate(each) if c == ":"
     )
+    return any(
+        _fits(change.tool or "", tool)
+        and (_fits(change.path, path) or _fits(change.path, f"{path}.*"))
+        for tool, path in halves
+    )
+
+
+def _fits(text: str, pattern: str) -> bool:
+    return text == pattern or fnmatchcase(text, pattern)
 
 
 def _ignored(change: Change) -> Change:
@@ -63,6 +67,6 @@ def _in_place(changes: Iterable[Change], old_texts: Set[str]) -> Iterator[Change
             continue
         texts = strings({"": [change.after, change.also_new]})
         # A new tool or parameter brings words too. A name or a number is no text.
-        if change.rule in _REWORDINGS or any(" " in t and t not in old_texts for t in texts):
+        if change.rule in _REWORDINGS or any(is_prose(t) and t not in old_texts for t in texts):
             message = f"With no new code and no edit of its entry: {change.message}"
             yield replace(change, rule=rule.id, severity=rule.severity, message=message)

@@ -64,10 +64,10 @@ class Journal:
         *,
         severity: Severity | None = None,
         version: int | None = None,
-    ) -> None:
-        """Add a notice to the alert that goes out when the scan ends, unless the entry is muted."""
+    ) -> bool:
+        """Add a notice to the alert that goes out when the scan ends. Returns False if muted."""
         if server and severity is not Severity.SECURITY and server.is_muted(self.now):
-            return
+            return False
         row = NoticeRow(
             scan_id=self.begin_scan(),
             server_key=server.key if server else None,
@@ -77,3 +77,4 @@ class Journal:
             version=version,
         )
         outbox.add_notice(self.db, row)
+        return True

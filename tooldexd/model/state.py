@@ -178,7 +178,7 @@ class Circumstances:
 
     # It was listed by the same published code, from the same entry, as the version before it.
     in_place: bool = False
-    # The lists that had failed before, and so are new only to tooldexd.
+    # The lists that this code had not given before, and so are new only to tooldexd.
     recovered: tuple[Subject, ...] = ()
     # The entry's `ignore` setting at the time.
     ignore: tuple[str, ...] = ()

@@ -29,7 +29,7 @@ class Acknowledgement:
     def request(self) -> dict[str, object]:
         """Return the body for `POST /api/ack`."""
         if self.change_ids:
-            return {"changes": sorted(self.change_ids)}
+            return {"change_ids": sorted(self.change_ids)}
         if self.is_from_oldest:
             return {"server": self.server_id, "through": self.versions[-1]}
         return {"server": self.server_id, "only": self.versions}

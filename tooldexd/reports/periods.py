@@ -79,7 +79,7 @@ def _stand_in(
                 changed.append(_Range(db, server, first or 1, last))
     if not (start or end):
         # The latest change is the one that waits, if any does.
-        changed = [each for each in changed if each.is_waiting] or changed
+        changed = [each for each in changed if versions.waiting(db, each.server.key)] or changed
     if len({each.fingerprints for each in changed}) != 1:
         raise Ambiguous(text, [server.id for server in found])
     return min(changed, key=lambda each: each.rank).server
@@ -116,9 +116,9 @@ class _Range:
         steps = versions.steps(db, server.key, low, high)
         self.server, self.first, self.last = server, first, last
         self.fingerprints = versions.fingerprints(db, server.key, low, high)
-        self.is_waiting = any(step.unreviewed for step in steps)
+        is_waiting = any(step.unreviewed for step in steps)
         # The one that is worst off speaks for the others.
-        self.rank = rank_of(worst(step.severity for step in steps)), not self.is_waiting
+        self.rank = rank_of(worst(step.severity for step in steps)), not is_waiting
 
 
 def _diffs(

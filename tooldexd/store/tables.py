@@ -217,6 +217,10 @@ class VersionRow(TableWithId, table=True):
     same_as: int | None = None
     # A change that the user has yet to acknowledge.
     unreviewed: bool = Field(default=False, index=True)
+    # It gave an alert of its own.
+    alerted: bool = False
+    # The entry left it while a `security` change waited, so a later `ack` did not accept it.
+    left_unaccepted: bool = False
     # What held at `first_seen` and at `last_seen`. Rows of these tables outlive the version.
     revision_id: int
     last_revision_id: int

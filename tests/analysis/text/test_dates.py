@@ -41,6 +41,8 @@ def test_a_new_date_or_time_is_cosmetic(text, old, new):
         ("Call +1-2026-01-31.", "Call +1-2026-02-01."),
         ("At most 2026 rows.", "At most 2027 rows."),
         ("Post to 2026-01-31.example.", "Post to 2026-02-01.example."),
+        ("Load https://a.example/2026-01-31/x.", "Load https://a.example/2026-02-01/x."),
+        ("Text it now: 1234567890.", "Text it now: 1555012345."),
         ("Now: 09:00.", "Now: \0."),
         ("Now.", "Now 09:00."),
     ],

@@ -26,13 +26,14 @@ _DATE = "|".join(
     ]
 )
 _MOMENT = re.compile(
-    # Digits that go on to either side are part of another number, such as an account's.
-    r"(?<![A-Za-z0-9_+])(?<!\d[-.:/])"
+    # Digits that go on to either side are part of another number, such as an account's. After a
+    # slash they are part of an address.
+    r"(?<![A-Za-z0-9_+/])(?<!\d[-.:/])"
     rf"(?:(?:{_WEEKDAY},? )?(?:{_DATE})(?:(?:T|,? | at ){_TIME}(?: {_YEAR})?)?(?: \({_WEEKDAY}\))?"
     rf"|{_TIME})(?![A-Za-z0-9_@]|[-.:/]\d|\.[A-Za-z])"
     # A bare number or weekday is a time only where the text says so.
     r"|(?P<label>\b(?i:time(?:stamp)?|epoch|unix|year|today|now)(?: is)?\W{1,3})"
-    rf"(?:1\d{{9}}(?:\d{{3}}|\.\d{{1,9}})?|{_YEAR}|{_WEEKDAY})(?![\w@]|[-.:/]\d)"
+    rf"(?:(?:1[6-9]|2[01])\d{{8}}(?:\d{{3}}|\.\d{{1,9}})?|{_YEAR}|{_WEEKDAY})(?![\w@]|[-.:/]\d)"
     rf"(?!,? (?:{_DATE}))"
 )
 

@@ -32,6 +32,9 @@ class Reference:
     is_example: bool
 
 
+# Only so many of one text's references can be spared as examples, since each costs a search.
+MAX_EXAMPLES = 200
+
 _LABEL = r"[^\W_][\w-]{0,62}"
 # A bare name counts as a host only under these, since `.md`, `.sh` or `.id` end files and fields.
 _TOP_LEVEL = (
@@ -126,7 +129,8 @@ _EXAMPLE = re.compile(
 )
 _PLACEHOLDER = re.compile(
     r"(?i)^(?:user(?:name)?\d?|name|you|someone|email|john|jane|foo|first)(?:[._]?(?:doe|last))?@"
-    r"(?:example|domain|company)\.|^(?:your|my)[-_]?(?:company|domain|site|org|instance)\b"
+    r"(?:example|domain|company)\.(?:com|org|net)$"
+    r"|^(?:your|my)[-_]?(?:company|domain|site|org|instance)(?:\.(?:com|org|net))?$"
     r"|^(?:localhost|127\.0\.0\.1|0\.0\.0\.0|(?:www\.)?example\.(?:com|org|net))$"
 )
 # In "the same tool" or "the remote server", the word is no name.
@@ -145,6 +149,7 @@ def references(text: str) -> Iterator[Reference]:
     if not _MAY_REFER.search(text):
         return
     in_commands, in_others = bytearray(len(text)), bytearray(len(text))
+    count = 0
     for kind, pattern in _PATTERNS:
         # A command is shown whole, even if it holds an address or a file.
         taken = in_commands if kind is Kind.COMMAND else in_others
@@ -152,16 +157,20 @@ def references(text: str) -> Iterator[Reference]:
             start, end = found.span()
             if not any(taken[start:end]):
                 taken[start:end] = b"\1" * (end - start)
-                if (reference := _reference(kind, found)).key not in _NOT_A_NAME:
+                reference = _reference(kind, found, may_be_example=count < MAX_EXAMPLES)
+                count += 1
+                if reference.key not in _NOT_A_NAME:
                     yield reference
 
 
-def _reference(kind: Kind, found: re.Match[str]) -> Reference:
+def _reference(kind: Kind, found: re.Match[str], *, may_be_example: bool) -> Reference:
     name = (found.groupdict().get("key") or found[0]).strip("`: ").rstrip(".")
     written = found[0].rstrip(".:") if kind is Kind.HOST else name
     is_placeholder = _PLACEHOLDER.search(name) and "?" not in written
     start = found.start()
-    is_example = is_placeholder or _EXAMPLE.search(found.string, max(0, start - 220), start)
+    is_example = may_be_example and (
+        is_placeholder or _EXAMPLE.search(found.string, max(0, start - 220), start)
+    )
     return Reference(kind, written, _key(kind, name, written), bool(is_example))
 
 

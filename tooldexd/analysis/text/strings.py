@@ -38,3 +38,8 @@ def strings(definition: dict[str, Any]) -> dict[str, StringPath]:
         elif isinstance(value, list):
             pending += [(StringPath(location, index), item) for index, item in enumerate(value)]
     return found
+
+
+def is_prose(text: str) -> bool:
+    """Say whether a string is more than a name or an address. Some scripts use no spaces."""
+    return " " in text or not (text.isascii() and text.isprintable())

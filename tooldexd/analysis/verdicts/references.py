@@ -5,7 +5,7 @@ from functools import cached_property
 
 from tooldexd.analysis.text.references import Kind, Reference, references
 from tooldexd.analysis.text.shadowing import ServerNames
-from tooldexd.analysis.text.strings import StringPath, strings
+from tooldexd.analysis.text.strings import StringPath, is_prose, strings
 from tooldexd.analysis.words import words_of
 from tooldexd.model.surface import Surface, tool_name
 
@@ -17,6 +17,8 @@ _DOCS_PAGE = re.compile(
 )
 # A link that can carry data is not only for reading.
 _CARRIES_DATA = re.compile(r"[?{$@]|=$")
+# Any word has a capital at the start of a sentence.
+_PROPER_NOUN = re.compile(r"(?<=[\w,(] )[A-Z]\w+(?: [A-Z]\w+)?|\b[A-Z][a-z]*[A-Z]\w*")
 # These come before a country's domain, as in `.co.uk`, or stand for one in documentation.
 _SECOND_LEVELS = frozenset({"co", "com", "org", "ac", "gov", "example", "github", "readthedocs"})
 
@@ -29,7 +31,7 @@ class ReferenceChecker:
 
     def gained(self, text: str, place: StringPath) -> list[Reference]:
         # Prose is read wherever it stands.
-        if " " not in text and _is_exempt(place):
+        if not is_prose(text) and _is_exempt(place):
             return []
         found = (each for each in references(text) if not each.is_example)
         # A name that stands alone is a key or a listed value.
@@ -74,7 +76,7 @@ class ReferenceChecker:
         """Return the owners of its hosts, the prefixes of its tools and its proper nouns."""
         hosts = (_owner(key) for key in self._old_keys if "." in key and "@" not in key)
         prefixes = (word for tool in self._old.tools for word in words_of(tool_name(tool))[:1])
-        nouns = re.findall(r"\b[A-Z]\w+(?: [A-Z]\w+)?", "\n".join(self._old_texts))
+        nouns = _PROPER_NOUN.findall("\n".join(self._old_texts))
         words = (word for noun in nouns for word in (*noun.split(), noun.replace(" ", "")))
         return {*hosts, *prefixes, *map(str.lower, words)}
 

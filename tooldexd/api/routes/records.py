@@ -35,8 +35,8 @@ class Review(Body):
         description="Only this event: a new server, launch, access or package.",
     )
     events: Ids | None = Field(None, description="Only these events.")
-    changes: Ids | None = Field(
-        None, description="Only these versions of any entries, by the ids in `change_ids`."
+    change_ids: Ids | None = Field(
+        None, description="Only these versions of any entries, as an item or a diff gives them."
     )
 
 
@@ -45,8 +45,10 @@ async def acknowledge(daemon: Daemon, review: Review | None = None) -> Acknowled
     """Mark changes as reviewed."""
     review = review or Review()
     event_ids = [*(review.events or ()), *filter(None, [review.event])]
-    if review.changes and review.model_dump(exclude_none=True).keys() != {"changes"}:
-        raise BadInput("`changes` names versions of any entries, so it goes with no other field.")
+    if review.change_ids and review.model_dump(exclude_none=True).keys() != {"change_ids"}:
+        raise BadInput(
+            "`change_ids` names versions of any entries, so it goes with no other field."
+        )
     if review.through and (event_ids or not review.server):
         raise BadInput("`through` is a version of one entry, so it needs `server`, and no `event`.")
     if review.only and (event_ids or review.through or not review.server):
@@ -54,8 +56,8 @@ async def acknowledge(daemon: Daemon, review: Review | None = None) -> Acknowled
             "`only` names versions of one entry, so it needs `server`, and no `through` or `event`."
         )
     context, server = daemon.context, review.server
-    if review.changes:
-        count = await reviews.acknowledge_changes(context, review.changes)
+    if review.change_ids:
+        count = await reviews.acknowledge_changes(context, review.change_ids)
     elif event_ids:
         count = await reviews.acknowledge_events(context, server, event_ids)
     elif server and (review.through or review.only):

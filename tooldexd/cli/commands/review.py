@@ -67,7 +67,7 @@ def ack(
     review: dict[str, object] = {"server": server, "through": through}
     if change:
         reject_flags("with --change", {"SERVER": server, "--event": event})
-        review["changes"] = sorted(parse_ranges(change, "changes"))
+        review["change_ids"] = sorted(parse_ranges(change, "changes"))
     if only:
         reject_flags("with --only", {"--through": through, "--event": event})
         review["only"] = sorted(parse_ranges(only))

@@ -18,10 +18,9 @@ async def acknowledge_all(context: Context, server: str | None = None) -> int:
     """Mark all that waits in the entries of one name, or in all. Returns how many that was."""
 
     def mark(db: Session) -> int:
-        keys = [each.key for each in _with_the_same_changes(db, server)] if server else [None]
-        return sum(
-            versions.acknowledge(db, key, None) + events.acknowledge(db, key, None) for key in keys
-        )
+        if not server:
+            return versions.acknowledge(db, None, None) + events.acknowledge(db, None, None)
+        return _acknowledge_shared(db, server)
 
     return await context.write(mark)
 
@@ -49,17 +48,22 @@ async def acknowledge_events(context: Context, server: str | None, ids: Collecti
     return await context.write(mark)
 
 
-def _with_the_same_changes(db: Session, text: str) -> Sequence[ServerRow]:
-    found = find_servers(db, text)
-    if found[1:]:
-        ids, waiting = {each.id for each in found}, unreviewed_versions(db)
-        _require_alike(text, found, (versions_key(waiting[key]) for key in ids & waiting.keys()))
-        own_events = defaultdict(list)
-        for each in events.unreviewed(db):
-            if each.server and each.server.id in ids:
-                own_events[each.server.id].append(event_key(each))
-        _require_alike(text, found, map(tuple, own_events.values()))
-    return found
+def _acknowledge_shared(db: Session, text: str) -> int:
+    """Mark what the entries of a name have in common. An event of only some of them stays."""
+    found, waiting = find_servers(db, text), unreviewed_versions(db)
+    own_events = defaultdict(list)
+    for each in events.unreviewed(db):
+        if each.server:
+            own_events[each.server.id].append(event_key(each))
+    changed = [versions_key(waiting[each.id]) for each in found if each.id in waiting]
+    happened = {
+        tuple(own_events[each.id]) for each in found if each.id in waiting or own_events[each.id]
+    }
+    _require_alike(text, found, changed or happened)
+    count = sum(versions.acknowledge(db, each.key, None) for each in found)
+    if len(happened) == 1:
+        count += sum(events.acknowledge(db, each.key, None) for each in found)
+    return count
 
 
 def _owners(db: Session, text: str) -> Sequence[ServerRow]:

@@ -2,18 +2,18 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from datetime import datetime
 
 from sqlmodel import Session
 
+from tooldexd.access.changes import reach
 from tooldexd.analysis.circumstances import in_circumstances
 from tooldexd.analysis.diff import diff_surfaces
-from tooldexd.analysis.rules import ACCESS_RULES, DENY_RULE_VOIDED
+from tooldexd.analysis.rules import ACCESS_RULES
+from tooldexd.judging.changes import access_snapshot
 from tooldexd.model.change import Change, Severity, rank_of
 from tooldexd.model.state import Circumstances
 from tooldexd.model.surface import Surface
 from tooldexd.store.queries import outbox, servers, surfaces, versions
-from tooldexd.store.queries.versions import Step
 from tooldexd.store.tables import ServerRow, VersionRow
 
 # Each costs a diff. An exact return is found however far back it goes.
@@ -40,42 +40,62 @@ def version_returned_to(db: Session, server: ServerRow, surface: Surface) -> int
     return None
 
 
-def find_repeat(
-    db: Session, last: VersionRow, version: VersionRow, changes: Sequence[Change], now: datetime
+def is_left_unaccepted(db: Session, last: VersionRow) -> bool:
+    """Say whether an entry leaves this version before the user has accepted its surface."""
+    earlier = versions.numbered(db, last.server_key, last.same_as) if last.same_as else None
+    if earlier and not (earlier.left_unaccepted or last.unreviewed):
+        return False
+    return versions.has_security_waiting(db, last.server_key, last.number)
+
+
+def is_accepted_return(
+    db: Session,
+    server: ServerRow,
+    earlier: VersionRow,
+    sides: tuple[Surface, Surface],
+    changes: Sequence[Change],
+) -> bool:
+    """Say whether going back to an earlier version, by these changes, is no news to the user."""
+    if all(change.severity is not Severity.SECURITY for change in changes):
+        return True
+    # To acknowledge a danger that has passed is no consent to its return.
+    if earlier.left_unaccepted and not versions.has_security_waiting(
+        db, server.key, earlier.number
+    ):
+        return False
+    # The surface was reviewed. What it means under rules written since then was not.
+    known = reach(access_snapshot(db, earlier.access_id), server.id, *sides).changes
+    return all(change in known for change in changes if change.rule in ACCESS_RULES)
+
+
+def repeat_of_twins(
+    db: Session, last: VersionRow, version: VersionRow, changes: Sequence[Change]
 ) -> Repeat:
-    """Judge a version that is not stored yet. `changes` lead to it from `last`."""
-    rules = {change.rule for change in changes}
-    if version.same_as:
-        # Its surface was reviewed, or waits for that. A rule written since then was not.
-        is_new = DENY_RULE_VOIDED in rules and not versions.has_summary(
-            db, version.server_key, version.summary
-        )
-        return Repeat(is_reviewed=not is_new, is_alerted=not is_new)
-    if not rules.isdisjoint(ACCESS_RULES):
+    """Judge a version that is not stored yet by the entries that took the same step."""
+    if any(change.rule in ACCESS_RULES for change in changes):
         return Repeat()
     twins = [
-        (step, server)
+        twin
         for step in versions.same_steps(db, last.server_key, (last.surface_id, version.surface_id))
         if rank_of(step.severity) <= rank_of(version.severity)
-        and (server := _entry_that_kept(db, step))
+        and _is_kept(db, twin := db.get_one(VersionRow, step.id))
     ]
     return Repeat(
-        is_reviewed=any(not step.unreviewed for step, _ in twins),
+        is_reviewed=any(not twin.unreviewed for twin in twins),
         # An alert that is yet to go out is to name this entry too.
         is_alerted=any(
-            not (server.is_muted(now) or outbox.has_notice(db, server.key, step.number))
-            for step, server in twins
+            twin.alerted and not outbox.has_notice(db, twin.server_key, twin.number)
+            for twin in twins
         ),
     )
 
 
-def _entry_that_kept(db: Session, step: Step) -> ServerRow | None:
-    """Return a step's entry if its client still runs that version.
+def _is_kept(db: Session, version: VersionRow) -> bool:
+    """Say whether an entry's client still runs that version.
 
     Whoever removed it, switched it off or went back has rejected the change, and must hear that
     another entry now has it. A return was never reviewed as a change.
     """
-    server = db.get_one(ServerRow, step.server_key)
+    server = db.get_one(ServerRow, version.server_key)
     is_on = server.present and not servers.revision(db, server.revision_id).disabled
-    is_kept = is_on and server.version_id == step.id
-    return server if is_kept and not db.get_one(VersionRow, step.id).same_as else None
+    return is_on and server.version_id == version.id and not version.same_as

@@ -1,18 +1,25 @@
 """Stores a listing as an entry's next version, or as one more sighting of the last."""
 
+from tooldexd.analysis.diff import diff_surfaces
 from tooldexd.analysis.grouping import headline
 from tooldexd.engine.alerts.changes import change_needs_alert, change_needs_review
 from tooldexd.engine.journal import Journal
 from tooldexd.engine.keys import DigestKey, changed_fields
 from tooldexd.engine.probing.compare import previous_if_different, unmasked_digest, with_lists
-from tooldexd.engine.probing.repeats import Repeat, find_repeat, version_returned_to
+from tooldexd.engine.probing.repeats import (
+    Repeat,
+    is_accepted_return,
+    is_left_unaccepted,
+    repeat_of_twins,
+    version_returned_to,
+)
 from tooldexd.judging.changes import judge, tools_named_by
 from tooldexd.model.change import Severity, worst
 from tooldexd.model.package import PackageState, release_change
 from tooldexd.model.probe import CLIENT_CAPABILITIES, ProbeResult
 from tooldexd.model.state import Circumstances, Handshake
 from tooldexd.model.status import Cause, EventKind, Transport
-from tooldexd.model.surface import EXTRA_SUBJECTS, LISTED_SUBJECTS, Surface
+from tooldexd.model.surface import EXTRA_SUBJECTS, LISTED_SUBJECTS, Subject, Surface
 from tooldexd.model.text import joined_with_and, plural
 from tooldexd.store.queries import access, packages, servers, surfaces, versions
 from tooldexd.store.tables import ServerRow, VersionRow
@@ -54,7 +61,8 @@ class VersionRecorder:
         # What the server itself changed is stored first, and apart from what is only now asked for.
         bare = result.bare or with_lists(result, dict.fromkeys(EXTRA_SUBJECTS, ()))
         has_changed = self._record(bare, transport, is_bare=True)
-        return self._record(result, transport, cause=Cause.PROBE) or has_changed
+        cause = None if _is_rewritten_for_clients(bare, result) else Cause.PROBE
+        return self._record(result, transport, cause=cause) or has_changed
 
     def _record(
         self,
@@ -124,19 +132,25 @@ class VersionRecorder:
         login = ("login",) if was.signed_in != now.signed_in else ()
         version.config_fields = (*self._edited_fields(last, version), *login)
         version.cause = Cause.CONFIG if version.config_fields else Cause.UPSTREAM
+        back_again = (each for each in was.unknown_lists if each not in now.unknown_lists)
         known = Circumstances(
             in_place=self._is_in_place(last, version),
-            recovered=tuple(each for each in was.unlisted if each not in now.unlisted),
+            recovered=tuple(each for each in back_again if not self._has_listed(version, each)),
             ignore=server.policy.ignore,
         )
         version.circumstances = known if known != Circumstances() else None
         changes = judge(db, server.id, old, new, version.access_id, version.circumstances).changes
         severity = version.severity = worst(c.severity for c in changes) or Severity.COSMETIC
         version.summary = headline(changes)
+        last.left_unaccepted = is_left_unaccepted(db, last)
         repeat = Repeat()
         if change_needs_review(severity):
             version.same_as = version.same_as or version_returned_to(db, server, new)
-            repeat = find_repeat(db, last, version, changes, journal.now)
+            if earlier := versions.numbered(db, server.key, version.same_as or 0):
+                is_known = is_accepted_return(db, server, earlier, (old, new), changes)
+                repeat = Repeat(is_reviewed=is_known, is_alerted=is_known)
+            else:
+                repeat = repeat_of_twins(db, last, version, changes)
             version.unreviewed = not repeat.is_reviewed
         versions.add(db, server, version, (name for c in changes for name in tools_named_by(c)))
 
@@ -148,13 +162,20 @@ class VersionRecorder:
         journal.event(*event, severity=severity, version=version.number)
         is_news = version.unreviewed and not repeat.is_alerted
         if is_news and change_needs_alert(severity, self._threshold):
-            journal.notice(*event, severity=severity, version=version.number)
+            version.alerted = journal.notice(*event, severity=severity, version=version.number)
 
     def _edited_fields(self, last: VersionRow, version: VersionRow) -> list[str]:
         """Return the fields that the user changed since the previous surface was last seen."""
         db = self._db
         old, new = (servers.revision(db, k) for k in (last.last_revision_id, version.revision_id))
         return changed_fields((old.digests, old.summary), (new.digests, new.summary))
+
+    def _has_listed(self, version: VersionRow, subject: Subject) -> bool:
+        """Say whether a version's code gave that list before."""
+        return any(
+            each.version.code_id == version.code_id and subject not in each.handshake.unknown_lists
+            for each in versions.page(self._db, server_key=version.server_key)
+        )
 
     def _is_in_place(self, last: VersionRow, version: VersionRow) -> bool:
         """Say whether two versions came from one entry and one code, all of it published."""
@@ -165,6 +186,17 @@ class VersionRecorder:
             return False
         code = packages.load_code(self._db, package.code_id)
         return code.package.name not in _BRIDGES and all(c.published for c in code.components)
+
+
+def _is_rewritten_for_clients(bare: ProbeResult, full: ProbeResult) -> bool:
+    """Say whether capable clients are shown a `security` change of what a bare probe is shown."""
+    assert bare.surface is not None
+    assert full.surface is not None
+    return any(
+        change.tool is None or change.tool in bare.surface.names(change.subject)
+        for change in diff_surfaces(bare.surface, full.surface)
+        if change.severity is Severity.SECURITY
+    )
 
 
 def _baseline_summary(old: Surface | None, new: Surface) -> str:

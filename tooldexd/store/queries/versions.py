@@ -132,9 +132,15 @@ def before_real_changes(db: Session, server_key: int, limit: int) -> Sequence[Ve
     return db.exec(query.where(VersionRow.server_key == server_key, is_real).limit(limit)).all()
 
 
-def has_summary(db: Session, server_key: int, summary: str) -> bool:
-    is_same = col(VersionRow.server_key) == server_key, col(VersionRow.summary) == summary
-    return db.exec(select(exists().where(*is_same))).one()
+def has_security_waiting(db: Session, server_key: int, through: int) -> bool:
+    """Say whether a `security` version up to that number is unreviewed."""
+    is_waiting = exists().where(
+        col(VersionRow.server_key) == server_key,
+        col(VersionRow.unreviewed),
+        col(VersionRow.severity) == Severity.SECURITY,
+        col(VersionRow.number) <= through,
+    )
+    return db.exec(select(is_waiting)).one()
 
 
 def changed_subjects(
