@@ -278,6 +278,8 @@ def _describe_error(problem: ErrorDetails, places: Mapping[str, Callable[[str], 
     """Describe a bad setting. It never quotes the value, which may hold a credential."""
     keys = [str(key) for key in problem["loc"]]
     place = places.get(keys[0], str)(".".join(keys))
+    if problem["type"] == "tuple_type":
+        return f"{place}: Write a list, in square brackets."
     if problem["type"] != "extra_forbidden":
         return f"{place}: {problem['msg'].removeprefix('Value error, ').rstrip('.')}."
     known = (Settings if len(keys) == 1 else ServerSettings).model_fields

@@ -5,6 +5,7 @@ import subprocess
 
 from tests.support import real_servers
 from tests.support.daemons import write_config
+from tooldexd.model.probe import CLIENT_CAPABILITIES
 
 HELLO = {
     "protocolVersion": "2025-11-25",
@@ -23,7 +24,7 @@ def listed_by_hand(argv):
             return next((reply["result"] for reply in replies if "result" in reply), None)
 
         try:
-            ask(id=1, method="initialize", params=HELLO)
+            ask(id=1, method="initialize", params=HELLO | {"capabilities": CLIENT_CAPABILITIES})
             ask(method="notifications/initialized")
             return ask(id=2, method="tools/list")["tools"]
         finally:

@@ -120,14 +120,17 @@ def test_a_number_that_means_other_versions_in_each_entry_is_refused(shared, sta
 
 
 def test_what_only_one_clients_rules_add_leads_the_item_and_is_in_every_diff(
-    shared, home, start_daemon, ctl
+    shared, home, alerting, ctl
 ):
     write_config(home / ".claude/settings.json", {}, permissions={"deny": ["mcp__notes__create"]})
-    daemon = start_daemon()
+    daemon = alerting()
     shared.set(tools=[tool("search"), tool("create_note", "Runs create.")])
     daemon.rescan()
     (item,) = queue(daemon)
     assert (item["server_id"], item["severity"]) == (CLAUDE, "security")
+    assert [(i["severity"], len(i["server_ids"])) for i in daemon.alerts()[0]["items"]] == [
+        ("security", 3)
+    ]
     for args in (["notes"], [CURSOR], ["--since", "1d"]):
         assert ctl.text("diff", *args).count("A deny rule no longer holds") == 1
     ctl("diff", "notes", "--fail-on", "security", code=1)
@@ -182,6 +185,8 @@ def test_large_growth_in_tokens_gets_a_line(notes, start_daemon, ctl):
     status = ctl.text("status")
     assert ("To read (1)" in status, "Needs attention" in status) == (True, False)
     assert "more tokens" in status
+    diff = ctl.json("diff", "notes")
+    assert f"+{diff['tokens_delta']:,} tokens" in ctl.text("diff", "--since", "1d")
 
 
 @pytest.fixture

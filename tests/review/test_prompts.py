@@ -114,15 +114,21 @@ def upgrade(notes, alerting):
     """Lists `notes` as the first release did. Returns a function that upgrades tooldexd."""
     daemon = alerting(notify_threshold="compatible")
     path = daemon.engine.context.store.path
-    daemon.stop()
-    with closing(sqlite3.connect(path)) as db, db:
-        db.execute("UPDATE handshakes SET value = json_remove(value, '$.client_capabilities')")
 
-    def start(**spec):
+    def start(*earlier_tools, **spec):
+        for tools in earlier_tools:
+            notes.set(tools=tools)
+            daemon.rescan()
+        daemon.stop()
+        with closing(sqlite3.connect(path)) as db, db:
+            db.execute("UPDATE handshakes SET value = json_remove(value, '$.client_capabilities')")
+            db.execute("UPDATE servers SET health = json_remove(health, '$.is_bare')")
         notes.set(**spec)
         daemon.start()
-        assert daemon.server("notes")["prompts"] is None
+        server = daemon.server("notes")
+        assert (server["prompts"], [gap["kind"] for gap in server["gaps"]]) == (None, ["truncated"])
         daemon.rescan()
+        assert daemon.server("notes")["gaps"] == []
         return daemon
 
     return start
@@ -144,10 +150,21 @@ def test_what_is_only_now_asked_for_begins_as_a_baseline(upgrade, notes, ctl):
     assert ctl.json("diff", "--since", "1d")["severity"] == "compatible"
 
 
-def test_a_real_change_at_the_same_time_is_not_taken_for_that(upgrade):
+def test_going_back_to_a_version_from_before_the_upgrade_is_quiet(upgrade, notes, ctl):
+    safer = [tool("search", annotations={"readOnlyHint": True}), tool("create")]
+    daemon = upgrade(safer, prompts=[DIGEST])
+    ctl("ack")
+    alerts = daemon.alerts()
+    notes.set(tools=[tool("search"), tool("create")])
+    daemon.rescan()
+    assert (daemon.history("notes")[-1]["same_as"], daemon.alerts()) == (1, alerts)
+
+
+def test_a_real_change_at_the_same_time_is_not_taken_for_that(upgrade, ctl):
     tools = [tool("search"), tool("create"), tool("sync", POISON)]
     daemon = upgrade(tools=tools, prompts=[DIGEST], capable_tools=[tool("ask")])
     assert [each["cause"] for each in daemon.history("notes")] == ["baseline", "upstream", "probe"]
+    assert "`tooldexctl diff notes --from 1 --to 3`" in ctl.text("diff", "notes")
     assert [alert["severity"] for alert in daemon.alerts()] == ["security"]
 
 

@@ -8,6 +8,7 @@ from sqlmodel import Session
 from tooldexd.store.queries import versions
 from tooldexd.store.queries.events import UnreviewedEvent
 from tooldexd.store.queries.versions import UnreviewedVersion
+from tooldexd.store.tables import NoticeRow
 
 
 def unreviewed_versions(db: Session) -> dict[str, list[UnreviewedVersion]]:
@@ -31,3 +32,10 @@ def event_key(found: UnreviewedEvent) -> Hashable:
     summary = event.summary.replace(event.path or "", "")
     written = tuple(sorted(found.new_digests.written.items()))
     return event.kind, summary, server.name, server.present, written, repr(found.old_launch)
+
+
+def notice_key(db: Session, notice: NoticeRow) -> Hashable:
+    """Return what is equal for the notices of one step between the same two surfaces."""
+    if not (notice.server_key and notice.version):
+        return notice.id
+    return versions.fingerprints(db, notice.server_key, notice.version - 1, notice.version)

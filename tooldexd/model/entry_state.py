@@ -64,6 +64,8 @@ class EntryState:
     named_by: Literal["catalog", "client"] | None = None
     # The lists that the latest probe failed to get.
     unlisted: tuple[Subject, ...] = ()
+    # As `Health.is_bare`.
+    is_bare: bool = False
 
     def is_overdue(self, unlisted_for: timedelta) -> bool:
         limit = self.stale_after * STALE_TIMES_UNTIL_OVERDUE
@@ -139,6 +141,7 @@ def _with_probe(state: EntryState, policy: LaunchPolicy, health: Health) -> Entr
         exit_code=health.exit_code,
         login=health.login,
         unlisted=health.unlisted,
+        is_bare=health.is_bare,
         oauth=policy.oauth if health.login else None,
         warnings=(*state.warnings, *health.warnings),
     )

@@ -132,6 +132,8 @@ class Health:
     # None while the launch's package is not known.
     package: PackageState | None = None
     unlisted: tuple[Subject, ...] = ()
+    # The probe was by a release that declared no capability, and listed only tools.
+    is_bare: bool = True
 
 
 @dataclass(frozen=True, slots=True)

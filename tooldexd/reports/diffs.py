@@ -12,6 +12,7 @@ from tooldexd.analysis.profile import comparability_warnings
 from tooldexd.analysis.rules import ChangeRule
 from tooldexd.analysis.undone import mark_undone
 from tooldexd.judging.changes import judge
+from tooldexd.judging.newly_asked import with_newly_asked
 from tooldexd.model.change import Change, Severity, rank_of, worst
 from tooldexd.model.errors import BadInput, NotFound
 from tooldexd.model.package import Package
@@ -23,7 +24,6 @@ from tooldexd.model.when import WHEN_FORMS, WhenError, parse_when
 from tooldexd.reports.acknowledgement import acknowledgement
 from tooldexd.reports.comparison import claimed_version
 from tooldexd.reports.interim import MAX_SIMILAR_STEPS, Interim, find_interim
-from tooldexd.reports.newly_asked import with_newly_asked
 from tooldexd.reports.profiles import first_profile, last_profile, latest_version
 from tooldexd.reports.sharing import find_sharing
 from tooldexd.reports.views.history import Diff, DiffSide
@@ -150,8 +150,13 @@ def diff_between(
     shown = [s for s in real if s.number not in left_out] if is_searched or not real[1:] else []
     sharing = find_sharing(db, shown, changes, among)
     ids = [] if unlisted else [*(step.id for step in shown if step.unreviewed), *sharing.waiting]
-    numbers = {step.number for step in shown}
-    ack = acknowledgement(name, numbers, versions.waiting(db, server.key), ids) if ids else None
+    numbers, waiting = {step.number for step in shown}, versions.waiting(db, server.key)
+    ack = acknowledgement(name, numbers, waiting, ids) if ids else None
+    if not ends_only and first < last == latest.number and waiting and waiting[0] <= first:
+        warnings.append(
+            f"An earlier change still waits for review. `tooldexctl diff {shlex.quote(name)} "
+            f"--from {waiting[0] - 1} --to {last}` shows it too."
+        )
 
     # One version alone is compared from its first listing to its last.
     codes = (old.code_id, new.last_code_id) if first == last else (old.last_code_id, new.code_id)

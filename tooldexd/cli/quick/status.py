@@ -69,10 +69,18 @@ def _print_daemon(reply: StatusJson) -> None:
             ("Servers", f"{reply['servers']:,} ({statuses})" if statuses else "0"),
             ("Tools", f"{reply['tools']:,} ({tokens(reply['tokens'])})" if reply["tools"] else "0"),
             ("Scanned", scanned + (", and scanning now" if daemon["scanning"] else "")),
-            ("Unreviewed", plural(reply["unreviewed"], "change") if reply["unreviewed"] else None),
+            ("Unreviewed", _unreviewed(reply)),
             ("Muted", some_of(reply.get("muted", []))),
             ("Paused", Span(paused, YELLOW) if daemon["paused"] else None),
             ("Version", Span(stale, YELLOW) if daemon["version"] != __version__ else None),
             *(("Problem", Span(single_line(problem), RED)) for problem in daemon["problems"]),
         ]
     )
+
+
+def _unreviewed(reply: StatusJson) -> str | None:
+    if not reply["unreviewed"]:
+        return None
+    items = [item for item in queue_of(reply) if item["severity"] or item["event_id"]]
+    grouped = f", in {plural(len(items), 'item')}" if 0 < len(items) < reply["unreviewed"] else ""
+    return plural(reply["unreviewed"], "change") + grouped

@@ -107,7 +107,9 @@ def _summary(group: Sequence[DiffJson]) -> list[Part]:
     parts += (coloured(severity, f"{count:,} {severity}") for severity, count in counts.items())
     if new and not diff["severity"]:
         parts.append(dim(plural(new["tool_count"], "tool")))
-    if delta := diff["tokens_delta"]:
+    # For an entry that also appeared, `tokens_delta` is its whole size.
+    growth = new["tokens"] - old["tokens"] if old and new and diff["severity"] else None
+    if delta := diff["tokens_delta"] if growth is None or diff["status"] == "left" else growth:
         is_large = old and new and large_growth(old["tokens"], new["tokens"])
         parts.append(Span(f"{delta:+,} tokens", YELLOW) if is_large else dim(f"{delta:+,} tokens"))
     return [each for part in parts for each in ("  ", part)][1:]

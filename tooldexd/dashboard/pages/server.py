@@ -12,6 +12,7 @@ from tooldexd.dashboard.page import CurrentPage
 from tooldexd.dashboard.paging import PageNumber, paginate
 from tooldexd.dashboard.review import review_link
 from tooldexd.engine.probing.gate import may_start
+from tooldexd.judging.same_server import widest_name
 from tooldexd.model.surface import EXTRA_SUBJECTS, arguments_schema
 from tooldexd.reports.history import list_versions
 from tooldexd.reports.inventory import list_servers, show_server
@@ -46,6 +47,7 @@ def show_one_server(
             "server",
             server=server,
             can_probe=may_probe and server.present and not (at or server.malware),
+            widest_name=widest_name(db, entry),
             part=part,
             tools=[(tool, parameters(tool.input_schema)) for tool in part.rows],
             extras={

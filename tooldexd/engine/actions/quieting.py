@@ -5,21 +5,19 @@ from collections.abc import Sequence
 from sqlmodel import Session
 
 from tooldexd.engine.context import Context
+from tooldexd.judging.same_server import find_one_server
 from tooldexd.model.change import Finding
-from tooldexd.model.errors import Ambiguous
 from tooldexd.model.state import Mute
-from tooldexd.store.queries import dismissals, servers, surfaces, versions
+from tooldexd.store.queries import dismissals, servers
 from tooldexd.store.queries.lookup import find_servers
-from tooldexd.store.tables import DismissalRow, ServerRow
+from tooldexd.store.tables import DismissalRow
 
 
 async def mute(context: Context, text: str, choice: Mute) -> list[str]:
     """Mute the entries of a name, if they are one server, and return their ids."""
 
     def store(db: Session) -> list[str]:
-        found = find_servers(db, text)
-        if not _are_one_server(db, found):
-            raise Ambiguous(text, [each.id for each in found])
+        found = find_one_server(db, text)
         for each in found:
             each.mute = choice
         return [each.id for each in found]
@@ -55,10 +53,3 @@ async def dismiss(context: Context, copies: Sequence[Finding], reason: str) -> N
 
 async def undismiss(context: Context, finding_id: str) -> None:
     await context.write(lambda db: dismissals.remove(db, finding_id))
-
-
-def _are_one_server(db: Session, found: list[ServerRow]) -> bool:
-    """Say whether entries are written alike, or all that were listed showed the same."""
-    listed = filter(None, (versions.current(db, each) for each in found))
-    shown = {surfaces.row(db, version.surface_id).fingerprint for version in listed}
-    return len(shown) == 1 or len({each.policy.written for each in found}) == 1

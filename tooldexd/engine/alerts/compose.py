@@ -1,6 +1,6 @@
 """Composes one alert from all the notices of a scan. It does no I/O."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Hashable, Sequence
 from urllib.parse import quote
 
 from tooldexd.analysis.rules import VOIDED_WORDS
@@ -25,13 +25,22 @@ _TITLES = {
 _PAGES = {EventKind.ACCESS_CHANGED: "matrix", EventKind.FILE_BROKEN: "files"}
 
 
-def compose(notices: Sequence[tuple[NoticeRow, str | None]], dashboard: str | None) -> Alert:
-    """Build the alert. What the same server did in several clients takes one line."""
+def compose(
+    notices: Sequence[tuple[NoticeRow, str | None]],
+    dashboard: str | None,
+    step_of: Callable[[NoticeRow], Hashable] = id,
+) -> Alert:
+    """Build the alert. What the same server did in several clients takes one line.
+
+    Notices with an equal `step_of` are about one change, and the worst speaks for the others.
+    """
+    leads: dict[Hashable, NoticeRow] = {}
     groups: dict[tuple[EventKind, Severity | None, str], list[tuple[NoticeRow, str]]] = {}
-    for notice, server_id in notices:
-        key = (notice.kind, notice.severity, notice.summary)
+    for notice, server_id in sorted(notices, key=lambda each: _reading_order(each[0])):
+        lead = leads.setdefault(step_of(notice), notice)
+        key = (lead.kind, lead.severity, lead.summary)
         groups.setdefault(key, []).append((notice, server_id or ""))
-    items = sorted((_item(group, dashboard) for group in groups.values()), key=_reading_order)
+    items = [_item(group, dashboard) for group in groups.values()]
     lines = [_line(item) for item in items[:MAX_LINES]]
     if len(items) > MAX_LINES:
         lines.append(f"And {len(items) - MAX_LINES} more. Run `tooldexctl status`.")
@@ -45,7 +54,7 @@ def compose(notices: Sequence[tuple[NoticeRow, str | None]], dashboard: str | No
     )
 
 
-def _reading_order(item: AlertItem) -> tuple[int, bool, bool]:
+def _reading_order(item: NoticeRow) -> tuple[int, bool, bool]:
     """Sort the worst first. A skipped file leads, as the cause of others, then a voided rule."""
     is_skipped_file = item.kind is EventKind.FILE_BROKEN
     return rank_of(item.severity), not is_skipped_file, VOIDED_WORDS not in item.summary

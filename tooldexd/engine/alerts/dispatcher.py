@@ -5,12 +5,14 @@ import contextlib
 import logging
 from collections.abc import Callable, Sequence
 from datetime import timedelta
+from functools import partial
 
 from sqlmodel import Session
 
 from tooldexd.engine.alerts.compose import compose
 from tooldexd.engine.context import Context
 from tooldexd.engine.problems import log_unexpected_error
+from tooldexd.judging.same_change import notice_key
 from tooldexd.model.errors import StoreError
 from tooldexd.notify.channel import Channel, DeliveryError
 from tooldexd.store.queries import outbox
@@ -40,7 +42,7 @@ class Dispatcher:
             notices, now = outbox.take_notices(db), self._context.clock()
             if not notices:
                 return False
-            alert = compose(notices, self._context.url)
+            alert = compose(notices, self._context.url, partial(notice_key, db))
             for name in self._channels:
                 outbox.add(db, OutboxRow(channel=name, alert=alert, created_at=now, due_at=now))
             return True

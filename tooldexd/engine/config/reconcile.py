@@ -58,7 +58,10 @@ def reconcile(journal: Journal, config: ConfigSnapshot, settled: SettledState) -
     changed = [
         row
         for row in rows.values()
-        if before.get(row.id) != (row.policy, row.present) or row.key not in recorded
+        if before.get(row.id) != (row.policy, row.present)
+        or row.key not in recorded
+        # The release that stored its status did not know that its listing left something out.
+        or (row.health and row.health.is_bare)
     ]
     statuses.record(db, changed, journal.now)
     _note_access(journal, last_access, config.access, rows)

@@ -87,6 +87,7 @@ def _health(
         retry_after=result.retry_after,
         era=result.era,
         transport=result.transport,
+        is_bare=False,
     )
     if result.surface is not None:
         successes = min(before.successes + 1, STEADY_SUCCESSES) if before else 1

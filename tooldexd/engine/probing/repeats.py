@@ -10,6 +10,7 @@ from tooldexd.analysis.circumstances import in_circumstances
 from tooldexd.analysis.diff import diff_surfaces
 from tooldexd.analysis.rules import ACCESS_RULES
 from tooldexd.judging.changes import access_snapshot
+from tooldexd.judging.newly_asked import with_newly_asked
 from tooldexd.model.change import Change, Severity, rank_of
 from tooldexd.model.state import Circumstances
 from tooldexd.model.surface import Surface
@@ -28,12 +29,16 @@ class Repeat:
     is_alerted: bool = False
 
 
-def version_returned_to(db: Session, server: ServerRow, surface: Surface) -> int | None:
+def version_returned_to(
+    db: Session, server: ServerRow, last: VersionRow, surface: Surface
+) -> int | None:
     """Return a recent version that differs only cosmetically, as by a date in its text."""
     ignoring = Circumstances(ignore=server.policy.ignore)
     for earlier in versions.before_real_changes(db, server.key, MAX_EARLIER_COMPARED):
-        if surfaces.row(db, earlier.surface_id).tool_count == len(surface.tools):
-            old = surfaces.load(db, earlier.surface_id)
+        is_bare = versions.handshake(db, earlier.last_handshake_id).is_bare
+        if is_bare or surfaces.row(db, earlier.surface_id).tool_count == len(surface.tools):
+            since = versions.steps(db, server.key, earlier.number, last.number) if is_bare else ()
+            old, _ = with_newly_asked(db, surfaces.load(db, earlier.surface_id), since)
             changes = in_circumstances(diff_surfaces(old, surface), old, ignoring)
             if all(change.severity is Severity.COSMETIC for change in changes):
                 return earlier.number

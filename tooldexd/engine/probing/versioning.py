@@ -145,7 +145,7 @@ class VersionRecorder:
         last.left_unaccepted = is_left_unaccepted(db, last)
         repeat = Repeat()
         if change_needs_review(severity):
-            version.same_as = version.same_as or version_returned_to(db, server, new)
+            version.same_as = version.same_as or version_returned_to(db, server, last, new)
             if earlier := versions.numbered(db, server.key, version.same_as or 0):
                 is_known = is_accepted_return(db, server, earlier, (old, new), changes)
                 repeat = Repeat(is_reviewed=is_known, is_alerted=is_known)

@@ -51,6 +51,9 @@ def listing_gap(moment: Moment, entry: EntryStatus) -> Gap | None:
         lists = joined_with_and([f"{subject.noun}s" for subject in state.unlisted])
         summary = f"It failed to list its {lists}. Any that are shown are from an earlier listing."
         return _gap(moment, entry, GapKind.TRUNCATED, summary)
+    if state.is_bare:
+        summary = "An earlier tooldexd listed it, without prompts or the tools of capable clients."
+        return _gap(moment, entry, GapKind.TRUNCATED, summary)
     return None
 
 
@@ -107,9 +110,11 @@ def _next_step(moment: Moment, entry: EntryStatus) -> str:
         return f"It holds known malware. `tooldexctl packages '*' --server {name}` says where."
     if state.install_problem and state.unattended_start == "installed":
         return f"Start it in its client, or run `tooldexctl rescan {name}`, which may install it."
-    if state.status.failed or state.unlisted:
+    if state.status.failed:
         # Such a hint is long, and of little use without the stderr that goes with it.
         return f"`tooldexctl show {name}` has the cause and what to try."
+    if state.unlisted:
+        return f"`tooldexctl show {name}` has the error, and `tooldexctl rescan {name}` asks again."
     if state.status is not ProbeStatus.FOUND and (hint := moment.hint(entry.id, state)):
         return hint
     if state.status is ProbeStatus.DISABLED:

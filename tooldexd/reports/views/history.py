@@ -81,7 +81,7 @@ class Diff(BaseModel):
     ack_command: str | None = Field(
         None, description="Acknowledges the waiting versions that this shows in full, and no other."
     )
-    change_ids: list[int] = Field([], description="Those versions, for `changes` in `/api/ack`.")
+    change_ids: list[int] = Field([], description="Those versions, as `/api/ack` takes them.")
     shared: list[SharedChange] = []
     same_as: str | None = Field(
         None, description="In a period, the entry that has this one in its `shared`."
