@@ -10,12 +10,38 @@ import traceback
 
 import psutil
 
-from benchmarks import cold, disk, hostile, idle, many, pages, rescan, saved, status, upgrade
+from benchmarks import (
+    cold,
+    disk,
+    guard,
+    hostile,
+    idle,
+    many,
+    pages,
+    rescan,
+    saved,
+    status,
+    upgrade,
+    usage,
+)
 from benchmarks.figures import HEADING, Unavailable
 
 BENCHMARKS = {
     module.__name__.rpartition(".")[2]: module
-    for module in (rescan, cold, idle, saved, upgrade, status, disk, pages, many, hostile)
+    for module in (
+        rescan,
+        cold,
+        idle,
+        saved,
+        upgrade,
+        status,
+        disk,
+        pages,
+        many,
+        guard,
+        usage,
+        hostile,
+    )
 }
 
 

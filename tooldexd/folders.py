@@ -55,6 +55,10 @@ class Folders:
         return self.state / "oauth"
 
     @property
+    def guard_record(self) -> Path:
+        return self.state / "guard.json"
+
+    @property
     def backups(self) -> Path:
         return self.state / "backups"
 
@@ -91,6 +95,14 @@ def locate_folders(environ: Mapping[str, str]) -> Folders:
     if not isinstance(moved, str) or not moved:
         return folders
     return replace(folders, state=folders.settings / expand_home(moved, folders.home))
+
+
+def folders_despite_errors(environ: Mapping[str, str]) -> Folders:
+    """Return the folders in use, or the default ones if the settings file is broken."""
+    try:
+        return locate_folders(environ)
+    except BadInput:
+        return default_folders(environ)
 
 
 def fill_paths(hint: str, environ: Mapping[str, str]) -> str:

@@ -42,6 +42,7 @@ from tooldexd.folders import (
 )
 from tooldexd.model.change import Severity
 from tooldexd.model.errors import BadInput
+from tooldexd.model.guard import GuardHolds
 from tooldexd.model.machine import Machine
 from tooldexd.model.names import Named, answers_to
 from tooldexd.model.when import parse_duration
@@ -138,6 +139,9 @@ class Settings(BaseSettings):
     )
     osv_url: Annotated[str, AfterValidator(_web_address)] = Field(
         "https://api.osv.dev", repr=False, description="OSV's address, before `/v1/`."
+    )
+    guard_holds: GuardHolds = Field(
+        "changed", description="What the guard holds: every `changed` tool, or only `security`."
     )
     servers: dict[str, ServerSettings] = Field({}, description="Settings for single entries.")
     state_dir: Path | None = Field(None, description="The folder of the database and the token.")

@@ -33,6 +33,8 @@ PAGES = [
     "/agents/triage",
     "/agents/claude_code",
     "/matrix",
+    "/guard",
+    "/usage",
     "/delegation",
     "/conflicts",
 ]

@@ -13,6 +13,7 @@ class Drive:
     """Says how to drive the client through one case. It is the case's `drive` key."""
 
     screen: bool = False
+    refuses: bool = False
     ready: str | None = None
     steps: list[list[str]] = field(default_factory=list)
     arguments: list[str] = field(default_factory=lambda: ["1"])

@@ -52,7 +52,8 @@ def claude_code_headless(run, variables):
         if message["type"] == "control_request":
             run.model.note("ask")
             yes = {"behavior": "allow", "updatedInput": message["request"].get("input", {})}
-            reply = {"subtype": "success", "request_id": message["request_id"], "response": yes}
+            said = {"behavior": "deny", "message": "No."} if run.drive.refuses else yes
+            reply = {"subtype": "success", "request_id": message["request_id"], "response": said}
             client.send(type="control_response", response=reply)
 
 
@@ -84,7 +85,8 @@ def copilot_cli(run):
         "XDG_CACHE_HOME": run.cache,
     }
     if run.drive.screen:
-        Terminal(run, ["-i", MESSAGE], variables).approve_until_finished(Prompt("1. Yes"))
+        prompt = Prompt("1. Yes", keys=("Down", "Enter") if run.drive.refuses else ("Enter",))
+        Terminal(run, ["-i", MESSAGE], variables).approve_until_finished(prompt)
     else:
         over_acp(run, ["--acp"], variables)
 

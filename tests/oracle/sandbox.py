@@ -35,23 +35,23 @@ def why_unavailable() -> str | None:
     return f"the sandbox needs namespaces: {trial.stderr.strip()}" if trial.returncode else None
 
 
-def observe(case, command, folder, cache):
-    """Run the client on a case in an empty folder, and return its answers."""
+def observe(case, command, folder, cache, module=__name__, timeout=CASE_TIMEOUT):
+    """Run the client on a case in an empty folder, and return what the module's `main` prints."""
     workspace = Workspace(folder)
     workspace.create(case)
     job = {"case": case, "command": command, "folder": str(folder), "cache": str(cache)}
     try:
         done = subprocess.run(
-            [*UNSHARE, "sh", "-c", SETUP, workspace.etc, sys.executable, "-B", "-m", __name__],
+            [*UNSHARE, "sh", "-c", SETUP, workspace.etc, sys.executable, "-B", "-m", module],
             cwd=CHECKOUT,
             env={"HOME": str(workspace.home), "PATH": os.environ["PATH"], "LANG": "C.UTF-8"},
             input=json.dumps(job),
             capture_output=True,
             text=True,
-            timeout=CASE_TIMEOUT,
+            timeout=timeout,
         )
     except subprocess.TimeoutExpired:
-        raise ClientError(f"no answer in {CASE_TIMEOUT} s; see {workspace.logs}") from None
+        raise ClientError(f"no answer in {timeout} s; see {workspace.logs}") from None
     if done.returncode:
         raise ClientError(f"{done.stderr}see {workspace.logs}")
     return json.loads(done.stdout)

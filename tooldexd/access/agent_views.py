@@ -51,6 +51,8 @@ class _AgentHead(Frozen):
     skipped_files: list[SkippedFileView]
     total_tools: int
     tokens: int
+    # By default its client sends a tool's definition only once the model looks for it.
+    loads_on_demand: bool = False
 
 
 class AgentSummary(AgentFields, _AgentHead):

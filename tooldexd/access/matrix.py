@@ -1,6 +1,9 @@
 """Every agent's access to every tool."""
 
 from collections.abc import Callable, Collection, Sequence
+from typing import Literal
+
+from pydantic import Field
 
 from tooldexd.access.decide import Surfaces, ToolDecision, tool_decisions
 from tooldexd.access.hints import Destructive, destructive
@@ -8,6 +11,7 @@ from tooldexd.access.skipped_files import SkippedFileView, skipped_files
 from tooldexd.access.snapshot import AccessSnapshot, Agent
 from tooldexd.access.values import Access, Frozen
 from tooldexd.model.gap import Gap
+from tooldexd.model.guard import Hold
 
 
 class DecidedBy(Frozen):
@@ -20,6 +24,15 @@ class Cell(Frozen):
     effective_access: Access
     # None when the agent does not load the tool's server.
     decided_by: DecidedBy | None
+    # Set where the guard is in force for the agent, and stops the tool.
+    guard: Literal["held", "blocked"] | None = None
+
+
+class MatrixHold(Frozen):
+    state: Literal["held", "blocked"]
+    reason: Hold
+    # Some agent of the matrix has the guard in force for it.
+    enforced: bool
 
 
 class AgentName(Frozen):
@@ -38,6 +51,8 @@ class Matrix(Frozen):
     destructive: dict[str, Destructive]
     matrix: dict[str, MatrixRow]
     skipped_files: list[SkippedFileView]
+    # Those of `tools` that the guard stops where it is in force. Empty for a time in the past.
+    holds: dict[str, MatrixHold] = Field(default_factory=dict)
     gaps: Sequence[Gap] = ()
 
 

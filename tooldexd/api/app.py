@@ -7,6 +7,7 @@ from tooldexd.api.errors import ERROR_RESPONSES, handle_errors
 from tooldexd.api.middleware import GuardMiddleware
 from tooldexd.api.routes import (
     agents,
+    guard,
     history,
     inventory,
     logins,
@@ -31,6 +32,7 @@ _ROUTE_MODULES = (
     trust,
     records,
     quieting,
+    guard,
     logins,
     packages,
     inventory,

@@ -6,14 +6,18 @@ from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass, field
 from datetime import datetime
+from functools import partial
 
 from sqlmodel import Session
 
 from tooldexd import __version__
 from tooldexd.api.callers import Credentials
+from tooldexd.clients.registry import CLIENTS
 from tooldexd.engine.actions.controls import Controls
 from tooldexd.engine.context import Context
 from tooldexd.engine.engine import Engine
+from tooldexd.guard.status import guard_status
+from tooldexd.judging.holds import HoldFinder
 from tooldexd.model.change import Finding, Level
 from tooldexd.model.text import path_text
 from tooldexd.model.when import parse_when, utc_now
@@ -21,14 +25,18 @@ from tooldexd.reports.audits import audit
 from tooldexd.reports.checks import BackgroundCheck
 from tooldexd.reports.files import list_files
 from tooldexd.reports.findings import Findings
+from tooldexd.reports.guard import GuardReport
 from tooldexd.reports.moment import Moment
 from tooldexd.reports.projects import list_projects
+from tooldexd.reports.usage import read_logs, usage
 from tooldexd.reports.views.controls import Progress, ProjectList
+from tooldexd.reports.views.guard import Usage
 from tooldexd.reports.views.packages import Audit
 from tooldexd.reports.views.servers import FileList
 from tooldexd.reports.views.status import DaemonState
 from tooldexd.store.queries import flags
 from tooldexd.store.queries.flags import Flag
+from tooldexd.store.queries.lookup import find_servers
 
 
 @dataclass
@@ -43,6 +51,7 @@ class Services:
     def __post_init__(self) -> None:
         settings = self.context.setup.settings
         self.findings = Findings(settings.advisories_skip if settings.advisories else None)
+        self.holds = HoldFinder(settings.guard_holds)
         self.high_findings = BackgroundCheck(self._find_high)
 
     @property
@@ -80,6 +89,22 @@ class Services:
     def audit(self, error: str | None = None) -> Audit:
         with self.moment() as moment:
             return audit(moment, self.context.setup.settings.advisories_skip, error)
+
+    def guard(self, moment: Moment) -> GuardReport:
+        config, state = self.context.config, self.context.setup.folders.state
+        projects = [project.path for project in config.discovery.projects]
+        read_clients = partial(guard_status, CLIENTS, config.machine, state, projects)
+        return GuardReport(moment, self.holds, config.machine, read_clients)
+
+    def usage(self, server: str | None, since: datetime | None) -> Usage:
+        machine = self.context.config.machine
+        if server:
+            with self.read() as db:
+                find_servers(db, server)
+        # Outside any transaction, since it can take seconds.
+        logs = read_logs(machine, since)
+        with self.moment() as moment:
+            return usage(moment, machine, logs, server, since)
 
     def progress(self) -> Progress:
         pool = self.engine.scanner.pool

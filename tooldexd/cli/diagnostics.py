@@ -7,6 +7,7 @@ from collections.abc import Iterator, Mapping
 from typing import TYPE_CHECKING
 
 from tooldexd.cli.client import DaemonClient
+from tooldexd.cli.guard_state import check_guard
 from tooldexd.cli.prompts.install import startable_entries
 from tooldexd.daemon_lock import find_daemon
 from tooldexd.engine.actions.preview import preview, read_once
@@ -112,6 +113,7 @@ def _check_entries(
     if is_service:
         yield from checks.check_saved(env_file, shell)
     files = list_files(found.discovery.sources, (), found.snapshot)
+    yield from check_guard(setup)
     yield from checks.check_files(files.model_dump()["files"])
     if setup.platform == "darwin":
         read = [*found.discovery.watched_files, *found.discovery.watched_folders]

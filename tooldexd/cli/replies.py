@@ -130,6 +130,11 @@ class ToolPageJson(Paginated):
     gaps: list[GapJson]
 
 
+class BlockJson(TypedDict):
+    server: bool
+    tools: list[str]
+
+
 class MuteJson(TypedDict):
     until: str | None
     reason: str | None
@@ -178,6 +183,7 @@ class ServerViewJson(TypedDict):
     prompts: list[dict[str, Any]] | None
     resource_templates: list[dict[str, Any]] | None
     mute: MuteJson | None
+    block: BlockJson | None
     ignore: list[str]
     gaps: list[GapJson]
     short_name: str
@@ -192,6 +198,7 @@ class ServerListJson(TypedDict):
     servers: list[ServerViewJson]
     total: int
     total_tools: int
+    loads_on_demand: bool
     total_tokens: int
     at: str | None
     gaps: list[GapJson]
@@ -335,6 +342,14 @@ class DiffSideJson(TypedDict):
     tokens: int
 
 
+class ChoiceJson(TypedDict):
+    action: str
+    summary: str
+    command: str | None
+    snippet: str | None
+    warnings: list[str]
+
+
 class DiffJson(TypedDict):
     server_id: str | None
     name: str | None
@@ -355,6 +370,7 @@ class DiffJson(TypedDict):
     shared: list[SharedChangeJson]
     same_as: str | None
     ignore_hint: str | None
+    choices: list[ChoiceJson]
     removed_at: str | None
     package_changes: list[str]
     gaps: list[GapJson]
@@ -568,6 +584,7 @@ class _AgentJson(TypedDict):
     project_path: str | None
     conflicted: bool
     total_tools: int
+    loads_on_demand: bool
     tokens: int
     description: str | None
     status: str
@@ -599,6 +616,12 @@ class AgentNameJson(TypedDict):
 class CellJson(TypedDict):
     effective_access: str
     decided_by: DecidedByJson | None
+    guard: str | None
+
+
+class MatrixHoldJson(TypedDict):
+    state: str
+    enforced: bool
 
 
 class MatrixRowJson(TypedDict):
@@ -611,6 +634,7 @@ class MatrixJson(TypedDict):
     matrix: dict[str, MatrixRowJson]
     gaps: list[GapJson]
     destructive: dict[str, str]
+    holds: dict[str, MatrixHoldJson]
 
 
 class ConflictErrorJson(TypedDict):
@@ -653,3 +677,75 @@ class LoginErrorEvent(ProblemJson):
     needs: str | None
     shown: dict[str, str]
     digest: str
+
+
+class HeldToolJson(TypedDict):
+    server_id: str
+    tool: str | None
+    state: str
+    reason: str
+    not_enforced_in: list[str]
+    next_step: str
+
+
+class GuardStatusJson(TypedDict):
+    guard_holds: str
+    holds: list[HeldToolJson]
+    gaps: list[GapJson]
+
+
+class OffSwitchViewJson(TypedDict):
+    summary: str
+    snippet: str | None
+
+
+class BlockedJson(TypedDict):
+    blocked: list[str]
+    tool: str | None
+    enforced_in: list[str]
+    warnings: list[str]
+    off_switches: list[OffSwitchViewJson]
+
+
+class UnblockedJson(TypedDict):
+    unblocked: list[str]
+    tool: str | None
+    still_held: bool
+
+
+class _CallsJson(TypedDict):
+    server_id: str
+    calls: int | None
+    last_called: str | None
+    tokens: int | None
+
+
+class ToolUsageJson(_CallsJson):
+    tool: str
+
+
+class ServerUsageJson(_CallsJson):
+    tool_count: int | None
+    unused_tools: int | None
+    unused_tokens: int | None
+    not_known_in: list[str]
+    on_demand_in: list[str]
+    off_switches: list[OffSwitchViewJson]
+
+
+class LogCoverJson(TypedDict):
+    title: str
+    path: str
+    status: str
+    files: int
+    unread: list[str]
+    first: str | None
+    last: str | None
+
+
+class UsageJson(TypedDict):
+    since: str | None
+    servers: list[ServerUsageJson]
+    tools: list[ToolUsageJson]
+    covers: list[LogCoverJson]
+    gaps: list[GapJson]

@@ -6,10 +6,20 @@ import sys
 from collections.abc import Callable
 from functools import partial
 
-from tooldexd.cli.failures import exit_on_error
-
 
 def main() -> None:
+    match sys.argv[1:]:
+        case ["guard", "hook", client, *rest] if _is_hook(client, rest):
+            from tooldexd.cli.quick.hook import run_hook
+
+            run_hook(client, *rest[1:])
+        case _:
+            _run_command()
+
+
+def _run_command() -> None:
+    from tooldexd.cli.failures import exit_on_error
+
     # Python has None for a stream that the caller closed, as by `>&-`.
     sys.stdout = sys.stdout or io.StringIO()
     sys.stderr = sys.stderr or io.StringIO()
@@ -18,6 +28,12 @@ def main() -> None:
         sys.stdout.reconfigure(errors="backslashreplace")
     with exit_on_error():
         (_fast_path(sys.argv[1:]) or _parse_and_run)()
+
+
+def _is_hook(client: str, rest: list[str]) -> bool:
+    """Say whether a client runs `guard hook`, and not a user who needs its help."""
+    has_known_options = not rest or (len(rest) == 2 and rest[0] == "--state-dir")
+    return client.isidentifier() and has_known_options and not os.isatty(0)
 
 
 def _fast_path(args: list[str]) -> Callable[[], None] | None:

@@ -68,3 +68,7 @@ FOLDER_VARIABLES: frozenset[str] = frozenset(
     for location in client.config.locations()
     for override in location.overrides
 )
+
+GUARDED = {client.id: client for client in CLIENTS if client.guard}
+# By the `client` of an agent. Cursor has two kinds.
+BY_AGENT_KIND = {spec.id or client.id: client for client in CLIENTS for spec in client.permissions}

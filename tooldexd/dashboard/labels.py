@@ -7,6 +7,7 @@ from tooldexd.access.views import Access, Destructive
 from tooldexd.clients.registry import CLIENTS
 from tooldexd.model.change import Level, Severity
 from tooldexd.model.gap import GapKind
+from tooldexd.model.guard import Hold
 from tooldexd.model.hints import FIX_SKIPPED_FILE, MALWARE_NOTE, UNATTENDED_STARTS
 from tooldexd.model.status import Cause, EventKind, FileStatus, ProbeStatus
 from tooldexd.model.summary import MaskedLaunch
@@ -84,6 +85,22 @@ EVENTS = {
     EventKind.ACCESS_CHANGED: Label("Access", "grey"),
     EventKind.PACKAGE_CHANGED: Label("Package", "grey"),
     EventKind.MALWARE_FOUND: Label("Malware", "red"),
+    EventKind.CALL_HELD: Label("Held call", "amber"),
+    EventKind.BLOCK_CHANGED: Label("Block", "grey"),
+}
+HOLDS = {"held": Label("Held", "amber"), "blocked": Label("Blocked", "red")}
+HOLD_REASONS = {
+    Hold.BLOCKED: "You blocked it.",
+    Hold.MALWARE: "The server runs known malware.",
+    Hold.SECURITY: "A security change waits for review.",
+    Hold.NOT_LISTED: "The server has new code, and has not been listed since.",
+    Hold.CHANGED: "It is new or has changed, and waits for review.",
+}
+NOT_ENFORCED = Label("No guard", "grey")
+# Where no agent that loads the tool has the guard in force.
+UNENFORCED = {
+    "held": Label("would be held", "grey"),
+    "blocked": Label("blocked, but no guard", "amber"),
 }
 # The kinds of event, as a filter offers them.
 EVENT_FILTERS = {
@@ -91,6 +108,8 @@ EVENT_FILTERS = {
     EventKind.SURFACE_CHANGED: "Changed tools",
     EventKind.PACKAGE_CHANGED: "Changed packages",
     EventKind.MALWARE_FOUND: "Malware",
+    EventKind.CALL_HELD: "Held calls",
+    EventKind.BLOCK_CHANGED: "Blocks",
     EventKind.SERVER_ADDED: "Added servers",
     EventKind.SERVER_REMOVED: "Removed servers",
     EventKind.CONFIG_CHANGED: "Config changes",
@@ -119,6 +138,8 @@ HAPPENED = {
     EventKind.ACCESS_CHANGED: "access changed",
     EventKind.PACKAGE_CHANGED: "got other code",
     EventKind.MALWARE_FOUND: "was found to have run malware",
+    EventKind.CALL_HELD: "had a call held",
+    EventKind.BLOCK_CHANGED: "had its blocks changed",
 }
 FILES = {
     FileStatus.PARSE_ERROR: Label("Broken", "red"),

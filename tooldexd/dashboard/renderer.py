@@ -7,10 +7,11 @@ from typing import TYPE_CHECKING, Any
 from tooldexd import __version__
 from tooldexd.dashboard import labels
 from tooldexd.dashboard.assets import Assets
-from tooldexd.model.hints import IGNORE_ADVICE
+from tooldexd.model.hints import IGNORE_ADVICE, ON_DEMAND
 from tooldexd.model.package import package_step
 from tooldexd.model.text import one_line, plural
 from tooldexd.model.version_ranges import format_ranges
+from tooldexd.reports.guard import block_command
 
 if TYPE_CHECKING:
     from jinja2 import Environment
@@ -39,6 +40,7 @@ class Renderer:
         )
         environment.globals.update(assets=self._assets.by_name, release=__version__, labels=labels)
         environment.globals.update(package_step=package_step, ignore_advice=IGNORE_ADVICE)
+        environment.globals.update(block_command=block_command, on_demand=ON_DEMAND)
         environment.filters.update(
             text=markup.text,
             prose=markup.prose,

@@ -9,6 +9,7 @@ from tooldexd.dashboard.pages import (
     diff,
     files,
     findings,
+    guard,
     matrix,
     overview,
     packages,
@@ -33,6 +34,7 @@ _PAGES = (
     files,
     agents,
     matrix,
+    guard,
 )
 
 

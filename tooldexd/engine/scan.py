@@ -15,14 +15,17 @@ class Scan:
         trigger: Trigger,
         reason: ProbeReason | None = ProbeReason.UNATTENDED,
         just_trusted: Collection[str] = (),
+        in_use: Collection[str] = (),
     ) -> None:
         """Create a request for a scan.
 
         `reason` holds for all entries but those in `named`. With None, only those are probed.
+        `in_use` has the entries that a client is starting.
         """
         self.trigger = trigger
         self.reason = reason
         self.named = dict.fromkeys(just_trusted, ProbeReason.JUST_TRUSTED)
+        self.in_use = in_use
         self.asked_at = time.monotonic()
         # None until it is planned, and afterwards if it had nothing to record.
         self.id: int | None = None

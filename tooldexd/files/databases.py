@@ -54,7 +54,7 @@ class Databases:
             document = before
         else:
             try:
-                document = Document(path, FileStatus.FOUND, _rows(path, query, len(stamps) > 1))
+                document = Document(path, FileStatus.FOUND, _rows(path, query))
             except sqlite3.Error as error:
                 lasting = False
                 document = Document(path, FileStatus.READ_ERROR, error="not a readable database")
@@ -65,13 +65,18 @@ class Databases:
         return document
 
 
-def _rows(path: Path, query: str, has_journal: bool) -> list[Any]:
+def open_read_only(path: Path) -> sqlite3.Connection:
     # Even a read-only connection creates a journal beside a database in WAL mode that has none.
-    immutable = not has_journal and _is_in_wal_mode(path)
+    immutable = not journal_of(path).exists() and _is_in_wal_mode(path)
     address = f"{path.absolute().as_uri()}?mode=ro&immutable={immutable:d}"
+    connection = sqlite3.connect(address, uri=True, timeout=LOCK_TIMEOUT)
+    connection.text_factory = lambda raw: raw.decode(errors="replace")
+    return connection
+
+
+def _rows(path: Path, query: str) -> list[Any]:
     deadline = time.monotonic() + QUERY_TIMEOUT
-    with closing(sqlite3.connect(address, uri=True, timeout=LOCK_TIMEOUT)) as connection:
-        connection.text_factory = lambda raw: raw.decode(errors="replace")
+    with closing(open_read_only(path)) as connection:
         connection.set_progress_handler(lambda: time.monotonic() > deadline, 10_000)
         try:
             return connection.execute(query).fetchmany(MAX_ROWS)

@@ -12,7 +12,7 @@ from typing import Any
 
 from tooldexd.atomic_write import replacing
 from tooldexd.files.documents import MAX_FILE_BYTES
-from tooldexd.files.formats.parsing import Format, parse
+from tooldexd.files.formats.parsing import Format, Parsed, parse
 from tooldexd.files.formats.values import FormatError
 from tooldexd.files.regular_file import Unreadable, check, read_bytes, stamp_of
 from tooldexd.model.when import utc_now
@@ -30,9 +30,10 @@ class EditRefused(Exception):
 class FileEdit:
     # With its links followed, so that they stay links.
     path: Path
-    before: bytes = field(repr=False)
-    after: bytes = field(repr=False)
-    lines: tuple[int, ...]
+    # None for a file that is created, and for one that is deleted.
+    before: bytes | None = field(repr=False)
+    after: bytes | None = field(repr=False)
+    lines: tuple[int, ...] = ()
 
 
 def plan_replacement(
@@ -45,7 +46,7 @@ def plan_replacement(
     """
     real, form = Path(os.path.realpath(path)), Format.of(path)
     before = _read_editable(real)
-    data = _parsed(before, form)
+    data = parsed_to_edit(before, form).data
     if not (wanted := choose(data)):
         raise EditRefused("the entry's command line is not written out in it")
     spans = _spans_in(before, form, old, new, wanted)
@@ -54,7 +55,7 @@ def plan_replacement(
         text = _item_separator(before, start, end).join(piece.encode() for piece in new)
         after = after[:start] + text + after[end:]
     # By `repr`, since equality takes 1 for true and overlooks the order of keys.
-    if repr([_parsed(after, form)]) != repr(_with_values(data, (), wanted)):
+    if repr([parsed_to_edit(after, form).data]) != repr(_with_values(data, (), wanted)):
         raise EditRefused("the value is escaped, or another place in the file shares it")
     lines = (len(before[:end].splitlines()) for _, end in spans)
     return FileEdit(real, before, after, tuple(lines))
@@ -66,20 +67,35 @@ def spliced(before: str, pieces: Sequence[str], after: str) -> list[str]:
     return [*items[:-1], items[-1] + after]
 
 
-def apply(edit: FileEdit, backups: Path) -> Path:
-    """Make an edit, and return the path of a private copy of the file as it was."""
+def apply(edit: FileEdit, backups: Path) -> Path | None:
+    """Make an edit, and return the path of a private copy of the file as it was, if it was."""
     try:
-        backup = _back_up(edit, backups)
-        status = edit.path.stat()
-        with replacing(edit.path, stat.S_IMODE(status.st_mode)) as draft:
+        backup = None if edit.before is None else _back_up(edit.path, edit.before, backups)
+        if edit.after is None:
+            _require_unchanged(edit)
+            edit.path.unlink()
+            return backup
+        edit.path.parent.mkdir(parents=True, exist_ok=True)
+        status = edit.path.stat() if backup else None
+        with replacing(edit.path, stat.S_IMODE(status.st_mode) if status else 0o600) as draft:
             draft.write_bytes(edit.after)
-            os.chown(draft, status.st_uid, status.st_gid)
+            if status:
+                os.chown(draft, status.st_uid, status.st_gid)
             # As late as can be, since a running client saves its file at any time.
-            if _read_editable(edit.path) != edit.before:
-                raise EditRefused("it was changed meanwhile, so try again")
+            _require_unchanged(edit)
     except OSError as error:
         raise EditRefused(f"it cannot be replaced: {(error.strerror or '').lower()}") from None
     return backup
+
+
+def read_to_edit(path: Path) -> bytes | None:
+    """Return a file's content, or None if there is none. One that cannot be edited is refused."""
+    return _read_editable(path) if os.path.lexists(path) else None
+
+
+def _require_unchanged(edit: FileEdit) -> None:
+    if read_to_edit(edit.path) != edit.before:
+        raise EditRefused("it was changed meanwhile, so try again")
 
 
 def values_in(data: Any, path: ValuePath = ()) -> Iterator[tuple[ValuePath, Any]]:
@@ -106,9 +122,9 @@ def _read_editable(path: Path) -> bytes:
     return content
 
 
-def _parsed(content: bytes, form: Format) -> Any:
+def parsed_to_edit(content: bytes, form: Format) -> Parsed:
     try:
-        return parse(content, form).data
+        return parse(content, form)
     except FormatError as error:
         raise EditRefused(f"it cannot be read as {form}: {error}") from None
 
@@ -166,12 +182,12 @@ def _with_values(data: Any, path: ValuePath, values: Mapping[ValuePath, list[str
     return values.get(path, [data])
 
 
-def _back_up(edit: FileEdit, folder: Path) -> Path:
+def _back_up(path: Path, content: bytes, folder: Path) -> Path:
     folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-    stem = f"{hashlib.sha256(os.fsencode(edit.path)).hexdigest()[:8]}-{edit.path.name}"
+    stem = f"{hashlib.sha256(os.fsencode(path)).hexdigest()[:8]}-{path.name}"
     backup = folder / f"{stem}.{utc_now():%Y%m%dT%H%M%S%fZ}"
     with replacing(backup) as draft:
-        draft.write_bytes(edit.before)
+        draft.write_bytes(content)
     _drop_oldest([each for each in folder.iterdir() if each.stem == stem])
     return backup
 

@@ -50,3 +50,6 @@ IGNORE_ADVICE = (
     "If this server is known to put live data in its text, add this to config.toml in the settings "
     "folder, and run `tooldexctl restart`. Other `security` changes there still count."
 )
+
+
+ON_DEMAND = "By default its definitions load on demand, so most of its tokens are seldom sent."

@@ -76,6 +76,8 @@ class EventKind(StrEnum):
     ACCESS_CHANGED = "access_changed"
     PACKAGE_CHANGED = "package_changed"
     MALWARE_FOUND = "malware_found"
+    CALL_HELD = "call_held"
+    BLOCK_CHANGED = "block_changed"
 
 
 # The events that begin and end an outage.

@@ -5,6 +5,7 @@ from functools import partial
 
 from tooldexd.access import views
 from tooldexd.access.snapshot import Agent
+from tooldexd.clients.registry import BY_AGENT_KIND
 from tooldexd.judging.access_state import find_agent, surfaces_by_entry
 from tooldexd.reports import gaps
 from tooldexd.reports.dismissals import not_dismissed
@@ -15,14 +16,16 @@ from tooldexd.store.queries.lookup import find_server
 
 def list_agents(moment: Moment) -> views.AgentList:
     view = views.agents_view(moment.rules, surfaces_by_entry(moment.db, moment.past))
-    return view.model_copy(update={"gaps": gaps.of_agents(moment)})
+    agents = [each.model_copy(update=_on_demand(each.client)) for each in view.agents]
+    return view.model_copy(update={"gaps": gaps.of_agents(moment), "agents": agents})
 
 
 def show_agent(moment: Moment, text: str) -> views.AgentDetail:
     (agent,) = find_agents(moment, [text])
     view = views.agent_view(moment.rules, surfaces_by_entry(moment.db, moment.past), agent.id)
     findings = not_dismissed(moment.db, view.findings)
-    return view.model_copy(update={"gaps": gaps.of_agent(moment, agent), "findings": findings})
+    found = {"gaps": gaps.of_agent(moment, agent), "findings": findings}
+    return view.model_copy(update={**found, **_on_demand(agent.client)})
 
 
 def access_matrix(
@@ -64,3 +67,7 @@ def show_delegation(moment: Moment) -> views.Orchestration:
 def find_agents(moment: Moment, texts: Sequence[str]) -> list[Agent]:
     ids = {find_agent(moment.rules, text, moment.past) for text in texts}
     return [agent for agent in moment.rules.agents if agent.id in ids]
+
+
+def _on_demand(kind: str) -> dict[str, bool]:
+    return {"loads_on_demand": kind in BY_AGENT_KIND and BY_AGENT_KIND[kind].loads_on_demand}

@@ -74,6 +74,7 @@ def server_views(
         if not past:
             server = snapshot.server
             fields["mute"] = server.mute if server.is_muted(moment.now) else None
+            fields["block"] = server.block
             fields["ignore"] = server.policy.ignore
         if status.state.probed and (probe := probes.get(status.key)):
             fields |= {"probed_at": probe.at, "duration_ms": probe.duration_ms}

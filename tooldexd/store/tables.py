@@ -13,6 +13,7 @@ from tooldexd.model.alert import Alert
 from tooldexd.model.change import Severity
 from tooldexd.model.entry import Scope
 from tooldexd.model.entry_state import EntryState
+from tooldexd.model.guard import Block
 from tooldexd.model.package import Ecosystem, Package
 from tooldexd.model.state import (
     Circumstances,
@@ -87,6 +88,7 @@ class ServerRow(Table, table=True):
     chosen_mode: Mode | None = _optional(EnumText(Mode))
     trusted_digest: str | None = None
     mute: Mute | None = _optional(JsonText(Mute))
+    block: Block | None = _optional(JsonText(Block))
 
     def is_muted(self, now: datetime) -> bool:
         return self.mute is not None and self.mute.holds_at(now)

@@ -39,7 +39,7 @@ def policy_matrix(
 ) -> views.Matrix:
     """Show every agent's access to every tool."""
     with daemon.moment(at) as moment:
-        return agents.access_matrix(
+        view = agents.access_matrix(
             moment,
             agents=agent or (),
             server=server,
@@ -47,6 +47,7 @@ def policy_matrix(
             access=access,
             only_destructive=destructive,
         )
+        return daemon.guard(moment).in_matrix(view)
 
 
 @router.get("/conflicts")

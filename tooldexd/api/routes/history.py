@@ -8,6 +8,7 @@ from fastapi import APIRouter, Query
 from tooldexd.api.parameters import At, Cursor, Daemon, Limit, Name, Since, Until
 from tooldexd.model.errors import BadInput
 from tooldexd.reports import gaps, history, periods, profiles
+from tooldexd.reports.choices import with_choices
 from tooldexd.reports.paging import DEFAULT_PAGE_SIZE
 from tooldexd.reports.views.history import Diff, PeriodDiff, VersionPage
 
@@ -68,8 +69,10 @@ def diff_server(
         raise BadInput("Give either `since`, or `from` and `to`.")
     with daemon.moment() as moment:
         if since:
-            return periods.diff_server_since(moment, name, since)
-        return periods.diff_server(moment, name, start, end)
+            diff = periods.diff_server_since(moment, name, since)
+        else:
+            diff = periods.diff_server(moment, name, start, end)
+        return with_choices(diff, daemon.guard(moment))
 
 
 @router.get("/diff")
@@ -77,7 +80,10 @@ def diff_period(daemon: Daemon, since: Since, until: Until) -> PeriodDiff:
     """List the entries that changed, appeared or left in a period, by default the last week."""
     with daemon.moment() as moment:
         until = until or max(moment.now, since or moment.now)
-        return periods.diff_period(moment, since or until - DEFAULT_PERIOD, until)
+        period = periods.diff_period(moment, since or until - DEFAULT_PERIOD, until)
+        guard = daemon.guard(moment)
+        period.servers = [with_choices(diff, guard) for diff in period.servers]
+        return period
 
 
 @router.get("/compare")

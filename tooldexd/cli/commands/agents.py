@@ -35,6 +35,7 @@ from tooldexd.cli.text.access import (
 from tooldexd.cli.text.findings import print_findings
 from tooldexd.cli.text.formatting import tokens
 from tooldexd.cli.text.gaps import gaps_of, print_answer
+from tooldexd.model.hints import ON_DEMAND
 from tooldexd.model.text import plural
 
 if TYPE_CHECKING:
@@ -82,7 +83,7 @@ def _print_agents(reply: AgentListJson, *, is_past: bool) -> None:
             agent["id"],
             agent["kind"],
             f"{agent['total_tools']:,}{'+' if _has_unlisted(agent['servers']) else ''}",
-            f"{agent['tokens']:,}",
+            f"{'*' * agent.get('loads_on_demand', False)}{agent['tokens']:,}",
             ", ".join(
                 server["name"] + ("" if server["listed"] else " (not listed)")
                 for server in agent["servers"]
@@ -92,6 +93,8 @@ def _print_agents(reply: AgentListJson, *, is_past: bool) -> None:
     )
     headers = ["AGENT", "KIND", "TOOLS", "TOKENS", "SERVERS"]
     table(headers, rows, right={"TOOLS", "TOKENS"}, cut_last=True)
+    if any(agent.get("loads_on_demand") for agent in reply["agents"]):
+        paragraph(dim(f"* {ON_DEMAND}"), indent=0)
     if count := reply["conflict_errors"] + reply["conflict_warnings"]:
         echo()
         echo(Span(f"The manifest has {plural(count, 'conflict')}: `tooldexctl conflicts`.", YELLOW))
@@ -115,6 +118,7 @@ def _print_agent(agent: AgentDetailJson) -> None:
             ("Owner", agent["owner"]),
             ("Status", None if agent["status"] == "active" else agent["status"]),
             ("Tools", f"{agent['total_tools']:,} ({tokens(agent['tokens'])}){unlisted}"),
+            ("Tokens", ON_DEMAND if agent.get("loads_on_demand") else None),
             ("Access", access_counts(tools)),
             ("Delegates to", ", ".join(delegation["can_delegate_to"]) if delegation else None),
             ("Conflict", conflict if agent["conflicted"] else None),

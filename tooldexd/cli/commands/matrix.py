@@ -21,6 +21,7 @@ from tooldexd.cli.parameters import (
     require_non_empty,
 )
 from tooldexd.cli.terminal.output import (
+    YELLOW,
     Part,
     Span,
     coloured,
@@ -40,12 +41,13 @@ from tooldexd.cli.text.access import (
 from tooldexd.cli.text.gaps import gaps_of, print_answer, warn_of_gaps
 
 if TYPE_CHECKING:
-    from tooldexd.cli.replies import CellJson, MatrixJson
+    from tooldexd.cli.replies import CellJson, MatrixHoldJson, MatrixJson
 
 
 app = new_app()
 
 _MARKS = {access: mark for access, (mark, _) in ACCESS_VALUES.items()}
+_MARKS |= {"held": "H", "blocked": "B"}
 # Where a spreadsheet would start a formula; in some locales it splits cells at a semicolon.
 _FORMULA_START = re.compile(r"""(^|;)(?=[\s"]*[=+\-@\uff1d\uff0b\uff0d\uff20])""")
 
@@ -117,7 +119,7 @@ def _escape_csv_cell(text: str) -> str:
 def _print_matrix(reply: MatrixJson) -> None:
     """Print tools in blocks, each under only the agents that load them."""
     # A daemon that has not been restarted since an upgrade lacks the field.
-    reasons = reply.get("destructive", {})
+    reasons, holds = reply.get("destructive", {}), reply.get("holds", {})
     blocks: dict[tuple[str, ...], dict[str, list[CellJson]]] = defaultdict(dict)
     for key in reply["tools"]:
         cells = {agent: row["tools"][key] for agent, row in reply["matrix"].items()}
@@ -126,16 +128,30 @@ def _print_matrix(reply: MatrixJson) -> None:
     for number, (agents, tools) in enumerate(blocks.items()):
         if number:
             echo()
-        _print_block(agents, tools, reasons)
+        _print_block(agents, tools, {key: _risk(reasons.get(key), holds.get(key)) for key in tools})
     print_auto_note(
         (agent, cell) for agent, row in reply["matrix"].items() for cell in row["tools"].values()
     )
 
 
+def _risk(reason: str | None, hold: MatrixHoldJson | None) -> Span:
+    """Mark a destructive tool, and one that the guard would stop if it were in force."""
+    mark = destructive_mark(reason)
+    if not hold or hold["enforced"]:
+        return mark
+    words = f"{'blocked' if hold['state'] == 'blocked' else 'would be held'}, but no guard"
+    return Span(", ".join(filter(None, [mark.text, words])), mark.style or YELLOW)
+
+
+def _shown(cell: CellJson) -> str:
+    """Return what becomes of a call. The guard is not asked about one that the client denies."""
+    access = cell["effective_access"]
+    return access if access == "denied" else cell.get("guard") or access
+
+
 def _print_block(
-    agents: tuple[str, ...], tools: dict[str, list[CellJson]], reasons: dict[str, str]
+    agents: tuple[str, ...], tools: dict[str, list[CellJson]], risks: dict[str, Span]
 ) -> None:
-    risks = {key: destructive_mark(reasons.get(key)) for key in tools}
     widest_word = max(map(len, _MARKS))
     needed_width = max(map(len, tools)) + sum(
         max(len(name), widest_word) + len(COLUMN_GAP) for name in agents
@@ -147,13 +163,17 @@ def _print_block(
     rows: list[list[Part]] = [
         [
             key,
-            *(coloured(cell["effective_access"]) for cell in cells),
+            *(coloured(_shown(cell)) for cell in cells),
             risks[key],
-            deciding_rule(cells[0]) if len(cells) == 1 else "",
+            _decider(cells[0]) if len(cells) == 1 else "",
         ]
         for key, cells in tools.items()
     ]
     table(["TOOL", *agents, "RISK", "DECIDED BY"], rows, cut_last=True)
+
+
+def _decider(cell: CellJson) -> Part:
+    return deciding_rule(cell) if _shown(cell) == cell["effective_access"] else dim("the guard")
 
 
 def _print_compactly(
@@ -162,8 +182,7 @@ def _print_compactly(
     numbers = [str(number) for number in range(1, len(agents) + 1)]
     table(["", ""], zip(numbers, agents, strict=True))
     rows: list[list[Part]] = [
-        [key, *(_mark(cell["effective_access"]) for cell in cells), risks[key]]
-        for key, cells in tools.items()
+        [key, *(_mark(_shown(cell)) for cell in cells), risks[key]] for key, cells in tools.items()
     ]
     table(["TOOL", *numbers, "RISK"], rows)
     echo(dim("  ".join(f"{mark} {access}" for access, mark in _MARKS.items())))

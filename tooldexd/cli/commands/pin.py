@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from tooldexd.cli.client import connect, server_route
-from tooldexd.cli.failures import CommandFailed, ExitCode
+from tooldexd.cli.failures import ExitCode
 from tooldexd.cli.parameters import (
     JsonFlag,
     ServerArgument,
@@ -31,11 +31,11 @@ from tooldexd.cli.terminal.output import (
     paragraph,
     print_json,
 )
-from tooldexd.cli.terminal.questions import can_ask, confirm
+from tooldexd.cli.terminal.questions import confirm_edits
 from tooldexd.cli.text.formatting import format_command
 from tooldexd.folders import locate_folders
 from tooldexd.model.errors import BadInput
-from tooldexd.model.text import path_text, plural
+from tooldexd.model.text import path_text
 
 if TYPE_CHECKING:
     from tooldexd.cli.replies import PinEditJson, PinPlanJson
@@ -87,7 +87,7 @@ def pin(
         _print_plan(plan, files)
     if write and ready:
         if not yes:
-            _ask(len(ready))
+            confirm_edits(len(ready))
         for file in ready:
             _write(file)
     if as_json:
@@ -121,14 +121,6 @@ def _prepare(plan: PinPlanJson, planned: PinEditJson) -> _File:
         return _File(planned, plan_replacement(path, plan["old_spec"], plan["new_words"], choose))
     except EditRefused as error:
         return _File(planned, refusal=str(error))
-
-
-def _ask(count: int) -> None:
-    if not can_ask():
-        raise BadInput("There is no terminal on which to ask. Add --yes to make the edits.")
-    echo()
-    if confirm(f"Edit {plural(count, 'file')}?") != "y":
-        raise CommandFailed("Nothing was edited.")
 
 
 def _write(file: _File) -> None:

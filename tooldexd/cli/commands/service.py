@@ -7,11 +7,11 @@ from typing import Annotated
 import typer
 
 from tooldexd.cli.client import DaemonClient, NoDaemon, RequestRefused
+from tooldexd.cli.failures import CommandFailed
 from tooldexd.cli.parameters import Yes, new_app
 from tooldexd.cli.terminal.output import bold, echo
 from tooldexd.daemon_lock import RunningDaemon, find_daemon
-from tooldexd.folders import default_folders, locate_folders
-from tooldexd.model.errors import BadInput
+from tooldexd.folders import folders_despite_errors, locate_folders
 from tooldexd.model.text import path_text
 from tooldexd.service.manager import Manager, ServiceError
 from tooldexd.service.managers import ManagerName, choose_manager, require_installed, require_usable
@@ -58,16 +58,25 @@ def install(
 
 @app.command()
 def uninstall() -> None:
-    """Stop the service and remove it. The history and the settings stay."""
+    """Remove the service and the guard's hooks. The history and the settings stay."""
+    from tooldexd.cli.guard_edits import plan_removal, print_results, write_all
+    from tooldexd.clients.registry import GUARDED
     from tooldexd.service import installation
 
     manager = _manager()
-    if not manager.installed:
+    if manager.installed:
+        require_usable(manager)
+        installation.uninstall(manager)
+        echo(f"The service is removed. The history stays in {path_text(manager.folders.state)}.")
+    else:
         echo("The service is not installed.")
-        return
-    require_usable(manager)
-    installation.uninstall(manager)
-    echo(f"The service is removed. The history stays in {path_text(manager.folders.state)}.")
+    installer, hooks = plan_removal(manager.folders, GUARDED)
+    write_all(installer, hooks)
+    if hooks:
+        echo("Removing the guard's hooks:")
+    print_results(hooks)
+    if any(each.refusal for each in hooks):
+        raise CommandFailed("Some hooks remain. `tooldexctl guard uninstall --print` says which.")
 
 
 @app.command()
@@ -115,10 +124,7 @@ def _manager() -> Manager:
 
     The user must still be able to stop the service and read its log.
     """
-    try:
-        return choose_manager(locate_folders(os.environ), os.environ)
-    except BadInput:
-        return choose_manager(default_folders(os.environ), os.environ)
+    return choose_manager(folders_despite_errors(os.environ), os.environ)
 
 
 def _installed_manager() -> Manager:

@@ -20,8 +20,9 @@ BOLD, DIM, RED, GREEN, YELLOW, MAGENTA, BOLD_RED = "1", "2", "31", "32", "33", "
 _WORDS_BY_STYLE = {
     BOLD_RED: "security high malware_found",
     RED: "breaking denied failing timeout connection_failed protocol_error missing_command invalid "
-    "parse_error read_error broken_file file_broken server_failing interrupted",
-    YELLOW: "medium ask partial needs_auth needs_input not_trusted trust_needed upstream overdue",
+    "parse_error read_error broken_file file_broken server_failing interrupted blocked",
+    YELLOW: "medium ask partial needs_auth needs_input not_trusted trust_needed upstream overdue "
+    "held call_held",
     MAGENTA: "auto",
     GREEN: "found allowed compatible server_recovered file_recovered",
     DIM: "cosmetic low disabled skipped pending baseline not_found empty not_configured",

@@ -20,6 +20,7 @@ from tooldexd.cli.terminal.output import (
     paragraph,
 )
 from tooldexd.cli.text.changes import ChangePrinter
+from tooldexd.cli.text.choices import print_choices
 from tooldexd.cli.text.formatting import local_time
 from tooldexd.cli.text.gaps import gaps_of
 from tooldexd.cli.text.packages import format_step
@@ -54,10 +55,15 @@ def print_diff(diff: DiffJson, *, full: bool = False) -> None:
         for group in listed:
             printer.print_group(group)
     print_ignore_hint(diff)
+    choices = diff.get("choices", [])
     if printer.has_shortened:
         echo()
         paragraph(Span("Some values are shortened or left out. `--full` shows all.", YELLOW))
-    elif command := diff.get("ack_command"):
+        for choice in (each for each in choices if each["action"] == "acknowledge"):
+            choice["summary"], choice["command"] = "Read all of it first, with `--full`.", None
+    if choices:
+        print_choices(choices)
+    elif not printer.has_shortened and (command := diff.get("ack_command")):
         echo()
         echo(dim(f"To mark as reviewed: `{command}`"))
 

@@ -135,3 +135,9 @@ def _print_serious(group: Sequence[DiffJson]) -> None:
     for each in group_changes(changes_of(diff)):
         if each.severity.at_least(Severity.BREAKING):
             print_brief(each)
+    if choices := diff.get("choices"):
+        commands = [
+            f"`{each['command']}`" for each in choices if each["action"] in ("block", "pin")
+        ]
+        others = "Its own diff has the commands to acknowledge it and each client's deny rule."
+        paragraph(dim(f"Choices: {', '.join(commands)}. {others}"))

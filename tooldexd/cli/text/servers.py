@@ -207,6 +207,8 @@ def _entry_fields(server: ServerViewJson) -> Iterator[tuple[str, Part | None]]:
     if mute := server.get("mute"):
         until = local_time(mute["until"]) or format_command("unmute", server["short_name"])
         yield "Muted", Span(": ".join(filter(None, [f"until {until}", mute["reason"]])), YELLOW)
+    if block := server.get("block"):
+        yield "Blocked", Span("all tools" if block["server"] else ", ".join(block["tools"]), YELLOW)
     yield "Ignored", ", ".join(server.get("ignore", ()))
 
 

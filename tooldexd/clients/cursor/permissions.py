@@ -13,7 +13,7 @@ from tooldexd.files.locations import HOME, PROJECT, Location, Override
 
 _IN_THE_APP = Rule(effect=Effect.UNKNOWN, text="Cursor's run mode is set in the app, not in a file")
 _ALLOW_LISTS = (HOME / ".cursor/permissions.json", PROJECT / ".cursor/permissions.json")
-_CLI_CONFIG = (
+CLI_CONFIG = (
     Location(
         "~/.cursor",
         overrides=(Override("CURSOR_CONFIG_DIR"), Override("XDG_CONFIG_HOME", "cursor")),
@@ -35,7 +35,7 @@ def _read_editor(context: AgentContext) -> Permissions:
 
 def _read_cli(context: AgentContext) -> Permissions:
     rules = _tool_lists(context)
-    paths = context.paths(_CLI_CONFIG, _CLI_PROJECT)
+    paths = context.paths(CLI_CONFIG, _CLI_PROJECT)
     tables = {path: context.disk.table(path, *_CLI_KEYS) for path in paths}
     for key, effect in (("deny", Effect.DENY), ("allow", Effect.ALLOW)):
         for path, table in tables.items():
@@ -64,5 +64,5 @@ def _rules(
 
 EDITOR = PermissionSpec(_read_editor, keeps_apart=True)
 CLI = PermissionSpec(
-    _read_cli, id="cursor_cli", title="Cursor CLI", keeps_apart=True, signs=(_CLI_CONFIG,)
+    _read_cli, id="cursor_cli", title="Cursor CLI", keeps_apart=True, signs=(CLI_CONFIG,)
 )

@@ -19,6 +19,7 @@ from tooldexd.model.errors import BadInput
 from tooldexd.model.version_ranges import parse_ranges
 from tooldexd.reports import gaps
 from tooldexd.reports.acknowledgement import acknowledgement
+from tooldexd.reports.choices import with_choices
 from tooldexd.reports.diffs import diff_versions
 from tooldexd.reports.profiles import diff_servers, latest_version
 from tooldexd.reports.views.history import Diff
@@ -80,6 +81,8 @@ def show_diff(
         # A step that was opened by itself leads to the review of the earlier ones that wait.
         is_offered = ack and (review or unpaged or ack.is_from_oldest)
         latest = _latest(db, entry, page.at)
+        worst_step = worst({step.severity for step in steps})
+        overall = whole.model_copy(update={"severity": worst([whole.severity, worst_step])})
         return page.render(
             db,
             "diff",
@@ -90,7 +93,8 @@ def show_diff(
             gaps=gaps.of_servers(moment, [entry.id]) if last == latest else [],
             sections=sections,
             review=review,
-            worst_step=worst({step.severity for step in steps}),
+            choices=[] if page.at else with_choices(overall, page.daemon.guard(moment)).choices,
+            worst_step=worst_step,
             waiting=waiting,
             review_link=review_link(db, page.to, entry, waiting) if waiting else None,
             ack=ack if is_offered else None,

@@ -7,6 +7,7 @@ from typing import Annotated, Literal
 
 from fastapi import APIRouter, Query, Response
 
+from tooldexd.access.matrix import MatrixHold
 from tooldexd.access.views import Access, Cell, Destructive
 from tooldexd.dashboard.page import CurrentPage
 from tooldexd.dashboard.paging import PageNumber, paginate
@@ -25,6 +26,7 @@ class ToolRow:
     server_id: str
     tool: str
     destructive: Destructive | None
+    hold: MatrixHold | None
     cells: list[Cell]
 
 
@@ -51,6 +53,7 @@ def show_matrix(
             access=access or None,
             only_destructive=destructive,
         )
+        view = page.daemon.guard(moment).in_matrix(view)
         cells = {agent_id: row.tools for agent_id, row in view.matrix.items()}
         keys = view.tools
         # A column of nothing but empty cells would only push the others out of sight.
@@ -64,6 +67,7 @@ def show_matrix(
             ToolRow(
                 *_split(key, server_ids),
                 view.destructive.get(key),
+                view.holds.get(key),
                 [cells[each.id][key] for each in across.rows],
             )
             for key in part.rows

@@ -48,6 +48,7 @@ def show_one_server(
             server=server,
             can_probe=may_probe and server.present and not (at or server.malware),
             widest_name=widest_name(db, entry),
+            control=daemon.guard(moment).control(entry, None),
             part=part,
             tools=[(tool, parameters(tool.input_schema)) for tool in part.rows],
             extras={

@@ -10,6 +10,7 @@ from tooldexd.dashboard.pages.server import Before, versions_until
 from tooldexd.model.errors import NotFound
 from tooldexd.model.surface import Subject, Surface
 from tooldexd.reports.inventory import show_server
+from tooldexd.store.queries.lookup import find_server
 
 router = APIRouter()
 
@@ -28,12 +29,14 @@ def show_tool(page: CurrentPage, server: str, name: str = "", before: Before = N
         last_name = next((version.tool for version in newest.versions), name)
         key, surface = f"{owner.id}/{name}", Surface(tuple(tool.definition for tool in tools))
         access = matrix_view(moment.rules, {owner.id: surface}, keep_tool=key.__eq__)
+        guard = daemon.guard(moment)
         findings = [] if at else daemon.findings.current(moment, owner.id)
         return page.render(
             db,
             "tool",
             server=owner,
             name=name,
+            control=guard.control(find_server(db, owner.id), name) if tools and name else None,
             last_name=last_name,
             tools=[(tool, parameters(tool.input_schema)) for tool in tools],
             findings=[

@@ -43,6 +43,10 @@ class Controls:
         """Read the config files now, and probe nothing."""
         await self._scanner.request(Scan(Trigger.COMMAND, None)).begun()
 
+    async def probe_if_stale(self, entry_ids: Collection[str]) -> None:
+        """Ask for a probe of those that are stale and `scheduled`, without waiting for it."""
+        self._scanner.request(Scan(Trigger.SCHEDULE, in_use=entry_ids))
+
     async def find(self, text: str) -> ServerRow:
         """Find an entry by its id or short form, even one that was saved a moment ago."""
         try:

@@ -3,7 +3,7 @@
 import asyncio
 import time
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from sqlmodel import Session
 
@@ -75,7 +75,8 @@ class ConfigSync:
             present, taken = candidates(servers.every(db), config, settled), set(busy)
             planned = []
             for journal, scan in zip(journals, scans, strict=True):
-                wanted = plan(present, scan.reason_for, context.conditions(db, taken, config))
+                conditions = replace(context.conditions(db, taken, config), in_use=scan.in_use)
+                wanted = plan(present, scan.reason_for, conditions)
                 taken.update(each.launch for each in wanted)
                 if wanted or scan.trigger is Trigger.RESCAN:
                     journal.begin_scan()

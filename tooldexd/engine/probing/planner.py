@@ -47,6 +47,8 @@ class PlanConditions:
     busy: Collection[str] = ()
     # Entries whose install is changing on disk.
     installing: Collection[str] = ()
+    # Entries that a client is starting. They are due as soon as they are stale, even on battery.
+    in_use: Collection[str] = ()
 
 
 def plan(
@@ -90,6 +92,8 @@ def due_at(candidate: Candidate, conditions: PlanConditions) -> datetime | None:
         return None
     if health.probed_at > conditions.now + MAX_CLOCK_SKEW:
         return conditions.now
+    if candidate.id in conditions.in_use:
+        return health.probed_at + _interval(health, policy.stale_after)
     # By launch, so that entries which share a probe stay together.
     spread = 1 + JITTER_FRACTION * int(health.launch[:4], 16) / 0xFFFF
     due = health.probed_at + _interval(health, policy.stale_after) * spread

@@ -36,6 +36,16 @@ def load(text: str, quirks: set[FormatQuirk]) -> Any:
         raise FormatError(_cause(error), error.lineno, error.colno) from None
 
 
+def without_comments(text: str) -> str:
+    """Replace each comment by spaces, so that all else keeps its offset."""
+    return _blanked(text, _COMMENT, FormatQuirk.COMMENTS, set())
+
+
+def strict(text: str) -> str:
+    """Do the same with trailing commas too."""
+    return _blanked(without_comments(text), _TRAILING_COMMA, FormatQuirk.TRAILING_COMMAS, set())
+
+
 def _blanked(
     text: str, pattern: re.Pattern[str], quirk: FormatQuirk, quirks: set[FormatQuirk]
 ) -> str:

@@ -10,6 +10,7 @@ from tooldexd.model.package import Package
 from tooldexd.model.state import Trigger
 from tooldexd.model.status import Cause, EventKind, ProbeStatus
 from tooldexd.reports.views.gaps import Gaps
+from tooldexd.reports.views.guard import Choice
 
 
 class VersionView(BaseModel):
@@ -87,6 +88,7 @@ class Diff(BaseModel):
         None, description="In a period, the entry that has this one in its `shared`."
     )
     ignore_hint: str | None = Field(None, description="What to set, if its text holds live data.")
+    choices: list[Choice] = Field([], description="What can be done about a `security` change.")
     removed_at: datetime | None = Field(None, description="Set if the entry is gone from its file.")
     package_changes: list[str] = Field(
         [], description="Changes of its code in the period or since `new`, whatever its tools did."

@@ -8,6 +8,7 @@ from pydantic import BaseModel, Field
 from tooldexd.model.change import Finding
 from tooldexd.model.entry import Scope
 from tooldexd.model.entry_state import UnattendedStart
+from tooldexd.model.guard import Block
 from tooldexd.model.login import LoginNeed
 from tooldexd.model.package import Package
 from tooldexd.model.state import Mute
@@ -72,6 +73,7 @@ class ServerView(BaseModel):
     client_approval: str | None = None
     same_as: str | None = Field(None, description="The entry under which totals count this one.")
 
+    block: Block | None = Field(None, description="What the guard refuses, by the user's choice.")
     mute: Mute | None = Field(None, description="Set while it gives only `security` alerts.")
     ignore: list[str] = Field([], description="Its setting. Neither is kept for the past.")
 

@@ -52,6 +52,13 @@ def latest_id(db: Session) -> int:
     return db.exec(select(func.max(EventRow.id))).one() or 0
 
 
+def has_since(db: Session, like: EventRow, since: datetime) -> bool:
+    """Say whether an entry has had an event of the same kind and words since then."""
+    query = select(EventRow.id).where(EventRow.server_key == like.server_key, EventRow.at >= since)
+    is_same = EventRow.kind == like.kind, EventRow.summary == like.summary
+    return db.exec(query.where(*is_same, EventRow.version == like.version)).first() is not None
+
+
 def page(
     db: Session, only: EventFilter, *, cursor: int | None, newest_first: bool, limit: int | None
 ) -> Sequence[tuple[EventRow, str | None]]:

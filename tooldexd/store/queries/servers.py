@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
 
-from sqlalchemy import func, or_, true
+from sqlalchemy import and_, func, or_, true
 from sqlalchemy.orm import aliased
 from sqlmodel import Session, col, select
 
@@ -22,6 +22,16 @@ from tooldexd.store.tables import (
 # True of a revision that has a command or a URL, as an invalid entry's need not.
 HAS_LAUNCH = or_(
     *(func.json_extract(RevisionRow.summary, f"$.{key}") != "" for key in ("command", "url"))
+)
+_IS_IN_DOUBT = and_(
+    col(ServerRow.present),
+    or_(
+        col(ServerRow.block).is_not(None),
+        col(ServerRow.key).in_(select(VersionRow.server_key).where(col(VersionRow.unreviewed))),
+        func.json_extract(ServerRow.policy, "$.names_malware"),
+        func.json_extract(ServerRow.health, "$.package.malware"),
+        func.json_extract(ServerRow.health, "$.package.unlisted"),
+    ),
 )
 
 
@@ -44,6 +54,12 @@ def by_ids(db: Session, ids: Collection[str]) -> Sequence[ServerRow]:
     return db.exec(select(ServerRow).where(col(ServerRow.id).in_(ids))).all()
 
 
+def in_doubt(db: Session, ids: Collection[str] | None = None) -> Sequence[ServerRow]:
+    """Return the present entries that the guard may have to hold, of these or of all."""
+    query = select(ServerRow).where(_IS_IN_DOUBT).order_by(col(ServerRow.id))
+    return db.exec(query if ids is None else query.where(col(ServerRow.id).in_(ids))).all()
+
+
 def named_in(db: Session, text: str) -> Sequence[ServerRow]:
     """Return the entries whose name is part of the text, as it is of every short form."""
     return db.exec(select(ServerRow).where(func.instr(text, ServerRow.name) > 0)).all()
@@ -53,6 +69,11 @@ def names(db: Session) -> Sequence[Any]:
     """Return what every entry's short forms are made of."""
     parts = select(ServerRow.id, ServerRow.name, ServerRow.client, ServerRow.family)
     return db.execute(parts.add_columns(col(ServerRow.project_path))).all()
+
+
+def names_of(db: Session, ids: Collection[str]) -> dict[str, str]:
+    query = select(ServerRow.id, ServerRow.name).where(col(ServerRow.id).in_(ids))
+    return dict(db.exec(query).all())
 
 
 def revision(db: Session, revision_id: int | None) -> RevisionRow:

@@ -109,6 +109,22 @@ def bare_fingerprints(db: Session, server_ids: Collection[str]) -> set[str]:
     return {digest for digest, handshake in db.exec(query) if handshake.is_bare}
 
 
+def listed_tools(db: Session, server_ids: Collection[str]) -> dict[str, dict[str, int]]:
+    """Return the tokens of each tool that these entries last listed, by id and name."""
+    query = (
+        select(ServerRow.id, DefinitionRow.name, DefinitionRow.tokens)
+        .select_from(ServerRow)
+        .join(VersionRow, col(VersionRow.id) == ServerRow.version_id)
+        .join(SurfaceToolRow, col(SurfaceToolRow.surface_id) == VersionRow.surface_id)
+        .join(DefinitionRow)
+        .where(col(ServerRow.id).in_(server_ids), IS_TOOL)
+    )
+    tools: dict[str, dict[str, int]] = {key: {} for key in server_ids}
+    for key, name, tokens in db.exec(query):
+        tools[key][name] = tools[key].get(name, 0) + tokens
+    return tools
+
+
 def tool_names(db: Session, surface_ids: Collection[int]) -> dict[int, set[str]]:
     """Return the tool names of each surface, without parsing a definition."""
     query = (

@@ -70,6 +70,7 @@ class Step(NamedTuple):
     unreviewed: bool
     access_id: int | None
     circumstances: Circumstances | None
+    same_as: int | None
     # Before and after.
     surface_ids: tuple[int, int]
 

@@ -36,6 +36,8 @@ function showOffline() {
 }
 
 async function refresh() {
+  // Asking for such a page again would have the clients' logs read again.
+  if (document.querySelector("[data-read-once]")) return;
   const number = ++latestRequest;
   let reply, html;
   try {

@@ -1,0 +1,100 @@
+"""Plans and makes the edits that install or remove a client's hooks."""
+
+import json
+import os
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+from tooldexd.atomic_write import write_atomically
+from tooldexd.files.editing import EditRefused, FileEdit, apply, read_to_edit
+from tooldexd.files.formats.values import strings_at, table_at
+from tooldexd.folders import Folders
+from tooldexd.guard.command import HookCommand
+from tooldexd.guard.hook_files import THE_FILE, HookFile
+from tooldexd.model.machine import Machine
+
+
+@dataclass(slots=True)
+class HookEdit:
+    client: str
+    path: Path
+    # None if the file is as it should be, or is refused.
+    edit: FileEdit | None = None
+    refusal: str | None = None
+    # What the file has that uninstalling must leave. None once it has no hook of the guard's.
+    kept: list[str] | None = None
+    is_written: bool = False
+    backup: Path | None = None
+
+
+class Installer:
+    """Edits clients' files, and records what each had before, so that it can be restored."""
+
+    def __init__(self, machine: Machine, folders: Folders) -> None:
+        self._machine = machine
+        self._folders = folders
+        self._record: dict[str, dict[str, list[str]]] = {}
+        # Without the record, an empty table or file may be left behind.
+        with suppress(OSError, ValueError):
+            data = table_at(json.loads(folders.guard_record.read_bytes()))
+            self._record = {
+                client: {path: strings_at(files, path) for path in table_at(files)}
+                for client, files in data.items()
+            }
+
+    def plan_install(self, hooks: HookFile, command: HookCommand) -> HookEdit:
+        path = hooks.location.path(self._machine)
+        planned, real = HookEdit(command.client, path), Path(os.path.realpath(path))
+        try:
+            before = read_to_edit(real)
+            after, without = hooks.added(before, command), before and hooks.removed(before, ())
+            is_first = without == before
+            planned.kept = hooks.parts_of(before) if is_first else self._kept(command.client, path)
+            planned.edit = FileEdit(real, before, after) if after != before else None
+        except EditRefused as error:
+            planned.refusal = str(error)
+        return planned
+
+    def plan_uninstall(self, client: str, hooks: HookFile) -> list[HookEdit]:
+        """Plan it for the client's file, and for any that it had under other variables."""
+        paths = [hooks.location.path(self._machine), *map(Path, self._record.get(client, ()))]
+        planned = (self._plan_removal(client, hooks, path) for path in dict.fromkeys(paths))
+        return [each for each in planned if each.edit or each.refusal]
+
+    def write(self, planned: HookEdit) -> None:
+        assert planned.edit is not None
+        try:
+            planned.backup = apply(planned.edit, self._folders.backups)
+        except EditRefused as error:
+            planned.refusal = str(error)
+            return
+        planned.is_written = True
+        files = self._record.setdefault(planned.client, {})
+        files.pop(str(planned.path), None)
+        if planned.kept is not None:
+            files[str(planned.path)] = planned.kept
+        self._folders.state.mkdir(mode=0o700, parents=True, exist_ok=True)
+        write_atomically(self._folders.guard_record, json.dumps(self._record))
+
+    def _plan_removal(self, client: str, hooks: HookFile, path: Path) -> HookEdit:
+        planned, real = HookEdit(client, path), Path(os.path.realpath(path))
+        kept = [*self._kept(client, path), *[THE_FILE] * path.is_symlink()]
+        try:
+            before = read_to_edit(real) if _mentions_the_guard(real) else None
+            if before and (after := hooks.removed(before, kept)) != before:
+                planned.edit = FileEdit(real, before, after)
+        except EditRefused as error:
+            planned.refusal = str(error)
+        return planned
+
+    def _kept(self, client: str, path: Path) -> list[str]:
+        return self._record.get(client, {}).get(str(path), [THE_FILE])
+
+
+def _mentions_the_guard(path: Path) -> bool:
+    """Say whether a file may hold a hook. Any other is no obstacle, even if it is broken."""
+    try:
+        return path.is_file() and b" guard hook " in path.read_bytes()
+    except OSError:
+        return False

@@ -1,0 +1,159 @@
+"""Says what the guard holds, and in which agents that is enforced."""
+
+import shlex
+from collections.abc import Callable, Collection, Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+from tooldexd.access.matrix import Matrix, MatrixHold
+from tooldexd.access.snapshot import Agent
+from tooldexd.clients.registry import BY_AGENT_KIND
+from tooldexd.guard.status import ClientGuard
+from tooldexd.judging.holds import HoldFinder
+from tooldexd.judging.same_server import widest_name
+from tooldexd.model.guard import EntryHolds, Hold
+from tooldexd.model.machine import Machine
+from tooldexd.model.text import joined_with_and
+from tooldexd.reports import gaps
+from tooldexd.reports.moment import Moment
+from tooldexd.reports.off_switches import clients_of, loading_agents, off_switches
+from tooldexd.reports.views.guard import BlockControl, Blocked, GuardStatus, HeldTool
+from tooldexd.store.queries import servers
+from tooldexd.store.queries.lookup import find_servers
+from tooldexd.store.tables import ServerRow
+
+
+@dataclass
+class GuardReport:
+    """Answers about the guard as it is now. It reads the clients' files only if it must."""
+
+    moment: Moment
+    finder: HoldFinder
+    machine: Machine
+    read_clients: Callable[[], list[ClientGuard]]
+
+    @cached_property
+    def clients(self) -> dict[str, ClientGuard]:
+        return {each.client: each for each in self.read_clients()}
+
+    def status(self) -> GuardStatus:
+        return GuardStatus(
+            guard_holds=self.finder.setting,
+            clients=list(self.clients.values()),
+            holds=self.held_tools(),
+            gaps=gaps.of_selection(self.moment, None),
+        )
+
+    def holds(self, ids: Collection[str] | None = None) -> dict[str, EntryHolds]:
+        db = self.moment.db
+        found = {row.id: self.finder.of(db, row) for row in servers.in_doubt(db, ids)}
+        return {key: holds for key, holds in found.items() if holds}
+
+    def held_tools(self, ids: Collection[str] | None = None) -> list[HeldTool]:
+        found = (each for key, own in self.holds(ids).items() for each in self._held(key, own))
+        return sorted(found, key=lambda each: each.reason.rank)
+
+    def in_matrix(self, view: Matrix) -> Matrix:
+        """Mark the tools that are held, and the cells of the agents in which that is enforced."""
+        holds = {} if self.moment.past else self.holds()
+        marked = {
+            key: hold
+            for entry_id, own in holds.items()
+            for key in view.tools
+            if key.startswith(f"{entry_id}/") and (hold := own.of(key[len(entry_id) + 1 :]))
+        }
+        enforced = set()
+        for agent in self.moment.rules.agents if marked else ():
+            if agent.id in view.matrix and self._guards(agent):
+                cells = view.matrix[agent.id].tools
+                for key in (key for key in marked if cells[key].decided_by):
+                    cells[key] = cells[key].model_copy(update={"guard": marked[key].state})
+                    enforced.add(key)
+        summary = {
+            key: MatrixHold(state=hold.state, reason=hold, enforced=key in enforced)
+            for key, hold in marked.items()
+        }
+        return view.model_copy(update={"holds": summary})
+
+    def blocked(self, ids: Sequence[str], tool: str | None) -> Blocked:
+        db, rules = self.moment.db, self.moment.rules
+        agents, entries = loading_agents(rules, ids), servers.by_ids(db, ids)
+        return Blocked(
+            blocked=list(ids),
+            tool=tool,
+            enforced_in=[client.title for client in clients_of(filter(self._guards, agents))],
+            warnings=self.not_enforced(agents),
+            off_switches=off_switches(db, self.machine, rules, entries, [tool] if tool else []),
+        )
+
+    def control(self, entry: ServerRow, tool: str | None) -> BlockControl | None:
+        if self.moment.at or not entry.present:
+            return None
+        name = widest_name(self.moment.db, entry)
+        would_be = self.blocked([each.id for each in find_servers(self.moment.db, name)], tool)
+        held = self.held_tools([entry.id])
+        return BlockControl(
+            name=name,
+            holds=[each for each in held if tool is None or each.tool in (None, tool)],
+            warnings=would_be.warnings,
+            off_switches=would_be.off_switches,
+        )
+
+    def not_enforced(self, agents: Sequence[Agent]) -> list[str]:
+        """Say where a block would enforce nothing, and what to do about that."""
+        if not agents:
+            return ["A block enforces nothing now, since no client is known to load the entry."]
+        found, bare = [], []
+        for client in clients_of(agents):
+            guard, nothing = (
+                self.clients.get(client.id),
+                f"A block enforces nothing in {client.title}",
+            )
+            if not guard:
+                found.append(f"{nothing}, for which there is no guard.")
+            elif not guard.installed:
+                bare.append(client)
+            elif guard.problem:
+                found.append(f"{nothing}. {guard.problem}")
+            else:
+                found += (f"{nothing} in {place}. {why}" for place, why in guard.off_in.items())
+        if bare:
+            titles, ids = joined_with_and([c.title for c in bare]), " ".join(c.id for c in bare)
+            found.append(
+                f"A block enforces nothing in {titles}, where the guard is not installed. "
+                f"Run `tooldexctl guard install {ids}`."
+            )
+        return found
+
+    def _guards(self, agent: Agent) -> bool:
+        client = BY_AGENT_KIND.get(agent.client)
+        guard = self.clients.get(client.id) if client else None
+        return bool(guard and guard.guards(agent.project_path))
+
+    def _held(self, entry_id: str, holds: EntryHolds) -> Iterator[HeldTool]:
+        agents = loading_agents(self.moment.rules, [entry_id])
+        for tool in (None, *sorted(holds.tools)):
+            hold = holds.of(tool)
+            if hold and (tool is None or hold is not holds.server):
+                yield HeldTool(
+                    server_id=entry_id,
+                    tool=tool,
+                    state=hold.state,
+                    reason=hold,
+                    enforced_in=[agent.id for agent in agents if self._guards(agent)],
+                    not_enforced_in=[agent.id for agent in agents if not self._guards(agent)],
+                    next_step=_next_step(hold, self.moment.short_name(entry_id), tool),
+                )
+
+
+def block_command(verb: str, server: str, tool: str | None) -> str:
+    names = [server] if tool is None else [server, tool]
+    ends_options = ["--"] * any(name.startswith("-") for name in names)
+    return shlex.join(["tooldexctl", verb, *ends_options, *names])
+
+
+def _next_step(hold: Hold, server: str, tool: str | None) -> str:
+    if hold is Hold.BLOCKED:
+        return block_command("unblock", server, tool)
+    verb = {Hold.MALWARE: "findings", Hold.NOT_LISTED: "rescan"}.get(hold, "diff")
+    return shlex.join(["tooldexctl", verb, server])

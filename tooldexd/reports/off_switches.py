@@ -1,0 +1,58 @@
+"""Writes each client's own way to leave out a server or some of its tools."""
+
+from collections.abc import Collection, Iterable, Sequence
+
+from sqlmodel import Session
+
+from tooldexd.access.snapshot import AccessSnapshot, Agent
+from tooldexd.access.values import AgentKind
+from tooldexd.clients.registry import BY_AGENT_KIND
+from tooldexd.clients.spec import ClientSpec
+from tooldexd.guard.spec import Unwanted
+from tooldexd.model.machine import Machine
+from tooldexd.model.text import path_text
+from tooldexd.reports.views.guard import OffSwitchView
+from tooldexd.store.queries import servers, surfaces
+from tooldexd.store.tables import ServerRow
+
+
+def loading_agents(rules: AccessSnapshot, ids: Collection[str]) -> list[Agent]:
+    """Return the clients' own agents that load any of these entries."""
+    own = (agent for agent in rules.agents if agent.kind is AgentKind.CLIENT)
+    return [agent for agent in own if any(server.id in ids for server in agent.servers)]
+
+
+def clients_of(agents: Iterable[Agent]) -> list[ClientSpec]:
+    found = filter(None, (BY_AGENT_KIND.get(agent.client) for agent in agents))
+    return list({client.id: client for client in found}.values())
+
+
+def off_switches(
+    db: Session,
+    machine: Machine,
+    rules: AccessSnapshot,
+    entries: Sequence[ServerRow],
+    tools: Collection[str] = (),
+) -> list[OffSwitchView]:
+    """List the switches for these tools, or with none for the whole server, each once."""
+    listed = surfaces.listed_tools(db, [entry.id for entry in entries])
+    found = {}
+    for entry in entries:
+        source = servers.revision(db, entry.revision_id).source_path
+        unwanted = Unwanted(entry.name, sorted(tools), sorted(listed[entry.id].keys() - set(tools)))
+        for client in clients_of(loading_agents(rules, [entry.id])):
+            view = _switch(client, machine, source, unwanted)
+            found[view.summary, view.snippet] = view
+    return list(found.values())
+
+
+def _switch(client: ClientSpec, machine: Machine, file: str, unwanted: Unwanted) -> OffSwitchView:
+    entry, snippet = f"the entry {unwanted.server!r} in {file}", None
+    summary = f"In {client.title}, switch it off in the app, or remove {entry}."
+    if client.guard:
+        snippet, location, note = client.guard.off_switch(unwanted)
+        file = path_text(location.path(machine)) if location else file
+        summary = f"In {client.title}, put this into {file if location else entry}. {note}".strip()
+    return OffSwitchView(
+        client=client.id, title=client.title, file=file, summary=summary, snippet=snippet
+    )

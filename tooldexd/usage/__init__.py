@@ -1,0 +1,1 @@
+"""Counts the calls of MCP tools in clients' own logs, and keeps nothing else of them."""

@@ -1,0 +1,116 @@
+"""Counts the calls in all of a client's logs, in memory that does not grow with them."""
+
+import os
+import re
+import sqlite3
+from collections import OrderedDict, defaultdict
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from datetime import datetime
+from pathlib import Path
+
+from tooldexd.files.databases import journal_of
+from tooldexd.model.guard import CalledName
+from tooldexd.model.machine import Machine
+from tooldexd.usage.log_file import LogFile
+from tooldexd.usage.spec import CallLog, LoggedCall, Refusal
+
+# A refusal follows its call within one turn of the model.
+MAX_PENDING_CALLS = 500
+# A call is known for a repeat of one of at least so many before it.
+MAX_REMEMBERED_CALLS = 100_000
+
+
+@dataclass(slots=True)
+class Count:
+    calls: int = 0
+    last: datetime | None = None
+
+    def add(self, calls: int, last: datetime | None) -> None:
+        self.calls += calls
+        if last and (self.last is None or last > self.last):
+            self.last = last
+
+
+@dataclass(slots=True)
+class CallCounts:
+    folder: Path
+    # By the folder in which the client ran, and the tool.
+    counts: dict[tuple[str, CalledName], Count] = field(default_factory=lambda: defaultdict(Count))
+    files: int = 0
+    # The logs and folders that could not be read, or not all of them.
+    unread: list[Path] = field(default_factory=list)
+    first: datetime | None = None
+    last: datetime | None = None
+
+
+class _SeenIds:
+    def __init__(self) -> None:
+        self._older: set[int] = set()
+        self._newer: set[int] = set()
+
+    def is_new(self, call_id: str) -> bool:
+        if (key := hash(call_id)) in self._newer or key in self._older:
+            return False
+        if len(self._newer) >= MAX_REMEMBERED_CALLS:
+            self._older, self._newer = self._newer, set()
+        self._newer.add(key)
+        return True
+
+
+def count_calls(log: CallLog, machine: Machine, since: datetime | None) -> CallCounts:
+    found, seen = CallCounts(log.folder.path(machine)), _SeenIds()
+    for path in _log_paths(log, found):
+        file = LogFile(path)
+        try:
+            if since and _modified(path) < since.timestamp():
+                found.files += 1
+                continue
+            if not path.is_file() or path.name.endswith(log.other_formats):
+                found.unread.append(path)
+                continue
+            for call in _not_refused(log.read(file)):
+                is_in_period = not (since and call.at and call.at < since)
+                if is_in_period and (not call.id or seen.is_new(call.id)):
+                    found.counts[call.folder, call.name].add(1, call.at)
+        except (OSError, sqlite3.Error):
+            file.is_damaged = True
+        # One with no dated record is empty, or in some new format.
+        found.files += bool(file.times) and not file.is_damaged
+        found.unread += [path] * file.is_damaged
+        times = [*file.times, *filter(None, [found.first, found.last])]
+        found.first, found.last = min(times, default=None), max(times, default=None)
+    return found
+
+
+def _log_paths(log: CallLog, found: CallCounts) -> Iterator[Path]:
+    def note(error: OSError) -> None:
+        if not isinstance(error, FileNotFoundError):
+            found.unread.append(Path(error.filename))
+
+    wanted = re.compile(log.files)
+    for top in log.below or [""]:
+        for folder, children, names in os.walk(found.folder / top, onerror=note):
+            children[:] = sorted(children) if log.below else []
+            for path in (Path(folder, name) for name in sorted(names)):
+                if wanted.fullmatch(str(path.relative_to(found.folder))):
+                    yield path
+
+
+def _modified(path: Path) -> float:
+    journal = journal_of(path)
+    return max(path.stat().st_mtime, journal.stat().st_mtime if journal.exists() else 0)
+
+
+def _not_refused(records: Iterable[LoggedCall | Refusal]) -> Iterator[LoggedCall]:
+    pending: OrderedDict[str, LoggedCall] = OrderedDict()
+    for record in records:
+        if isinstance(record, Refusal):
+            pending.pop(record.id, None)
+        elif not record.id:
+            yield record
+        else:
+            pending[record.id] = record
+            if len(pending) > MAX_PENDING_CALLS:
+                yield pending.popitem(last=False)[1]
+    yield from pending.values()
