@@ -47,6 +47,10 @@ class Folders:
         return self.state / "daemon.json"
 
     @property
+    def hook_port_file(self) -> Path:
+        return self.state / "hook.port"
+
+    @property
     def lock_file(self) -> Path:
         return self.state / "daemon.lock"
 

@@ -176,8 +176,8 @@ def test_bad_input_gets_its_cause(watch, ctl, args, words):
     assert words in ctl.error(*args)
 
 
-def test_nobody_blocks_asks_or_reads_logs_without_signing_in(notes, start_daemon):
+def test_nobody_blocks_or_reads_logs_without_signing_in(notes, start_daemon):
     http = start_daemon().anonymous
-    paths = ("servers/notes/block", "servers/notes/unblock", "guard/hook/codex")
+    paths = ("servers/notes/block", "servers/notes/unblock")
     replies = [*(http.post(f"/api/{path}", json={}) for path in paths), http.get("/api/usage")]
-    assert [reply.status_code for reply in replies] == [401] * 4
+    assert [reply.status_code for reply in replies] == [401] * 3

@@ -14,7 +14,7 @@ from tests.support.daemons import write_config
 from tests.support.mocks import tool
 from tests.support.releases import POISON
 from tests.support.waiting import eventually
-from tooldexd.daemon.state_folder import lock_state_folder, publish_address
+from tooldexd.daemon.state_folder import lock_state_folder, publish
 from tooldexd.folders import locate_folders
 from tooldexd.model.source import Roots
 
@@ -91,12 +91,26 @@ def test_no_argument_or_prompt_is_sent(client):
             for _ in range(2):
                 with listener.accept()[0] as connection:
                     received.append(connection.recv(65536))
-                    connection.sendall(b"HTTP/1.0 200 OK\r\n\r\n{}")
+                    connection.sendall(b"{}\n")
 
         threading.Thread(target=serve, daemon=True).start()
-        with publish_address(folders, f"http://127.0.0.1:{listener.getsockname()[1]}"):
+        with publish(folders.hook_port_file, str(listener.getsockname()[1])):
             assert client.run(client.call("notes", "search")) is client.run(client.start()) is None
     assert (b"search" in received[0], b"an-argument" in b"".join(received)) == (True, False)
+
+
+def test_the_hooks_port_answers_only_the_token_and_outlasts_a_silent_caller(notes, start_daemon):
+    CODEX.configure({"notes": notes})
+    start_daemon().post("/api/servers/notes/block")
+    address = (
+        "127.0.0.1",
+        int(locate_folders(os.environ).hook_port_file.read_text()),
+    )
+    request = json.dumps({"client": "codex", "payload": CODEX.call("notes", "search")})
+    with socket.create_connection(address), socket.create_connection(address) as guess:
+        guess.sendall(f"wrong\n{request}\n".encode())
+        assert guess.recv(100) == b""
+        assert CODEX.decision("notes", "search") == "deny"
 
 
 def test_the_reason_has_no_text_of_the_server_and_no_command(notes, start_daemon):

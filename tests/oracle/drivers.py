@@ -85,7 +85,7 @@ def copilot_cli(run):
         "XDG_CACHE_HOME": run.cache,
     }
     if run.drive.screen:
-        prompt = Prompt("1. Yes", keys=("Down", "Enter") if run.drive.refuses else ("Enter",))
+        prompt = Prompt("1. Yes", keys=("2", "Enter") if run.drive.refuses else ("Enter",))
         Terminal(run, ["-i", MESSAGE], variables).approve_until_finished(prompt)
     else:
         over_acp(run, ["--acp"], variables)

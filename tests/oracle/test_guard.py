@@ -53,7 +53,7 @@ def test_a_changed_tool_never_reaches_its_server_until_it_is_acknowledged(client
         "drive": {"refuses": True, "screen": client in ("copilot_cli", "opencode")},
     }
     folder, command = tmp_path.resolve() / "case", real_clients.command(PROGRAMS[client])
-    assert sandbox.observe(case, command, folder, cache, "tests.oracle.guarded", 400) == {
+    assert sandbox.observe(case, command, folder, cache, "tests.oracle.guarded", 200) == {
         "changed": ["get"],
         "acknowledged": ["get", "put"],
         "suspended": EVERY,

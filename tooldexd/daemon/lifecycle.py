@@ -7,7 +7,12 @@ from dataclasses import dataclass
 from functools import partial
 
 from tooldexd.daemon.listener import listen, listener_url
-from tooldexd.daemon.state_folder import lock_state_folder, publish_address, read_or_create_secret
+from tooldexd.daemon.state_folder import (
+    lock_state_folder,
+    publish,
+    publish_address,
+    read_or_create_secret,
+)
 from tooldexd.engine.actions.preview import configured_secrets
 from tooldexd.engine.engine import Engine
 from tooldexd.engine.keys import DigestKey
@@ -77,7 +82,8 @@ async def running_daemon(
 
             with contextlib.suppress(TimeoutError, TooldexError):
                 await asyncio.wait_for(first_scan.begun(), FIRST_READ_TIMEOUT)
-            await web.enter_async_context(serving(engine, listener, token, demo=demo))
+            hook_port = await web.enter_async_context(serving(engine, listener, token, demo=demo))
+            web.enter_context(publish(folders.hook_port_file, str(hook_port)))
             stack.enter_context(publish_address(folders, url))
         yield StartedDaemon(engine, first_scan, url)
 

@@ -39,6 +39,7 @@ def lock_state_folder(folders: Folders) -> Iterator[os.stat_result]:
             stack.callback(os.close, lock)
             _lock(lock, folders)
             folders.daemon_file.unlink(missing_ok=True)
+            folders.hook_port_file.unlink(missing_ok=True)
         yield os.fstat(lock)
 
 
@@ -59,10 +60,13 @@ def _outer_lock(folders: Folders) -> Iterator[None]:
         yield
 
 
+def publish_address(folders: Folders, url: str) -> contextlib.AbstractContextManager[None]:
+    return publish(folders.daemon_file, json.dumps({"pid": os.getpid(), "url": url}))
+
+
 @contextlib.contextmanager
-def publish_address(folders: Folders, url: str) -> Iterator[None]:
-    """Keep `daemon.json` for the length of the block. One that another daemon wrote stays."""
-    file, text = folders.daemon_file, json.dumps({"pid": os.getpid(), "url": url})
+def publish(file: Path, text: str) -> Iterator[None]:
+    """Keep a file for the length of the block. One that another daemon wrote stays."""
     _write_private(file, text)
     try:
         yield

@@ -9,6 +9,7 @@ import uvicorn
 
 from tooldexd.api.app import create_app
 from tooldexd.api.callers import Credentials
+from tooldexd.api.hook_listener import answering_hooks
 from tooldexd.api.services import Services
 from tooldexd.daemon.listener import listener_url
 from tooldexd.dashboard.site import add_dashboard
@@ -43,9 +44,11 @@ class _WebServer(uvicorn.Server):
 @contextlib.asynccontextmanager
 async def serving(
     engine: Engine, listener: socket.socket, token: str, *, demo: bool
-) -> AsyncIterator[None]:
+) -> AsyncIterator[int]:
+    """Serve for the length of the block, and yield the port on which hooks are answered."""
     credentials = Credentials(token, listener.getsockname()[1])
-    app = create_app(Services(engine, credentials, listener_url(listener), demo))
+    services = Services(engine, credentials, listener_url(listener), demo)
+    app = create_app(services)
     add_dashboard(app)
     server = _WebServer(
         uvicorn.Config(
@@ -68,7 +71,8 @@ async def serving(
         await server.listening.wait()
         if served.done():
             served.result()
-        yield
+        with answering_hooks(services) as hook_port:
+            yield hook_port
     finally:
         engine.context.change_signal.close()
         server.stop.set()

@@ -3,8 +3,6 @@
 import json
 import re
 from copy import deepcopy
-from functools import reduce
-from operator import getitem
 from typing import Any, NamedTuple
 
 from tooldexd.files.editing import EditRefused, ValuePath, parsed_to_edit
@@ -53,7 +51,7 @@ class JsonText:
     def put(self, path: ValuePath, value: Any) -> None:
         """Replace the value at a path, or add it at the end of its table or list."""
         _, members, closing = self._container(path[:-1])
-        owner = reduce(getitem, path[:-1], self.data)
+        owner = self._value(path[:-1])
         if found := {each.key: each for each in members}.get(path[-1]):
             self._splice(found.value_start, found.end, self._written(value, len(path)))
         else:
@@ -76,7 +74,7 @@ class JsonText:
         if at and comma < 0:
             earlier = code.index(",", members[at - 1].end)
             self._splice(earlier, earlier + 1, "")
-        del reduce(getitem, path[:-1], self.data)[path[-1]]
+        del self._value(path[:-1])[path[-1]]
 
     def _append(self, text: str, members: list[_Member], closing: int, depth: int) -> None:
         # After any comment, which so stays beside what it is about.
@@ -88,6 +86,12 @@ class JsonText:
         else:
             self._splice(at, at, text)
             self._splice(members[-1].end, members[-1].end, ",")
+
+    def _value(self, path: ValuePath) -> Any:
+        value: Any = self.data
+        for key in path:
+            value = value[key]
+        return value
 
     def _container(self, path: ValuePath) -> tuple[int, list[_Member], int]:
         """Return the offsets of a table's or list's brackets, and its members."""

@@ -1,6 +1,6 @@
 """Finds the changes between two surfaces of one entry, with those that the agents' rules add."""
 
-from collections.abc import Set
+from collections.abc import Sequence, Set
 from dataclasses import dataclass
 from functools import lru_cache
 
@@ -11,7 +11,7 @@ from tooldexd.access.snapshot import AccessSnapshot
 from tooldexd.analysis.circumstances import in_circumstances
 from tooldexd.analysis.diff import diff_surfaces
 from tooldexd.analysis.grouping import reading_order
-from tooldexd.model.change import Change
+from tooldexd.model.change import Change, Severity
 from tooldexd.model.state import Circumstances
 from tooldexd.model.surface import Subject, Surface
 from tooldexd.store.queries import access
@@ -46,6 +46,14 @@ def tools_named_by(change: Change) -> set[str]:
     """Return the tools that a change concerns. A rename concerns both names."""
     names = {change.tool, change.after if change.rule == "tool-renamed" else None}
     return {name for name in names if isinstance(name, str) and change.subject is Subject.TOOL}
+
+
+def severity_by_tool(changes: Sequence[Change]) -> dict[str, Severity]:
+    """Return each changed tool's worst severity. A renamed one has it under both names."""
+    worst_first = sorted(changes, key=lambda change: change.severity.rank)
+    by_owner = {change.owner: change.severity for change in reversed(worst_first)}
+    by_severity = sorted(changes, key=lambda change: -by_owner[change.owner].rank)
+    return {name: by_owner[c.owner] for c in by_severity for name in tools_named_by(c)}
 
 
 @lru_cache(maxsize=4)

@@ -18,9 +18,9 @@ _STOP = "Do not retry it or work around this. Tell the user."
 
 
 class HeldCall(NamedTuple):
-    hold: Hold
     server_id: str
     tool: str | None
+    hold: Hold
 
 
 def find_hold(
@@ -29,12 +29,12 @@ def find_hold(
     """Return the strictest hold on any tool that the call may be for."""
     entries = called_entries(db, spec.names, agents, call)
     in_doubt = servers.in_doubt(db, entries) if entries else ()
-    if not (holds := {row.id: found for row in in_doubt if (found := finder.of(db, row))}):
+    if not (holds := {row.id: own for row in in_doubt if (own := finder.of(db, row))}):
         return None
     listed = surfaces.listed_tools(db, entries)
     names = {key: {*listed[key], *holds.get(key, EntryHolds()).tools} for key in entries}
     found = [
-        HeldCall(hold, key, name)
+        HeldCall(key, name, hold)
         for key, tool in called_tools(spec.names, call, entries, names)
         if key in holds
         # A server must not get past the guard by a name that its client rewrites.

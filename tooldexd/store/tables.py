@@ -244,6 +244,8 @@ class ChangedToolRow(Table, table=True):
 
     name: str = Field(primary_key=True)
     version_id: int = _part_of("versions", primary_key=True, index=True)
+    # The worst of its changes. None for a baseline, and from before format 0006.
+    severity: Severity | None = _optional(EnumText(Severity))
 
 
 class PackageRow(TableWithId, table=True):

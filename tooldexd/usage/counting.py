@@ -44,13 +44,13 @@ class CallCounts:
     last: datetime | None = None
 
 
-class _SeenIds:
+class _SeenCalls:
     def __init__(self) -> None:
         self._older: set[int] = set()
         self._newer: set[int] = set()
 
-    def is_new(self, call_id: str) -> bool:
-        if (key := hash(call_id)) in self._newer or key in self._older:
+    def is_new(self, call: LoggedCall) -> bool:
+        if (key := hash((call.id, call.at))) in self._newer or key in self._older:
             return False
         if len(self._newer) >= MAX_REMEMBERED_CALLS:
             self._older, self._newer = self._newer, set()
@@ -59,7 +59,7 @@ class _SeenIds:
 
 
 def count_calls(log: CallLog, machine: Machine, since: datetime | None) -> CallCounts:
-    found, seen = CallCounts(log.folder.path(machine)), _SeenIds()
+    found, seen = CallCounts(log.folder.path(machine)), _SeenCalls()
     for path in _log_paths(log, found):
         file = LogFile(path)
         try:
@@ -71,7 +71,7 @@ def count_calls(log: CallLog, machine: Machine, since: datetime | None) -> CallC
                 continue
             for call in _not_refused(log.read(file)):
                 is_in_period = not (since and call.at and call.at < since)
-                if is_in_period and (not call.id or seen.is_new(call.id)):
+                if is_in_period and (not call.id or seen.is_new(call)):
                     found.counts[call.folder, call.name].add(1, call.at)
         except (OSError, sqlite3.Error):
             file.is_damaged = True

@@ -29,7 +29,8 @@ class LogFile:
         """Yield the JSON lines that hold one of these texts. No other line is parsed."""
         first = last = b""
         with self.path.open("rb", buffering=BUFFER_BYTES) as file:
-            is_json = file.peek(1)[:1] in b"{["
+            is_json = file.read(1) in b"{["
+            file.seek(0)
             read_line = partial(file.readline, MAX_LINE_BYTES)
             for line in iter(read_line, b""):
                 if b'"timestamp"' in line:

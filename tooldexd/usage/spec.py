@@ -11,7 +11,7 @@ from tooldexd.usage.log_file import LogFile
 
 
 class LoggedCall(NamedTuple):
-    # A call that is logged again, as when a session is resumed, has the same id. It can be empty.
+    # A call that is copied, as when a session is resumed, keeps its id and time. It can be empty.
     id: str
     name: CalledName
     at: datetime | None

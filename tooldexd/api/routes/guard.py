@@ -1,18 +1,13 @@
-"""Answers clients' hooks, and serves blocks, the guard's state and usage."""
+"""Serves blocks, the guard's state and usage."""
 
 import asyncio
-from typing import Any
 
-from fastapi import APIRouter, BackgroundTasks
+from fastapi import APIRouter
 
 from tooldexd.api.bodies import Body, BodyText
 from tooldexd.api.callers import Caller
 from tooldexd.api.parameters import Daemon, Name, Since, only
-from tooldexd.clients.registry import GUARDED
 from tooldexd.engine.actions import blocks
-from tooldexd.model.errors import NotFound
-from tooldexd.reports import hooks
-from tooldexd.reports.calls import agents_of
 from tooldexd.reports.views.guard import Blocked, GuardStatus, Unblocked, Usage
 
 router = APIRouter(tags=["guard"])
@@ -27,29 +22,6 @@ def guard_status(daemon: Daemon) -> GuardStatus:
     """Say where the guard is in force, and what it holds."""
     with daemon.moment() as moment:
         return daemon.guard(moment).status()
-
-
-@router.post("/guard/hook/{client}", dependencies=[only(Caller.OWNER)])
-def answer_hook(
-    daemon: Daemon, client: str, payload: dict[str, Any], later: BackgroundTasks
-) -> dict[str, Any]:
-    """Answer a hook's payload in its client's own form. An empty answer leaves it to the client."""
-    if not ((known := GUARDED.get(client)) and (spec := known.guard)):
-        raise NotFound(f"There is no guard for {client!r}. Choose from {', '.join(GUARDED)}.")
-    if not (event := spec.read(payload)):
-        return {}
-    with daemon.moment() as moment:
-        db, agents = moment.db, agents_of(known, moment.rules, event.folders)
-        if event.call is None:
-            ids = {server.id for agent in agents for server in agent.servers}
-            later.add_task(daemon.controls.probe_if_stale, ids)
-            message = hooks.start_message(db, daemon.holds, ids)
-            return spec.announce(message) if message else {}
-        if not (held := hooks.find_hold(db, daemon.holds, spec, agents, event.call)):
-            return {}
-    call = held.server_id, held.tool, held.hold
-    later.add_task(blocks.record_held_call, daemon.context, known.title, *call)
-    return hooks.hold_answer(spec, held.hold)
 
 
 @router.post("/servers/{id:path}/block", dependencies=[only(Caller.BROWSER)])

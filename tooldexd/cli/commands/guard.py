@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import asdict
 from typing import TYPE_CHECKING, Annotated
 
@@ -111,7 +111,11 @@ def status(as_json: JsonFlag = False) -> None:
     state = local_status(load_setup(os.environ))
     if as_json:
         clients = [asdict(each) for each in state.clients]
-        reply = state.reply or {"guard_holds": None, "holds": None, "gaps": []}
+        reply: Mapping[str, object] = state.reply or {
+            "guard_holds": None,
+            "holds": None,
+            "gaps": [],
+        }
         print_json({**reply, "clients": clients, "daemon_answers": bool(state.reply)})
     else:
         print_clients(state)

@@ -1,7 +1,7 @@
 """Runs `guard hook`, which a client waits for at every call.
 
-Importing `pathlib`, `dataclasses`, `socket` or `http.client` would take longer than all the rest,
-so the usual case does without them, and so without `folders`, `daemon_lock` and `cli.client`.
+Importing `pathlib`, `dataclasses`, `typing` or `socket` would take longer than all the rest,
+so the usual case does without them, and so without `folders` and `daemon_lock`.
 """
 
 import _socket
@@ -9,7 +9,6 @@ import fcntl
 import json
 import os
 import sys
-import time
 
 # After this, the call goes through.
 TIMEOUT_SECONDS = 2.5
@@ -54,15 +53,9 @@ def _ask_daemon(client: str, payload: dict[str, object], state: str | None) -> o
 
             if not _has_daemon(state := str(locate_folders(os.environ).state)):
                 return None
-        address = json.loads(_read(f"{state}/daemon.json"))["url"].removeprefix("http://")
-        body = json.dumps(payload)
-        request = (
-            f"POST /api/guard/hook/{client} HTTP/1.0\r\nHost: {address}\r\n"
-            f"Authorization: Bearer {_read(f'{state}/token').decode().strip()}\r\n"
-            f"Content-Type: application/json\r\nContent-Length: {len(body)}\r\n\r\n{body}"
-        )
-        head, _, answer = _exchange(address, request.encode()).partition(b"\r\n\r\n")
-        return json.loads(answer) if head.split(b" ")[1:2] == [b"200"] else None
+        port = int(_read(f"{state}/hook.port"))
+        request = json.dumps({"client": client, "payload": payload}).encode()
+        return json.loads(_exchange(port, b"%s\n%s\n" % (_read(f"{state}/token").strip(), request)))
     except (OSError, ValueError):
         return None
 
@@ -82,21 +75,17 @@ def _read(path: str) -> bytes:
         return file.read()
 
 
-def _exchange(address: str, request: bytes) -> bytes:
-    """Send a request, and read until the daemon closes the connection."""
-    host, _, port = address.rpartition(":")
-    connection = _socket.socket(_socket.AF_INET6 if host.startswith("[") else _socket.AF_INET)
-    deadline, reply = time.monotonic() + TIMEOUT_SECONDS, b""
+def _exchange(port: int, request: bytes) -> bytes:
+    connection = _socket.socket()
     try:
         connection.settimeout(TIMEOUT_SECONDS)
         # As bytes, which spares importing the codec for host names.
-        connection.connect((host.strip("[]").encode(), int(port)))
+        connection.connect((b"127.0.0.1", port))
         connection.sendall(request)
-        while True:
-            connection.settimeout(max(deadline - time.monotonic(), 0.001))
-            if not (received := connection.recv(65536)):
-                return reply
+        reply = b""
+        while not reply.endswith(b"\n") and (received := connection.recv(65536)):
             reply += received
+        return reply
     finally:
         connection.close()
 

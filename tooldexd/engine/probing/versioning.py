@@ -13,7 +13,7 @@ from tooldexd.engine.probing.repeats import (
     repeat_of_twins,
     version_returned_to,
 )
-from tooldexd.judging.changes import judge, tools_named_by
+from tooldexd.judging.changes import judge, severity_by_tool
 from tooldexd.model.change import Severity, worst
 from tooldexd.model.package import PackageState, release_change
 from tooldexd.model.probe import CLIENT_CAPABILITIES, ProbeResult
@@ -118,7 +118,8 @@ class VersionRecorder:
         if last and old and not cause:
             self._add_change(last, version, old, surface)
         else:
-            versions.add(db, server, version, old.tool_names ^ surface.tool_names if old else ())
+            came_or_went = old.tool_names ^ surface.tool_names if old else ()
+            versions.add(db, server, version, dict.fromkeys(came_or_went))
             self._journal.event(EventKind.BASELINE, server, version.summary, version=version.number)
         return True
 
@@ -152,7 +153,7 @@ class VersionRecorder:
             else:
                 repeat = repeat_of_twins(db, last, version, changes)
             version.unreviewed = not repeat.is_reviewed
-        versions.add(db, server, version, (name for c in changes for name in tools_named_by(c)))
+        versions.add(db, server, version, severity_by_tool(changes))
 
         own = packages.own_packages(db, [last.last_code_id, version.code_id])
         step = release_change(own.get(last.last_code_id), own.get(version.code_id))

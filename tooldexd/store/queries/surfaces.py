@@ -125,6 +125,19 @@ def listed_tools(db: Session, server_ids: Collection[str]) -> dict[str, dict[str
     return tools
 
 
+def tools_not_in(db: Session, surface_id: int, other_id: int) -> set[str]:
+    """Return the names of a surface's tools that the other lacks, or defines otherwise."""
+    others = select(SurfaceToolRow.definition_id).where(
+        SurfaceToolRow.surface_id == other_id, IS_TOOL
+    )
+    query = (
+        select(DefinitionRow.name)
+        .join(SurfaceToolRow)
+        .where(SurfaceToolRow.surface_id == surface_id)
+    )
+    return set(db.exec(query.where(IS_TOOL, col(DefinitionRow.id).not_in(others))))
+
+
 def tool_names(db: Session, surface_ids: Collection[int]) -> dict[int, set[str]]:
     """Return the tool names of each surface, without parsing a definition."""
     query = (

@@ -1,7 +1,7 @@
 """Stores versions: which surface an entry showed, and when."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from typing import Any, NamedTuple
@@ -163,6 +163,13 @@ def changed_subjects(
     return subjects
 
 
+def tool_severities(db: Session, ids: Collection[int]) -> Sequence[tuple[str, Severity]]:
+    """Return each tool that these versions changed, with each severity that it had in one."""
+    severity = func.coalesce(ChangedToolRow.severity, VersionRow.severity)
+    query = select(ChangedToolRow.name, severity).join(VersionRow).distinct()
+    return db.exec(query.where(is_among(VersionRow.id, ids))).all()
+
+
 def changing_tool(db: Session, server_key: int | None, name: str) -> list[ToolStep]:
     """Return the versions that changed a tool of that name, oldest first."""
     had, has = (
@@ -271,10 +278,15 @@ def acknowledge_ids(db: Session, ids: Collection[int]) -> int:
     return db.exec(change.values(unreviewed=False)).rowcount
 
 
-def add(db: Session, server: ServerRow, version: VersionRow, changed_tools: Iterable[str]) -> None:
+def add(
+    db: Session, server: ServerRow, version: VersionRow, changed: Mapping[str, Severity | None]
+) -> None:
+    """Store a version, with the severity for each tool that it changed."""
     db.add(version)
     db.flush()
-    db.add_all(ChangedToolRow(name=name, version_id=version.id) for name in set(changed_tools))
+    db.add_all(
+        ChangedToolRow(name=n, version_id=version.id, severity=s) for n, s in changed.items()
+    )
     server.version_id = version.id
 
 
