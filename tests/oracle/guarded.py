@@ -50,6 +50,8 @@ def main():
         subprocess.run(
             ["tmux", "-S", "tmux.sock", "kill-server"], cwd=workspace.folder, capture_output=True
         )
+        # The next tmux must not meet the one that is still ending.
+        (workspace.folder / "tmux.sock").unlink(missing_ok=True)
         seen[name] = sorted(
             line.split()[0].removeprefix("gh/") for line in workspace.logged("calls.log")
         )
