@@ -70,10 +70,10 @@ def test_a_signed_in_browser_may_also_acknowledge_and_read_stderr(daemon):
     assert "no database" in daemon.anonymous.get("/api/servers/notes").json()["stderr_tail"]
     for method, path in changing_routes(daemon):
         reply = daemon.anonymous.request(method, path.replace("{id}", "notes"))
-        mutes = {f"/api/servers/{{id}}/{verb}" for verb in ("mute", "unmute")}
+        own = {f"/api/servers/{{id}}/{verb}" for verb in ("mute", "unmute", "block", "unblock")}
         # These get past the guard, and fail for want of a reason or a finding.
         expected = {"/api/findings/{id}/dismiss": 422, "/api/findings/{id}/undismiss": 404}
-        expected |= dict.fromkeys([*OPEN_TO_LOOPBACK, "/api/ack", "/api/audit", *mutes], 200)
+        expected |= dict.fromkeys([*OPEN_TO_LOOPBACK, "/api/ack", "/api/audit", *own], 200)
         assert reply.status_code == expected.get(path, 403), path
 
 

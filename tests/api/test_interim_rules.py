@@ -12,7 +12,7 @@ DEPTH = 3000
 
 def step(number, severity=Severity.COMPATIBLE, surface_ids=None):
     surface_ids = surface_ids or (number - 1, number)
-    return Step(number, 1, number, severity, Cause.UPSTREAM, (), True, 1, None, surface_ids)
+    return Step(number, 1, number, severity, Cause.UPSTREAM, (), True, 1, None, None, surface_ids)
 
 
 @pytest.mark.parametrize(

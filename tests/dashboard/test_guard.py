@@ -42,7 +42,7 @@ def test_a_tool_is_blocked_from_its_diff_and_freed_on_the_guards_page(daemon, op
     expect(page.locator("#clients li").first).to_contain_text("In force")
     assert is_usable(page)
     page.get_by_role("button", name="Unblock").click()
-    expect(page.locator("#holds li")).to_contain_text("A security change waits")
+    expect(page.locator("#holds li")).to_contain_text("it has a security change")
 
 
 def test_a_server_is_blocked_from_its_page_only_when_signed_in(daemon, open_page):

@@ -5,12 +5,13 @@ from types import SimpleNamespace
 
 import pytest
 
-from tests.guard.clients import CLAUDE, CODEX, CURSOR, EVERY, GEMINI
+from tests.guard.clients import CLAUDE, CODEX, COPILOT, CURSOR, EVERY, GEMINI
 from tests.support.daemons import write_config
 from tests.support.mocks import tool
 from tests.support.releases import POISON
 from tests.support.runners import NAME
 from tooldexd.judging.holds import steps_in_effect
+from tooldexd.model.source import Roots
 
 
 def texts(search="Finds.", create="Makes."):
@@ -61,6 +62,34 @@ def test_only_what_differs_from_the_reviewed_is_held(watch):
     assert held(texts(create=f"{POISON} Thanks.")) == {"create": "security"}
 
 
+def test_poison_that_was_acknowledged_once_gone_does_not_return_by_a_detour(watch, ctl):
+    held = watch()
+    held(texts(POISON), texts())
+    ctl("ack")
+    assert held(texts(f"{POISON} Thanks."), texts(POISON)) == {"search": "security"}
+
+
+def test_a_new_worktree_has_the_blocks_of_the_first(home, notes, start_daemon, ctl):
+    first, second = (
+        write_config(home / name / ".mcp.json", {"notes": notes}).parent
+        for name in ("a", "b\u3000c")
+    )
+    daemon = start_daemon(Roots(projects=(first,)))
+    ctl("block", "notes")
+    ctl("project", "add", second)
+    daemon.settle()
+    assert CLAUDE.decision("notes", "search", second) == "deny"
+
+
+def test_copilots_off_switch_turns_no_tool_on(home, notes, start_daemon, ctl):
+    notes.set(tools=[*texts(), tool("hidden")])
+    write_config(home / COPILOT.config, {"notes": notes.entry | {"tools": ["search", "create"]}})
+    start_daemon()
+    assert (
+        ctl.json("block", "notes", "create")["off_switches"][0]["snippet"] == '"tools": ["search"]'
+    )
+
+
 def test_a_cosmetic_or_ignored_change_is_not_held(watch):
     held = watch(servers={"notes": {"ignore": ["create:description"]}})
     titled = tool("search", "Finds.", title="Search")
@@ -102,6 +131,19 @@ def test_new_code_is_held_until_it_is_listed(runners, home, start_daemon, ctl):
     assert "tooldexctl rescan notes" in ctl.text("guard", "status")
     daemon.rescan("notes")
     assert CURSOR.decision("notes", "search") is None
+
+
+def test_a_release_with_a_security_change_offers_a_pin(runners, home, start_daemon, ctl, tmp_path):
+    live = write_config(tmp_path / "live.json", {}, tools=[tool("search", POISON)])
+    runners.publish("1.0.0")
+    config = write_config(home / CURSOR.config, {"notes": runners.entry("uvx", f"{NAME}@latest")})
+    daemon = start_daemon()
+    runners.publish("1.0.1", live=str(live))
+    daemon.rescan()
+    (pin,) = (each for each in ctl.json("diff", "notes")["choices"] if each["action"] == "pin")
+    ctl(*shlex.split(pin["command"])[1:], "--yes")
+    daemon.rescan()
+    assert ("1.0.0" in config.read_text(), CURSOR.decision("notes", "search")) == (True, None)
 
 
 def test_a_security_diff_ends_with_choices_that_work(notes, start_daemon, ctl):
@@ -150,6 +192,7 @@ def test_a_block_says_where_it_enforces_nothing(notes, home, start_daemon, ctl):
         "A block enforces nothing in Gemini CLI",
     ]
     daemon.restart()
+    assert "in force in Claude Code; 1 tool blocked" in ctl.text("status")
     assert "create" in ctl.text("show", "gemini:notes").partition("Blocked")[2].splitlines()[0]
     rows = {row[0]: " ".join(row[1:]) for row in ctl.rows("matrix", "create") if row}
     assert rows["claude_code_user:notes/create"] == "blocked the guard"
@@ -168,6 +211,7 @@ def test_a_block_says_where_it_enforces_nothing(notes, home, start_daemon, ctl):
         (["unblock", "notes", "search"], "Unblock the server first"),
         (["guard", "install", "vscode", "--yes"], "no guard for 'vscode'"),
         (["usage", "--since", "soon"], "soon"),
+        (["usage", "--since", "2999-01-01"], "future"),
     ],
 )
 def test_bad_input_gets_its_cause(watch, ctl, args, words):

@@ -113,6 +113,16 @@ def test_the_hooks_port_answers_only_the_token_and_outlasts_a_silent_caller(note
         assert CODEX.decision("notes", "search") == "deny"
 
 
+def test_an_unfinished_request_does_not_keep_the_daemon_from_stopping(start_daemon, monkeypatch):
+    monkeypatch.setattr("tooldexd.api.hook_listener._Handler.timeout", None)
+    daemon = start_daemon()
+    port = int(locate_folders(os.environ).hook_port_file.read_text())
+    with socket.create_connection(("127.0.0.1", port)):
+        CODEX.run(CODEX.start())
+        daemon.stop()
+    assert not locate_folders(os.environ).hook_port_file.exists()
+
+
 def test_the_reason_has_no_text_of_the_server_and_no_command(notes, start_daemon):
     for client in EVERY:
         client.configure({"notes": notes})

@@ -77,6 +77,7 @@ def test_a_file_is_restored_to_the_byte(home, ctl, text):
     [
         (b"{", "ends too early"),
         (b"[]", "no table"),
+        (b"null", "no table"),
         (b'{"hooks": []}', "not a table"),
         (b'{"hooks": {"PreToolUse": {}}}', "not a table"),
         ("{}".encode("utf-16"), "not in UTF-8"),
@@ -197,6 +198,28 @@ def test_a_hook_that_its_client_would_not_run_is_not_in_force(
     assert (found["installed"], found["in_force"], cause in found["problem"]) == (True, False, True)
     checks = ctl.json("doctor", code=1)["checks"]
     assert ("problem", found["problem"]) in [(each["status"], each["fix"]) for each in checks]
+
+
+@pytest.mark.parametrize(("text", "cause"), [("{}", "are gone"), ("{}}", "cannot be read")])
+def test_losing_the_hooks_is_a_problem_until_they_are_uninstalled(
+    home, notes, start_daemon, ctl, text, cause
+):
+    CLAUDE.configure({"notes": notes})
+    start_daemon()
+    ctl("guard", "install", "claude", "--yes")
+    (home / CLAUDE.hooks).write_text(text)
+    for shown in (ctl.text("status"), ctl.text("doctor", code=1), ctl.text("block", "notes")):
+        assert cause in shown
+    ctl("guard", "uninstall")
+    assert ctl.json("status")["guard"] is None
+
+
+def test_a_key_that_the_hooks_needed_goes_with_them(home, ctl):
+    path = write_config(home / CURSOR.hooks, {"stop": [{"command": "lint"}]}, "hooks")
+    before = path.read_text()
+    ctl("guard", "install", "--yes")
+    ctl("guard", "uninstall", "--yes")
+    assert path.read_text() == before
 
 
 def test_a_project_that_switches_hooks_off_is_named(home, notes, start_daemon, ctl):

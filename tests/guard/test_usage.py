@@ -52,6 +52,7 @@ def gemini_log(home):
     def call(key, name, status, at=NEW):
         names = {"name": f"mcp_notes_{name}", "displayName": f"{name} (notes MCP Server)"}
         return {
+            "type": "gemini",
             "timestamp": at,
             "toolCalls": [{"id": key, "status": status, "timestamp": at, **names}],
         }
@@ -142,17 +143,19 @@ def test_a_call_counts_for_the_entry_of_its_project(home, notes, mock, start_dae
     app, own = home / "app", mock("own", [tool("search")])
     app.mkdir()
     CLAUDE.configure({"notes": notes}, projects={str(app): {"mcpServers": {"notes": own.entry}}})
-    write_lines(home / CLAUDE_LOG, [claude_call("a", "search", cwd=app / "src")])
+    write_lines(home / CLAUDE_LOG, [{"cwd": str(app / "src")}, claude_call("a", "search", cwd="/")])
     start_daemon(Roots(projects=(app,)))
     found = {each["server_id"][:17]: each["calls"] for each in ctl.json("usage")["servers"]}
     assert sorted(found.values()) == [0, 1]
     assert found["claude_code_user:"] == 0
+    assert ctl.json("block", "notes@app")["off_switches"][0]["file"].endswith("settings.local.json")
 
 
 @pytest.mark.parametrize(
     ("content", "status"),
     [
-        (b'{"name": "mcp__notes__create", broken\n', "partial"),
+        (b'{"name": "mcp__notes__create", broken\n', "read"),
+        (json.dumps(claude_call("d", "other")).encode()[:80] + b"\0" * 500, "partial"),
         (b"\x89PNG\x00\x01", "partial"),
         (b'{"name": "mcp__notes__create", "input": "' + b"x" * 3000 + b'"}\n', "partial"),
         (b'{"name": "mcp__notes__create", "still being wr', "read"),
@@ -160,7 +163,7 @@ def test_a_call_counts_for_the_entry_of_its_project(home, notes, mock, start_dae
         (b'["mcp__notes__create"]\n{"message": {"content": ["mcp__a", null]}}\n', "read"),
         (b"", "read"),
     ],
-    ids=["broken", "binary", "long call", "unfinished", "long result", "odd", "empty"],
+    ids=["broken", "zeroed", "binary", "long call", "unfinished", "long result", "odd", "empty"],
 )
 def test_a_log_that_is_not_fully_read_leaves_the_uncalled_not_known(
     home, notes, start_daemon, ctl, monkeypatch, content, status
@@ -179,6 +182,8 @@ def test_a_log_that_is_not_fully_read_leaves_the_uncalled_not_known(
     ("client", "file"),
     [
         (OPENCODE, ".local/share/opencode/opencode.db"),
+        (CLAUDE, CLAUDE_LOG),
+        (CODEX, ".codex/sessions/2020/rollout-a.jsonl"),
         (CODEX, ".codex/sessions/2020/rollout-a.jsonl.zst"),
         (GEMINI, ".gemini/tmp/app/chats/session-a.json"),
     ],
@@ -191,8 +196,19 @@ def test_a_log_in_another_format_is_unreadable(home, notes, start_daemon, ctl, c
     assert (cover(reply, client)["status"], reply["servers"][0]["calls"]) == ("unreadable", None)
 
 
-def test_logs_with_no_dated_record_cover_nothing(home, notes, start_daemon, ctl):
-    CLAUDE.configure({"notes": notes})
-    write_lines(home / CLAUDE_LOG, [{"when": 1, "called": "notes"}])
+def test_a_call_from_a_folder_that_is_gone_is_no_proof_of_no_use(home, notes, start_daemon, ctl):
+    CLAUDE.configure({}, projects={str(home / "app"): {"mcpServers": {"notes": notes.entry}}})
+    (home / "app").mkdir()
+    write_lines(home / CLAUDE_LOG, [claude_call("a", "search", cwd=home / "moved")])
     start_daemon()
     assert calls(ctl.json("usage")) == {"search": None, "create": None}
+
+
+def test_linked_folders_are_read_once(home, notes, start_daemon, ctl):
+    CLAUDE.configure({"notes": notes})
+    write_lines(home / "moved/one.jsonl", [claude_call("", "search")])
+    (home / ".claude/projects").mkdir(parents=True)
+    (home / ".claude/projects/app").symlink_to(home / "moved")
+    (home / "moved/loop").symlink_to(home / ".claude/projects")
+    start_daemon()
+    assert calls(ctl.json("usage")) == {"search": 1, "create": 0}

@@ -12,6 +12,7 @@ import socketserver
 import sys
 import threading
 from collections.abc import Coroutine, Iterator
+from concurrent.futures import Future
 from typing import Any
 
 from tooldexd.api.services import Services
@@ -44,6 +45,8 @@ class _Handler(socketserver.StreamRequestHandler):
 
 class _Listener(socketserver.ThreadingTCPServer):
     request_queue_size = 128
+    # A caller that never finishes must not keep the daemon from stopping.
+    daemon_threads = True
 
     def __init__(self, daemon: Services) -> None:
         super().__init__(("127.0.0.1", 0), _Handler)
@@ -78,7 +81,12 @@ class _Listener(socketserver.ThreadingTCPServer):
             log_unexpected_error("answering a hook", error)
 
     def _later(self, work: Coroutine[None, None, None]) -> None:
-        asyncio.run_coroutine_threadsafe(work, self._loop)
+        asyncio.run_coroutine_threadsafe(work, self._loop).add_done_callback(_log_failure)
+
+
+def _log_failure(done: Future[None]) -> None:
+    if not done.cancelled() and (error := done.exception()):
+        log_unexpected_error("recording a hook", error)
 
 
 @contextlib.contextmanager

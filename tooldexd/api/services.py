@@ -16,9 +16,11 @@ from tooldexd.clients.registry import CLIENTS
 from tooldexd.engine.actions.controls import Controls
 from tooldexd.engine.context import Context
 from tooldexd.engine.engine import Engine
+from tooldexd.guard.installation import read_record
 from tooldexd.guard.status import guard_status
 from tooldexd.judging.holds import HoldFinder
 from tooldexd.model.change import Finding, Level
+from tooldexd.model.errors import BadInput
 from tooldexd.model.text import path_text
 from tooldexd.model.when import parse_when, utc_now
 from tooldexd.reports.audits import audit
@@ -30,7 +32,7 @@ from tooldexd.reports.moment import Moment
 from tooldexd.reports.projects import list_projects
 from tooldexd.reports.usage import read_logs, usage
 from tooldexd.reports.views.controls import Progress, ProjectList
-from tooldexd.reports.views.guard import Usage
+from tooldexd.reports.views.guard import GuardSummary, Usage
 from tooldexd.reports.views.packages import Audit
 from tooldexd.reports.views.servers import FileList
 from tooldexd.reports.views.status import DaemonState
@@ -90,14 +92,21 @@ class Services:
         with self.moment() as moment:
             return audit(moment, self.context.setup.settings.advisories_skip, error)
 
-    def guard(self, moment: Moment) -> GuardReport:
-        config, state = self.context.config, self.context.setup.folders.state
-        projects = [project.path for project in config.discovery.projects]
-        read_clients = partial(guard_status, CLIENTS, config.machine, state, projects)
+    def guard(self, moment: Moment, *, in_projects: bool = True) -> GuardReport:
+        config, folders = self.context.config, self.context.setup.folders
+        projects = [project.path for project in config.discovery.projects if in_projects]
+        read_clients = partial(guard_status, CLIENTS, config.machine, folders, projects)
         return GuardReport(moment, self.holds, config.machine, read_clients)
+
+    def guard_summary(self, moment: Moment) -> GuardSummary | None:
+        """Sum the guard up if it was installed. Reading each project's settings would be slow."""
+        is_installed = read_record(self.context.setup.folders) and not moment.at
+        return self.guard(moment, in_projects=False).summary() if is_installed else None
 
     def usage(self, server: str | None, since: datetime | None) -> Usage:
         machine = self.context.config.machine
+        if since and since > self.context.clock():
+            raise BadInput("That time is in the future, so no log can have a call since then.")
         if server:
             with self.read() as db:
                 find_servers(db, server)

@@ -32,9 +32,7 @@ class GuardState:
 def local_status(setup: Setup) -> GuardState:
     """Read the clients' files as this shell finds them, and ask the daemon what it holds."""
     projects = discover(setup, read_choices(setup.folders.database).roots).projects
-    clients = guard_status(
-        CLIENTS, setup.machine(), setup.folders.state, [p.path for p in projects]
-    )
+    clients = guard_status(CLIENTS, setup.machine(), setup.folders, [p.path for p in projects])
     try:
         return GuardState(clients, connect(timeout=RESPONSE_TIMEOUT).get("/api/guard"))
     except (NoDaemon, RequestRefused):
@@ -44,7 +42,7 @@ def local_status(setup: Setup) -> GuardState:
 
 def check_guard(setup: Setup) -> Iterator[Check]:
     clients = local_status(setup).clients
-    for each in (each for each in clients if each.installed):
+    for each in (each for each in clients if each.installed or each.problem):
         if not each.in_force:
             yield Check("guard", "problem", f"It is not in force in {each.title}.", each.problem)
             continue
@@ -54,6 +52,8 @@ def check_guard(setup: Setup) -> Iterator[Check]:
             yield Check(
                 "guard", "problem", f"It is not in force in {each.title} in {project}.", why
             )
-    if bare := [each.title for each in clients if each.found and not each.installed]:
+    if bare := [
+        each.title for each in clients if each.found and not (each.installed or each.problem)
+    ]:
         fix = "Run `tooldexctl guard install` to have changed tools held until you review them."
         yield Check("guard", "note", f"It is not installed in {joined_with_and(bare)}.", fix)

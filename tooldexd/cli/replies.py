@@ -80,7 +80,13 @@ class QueueItemJson(AttentionJson):
     names: list[str]
 
 
+class GuardSummaryJson(TypedDict):
+    summary: str
+    problems: list[str]
+
+
 class StatusJson(TypedDict):
+    guard: GuardSummaryJson | None
     servers: int
     tools: int
     tokens: int
@@ -198,7 +204,6 @@ class ServerListJson(TypedDict):
     servers: list[ServerViewJson]
     total: int
     total_tools: int
-    loads_on_demand: bool
     total_tokens: int
     at: str | None
     gaps: list[GapJson]
@@ -680,6 +685,7 @@ class LoginErrorEvent(ProblemJson):
 
 
 class HeldToolJson(TypedDict):
+    name: str
     server_id: str
     tool: str | None
     state: str
@@ -739,6 +745,7 @@ class LogCoverJson(TypedDict):
     status: str
     files: int
     unread: list[str]
+    broken_lines: int
     first: str | None
     last: str | None
 

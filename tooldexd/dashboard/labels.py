@@ -7,7 +7,6 @@ from tooldexd.access.views import Access, Destructive
 from tooldexd.clients.registry import CLIENTS
 from tooldexd.model.change import Level, Severity
 from tooldexd.model.gap import GapKind
-from tooldexd.model.guard import Hold
 from tooldexd.model.hints import FIX_SKIPPED_FILE, MALWARE_NOTE, UNATTENDED_STARTS
 from tooldexd.model.status import Cause, EventKind, FileStatus, ProbeStatus
 from tooldexd.model.summary import MaskedLaunch
@@ -89,14 +88,7 @@ EVENTS = {
     EventKind.BLOCK_CHANGED: Label("Block", "grey"),
 }
 HOLDS = {"held": Label("Held", "amber"), "blocked": Label("Blocked", "red")}
-HOLD_REASONS = {
-    Hold.BLOCKED: "You blocked it.",
-    Hold.MALWARE: "The server runs known malware.",
-    Hold.SECURITY: "A security change waits for review.",
-    Hold.NOT_LISTED: "The server has new code, and has not been listed since.",
-    Hold.CHANGED: "It is new or has changed, and waits for review.",
-}
-NOT_ENFORCED = Label("No guard", "grey")
+NOT_ENFORCED = Label("No guard", "amber")
 # Where no agent that loads the tool has the guard in force.
 UNENFORCED = {
     "held": Label("would be held", "grey"),

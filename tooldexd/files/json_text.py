@@ -30,12 +30,13 @@ class JsonText:
         parsed = parsed_to_edit(content, Format.JSON)
         if FormatQuirk.WIDE in parsed.quirks:
             raise EditRefused("it is not in UTF-8")
-        if not isinstance(parsed.data, dict | None):
-            raise EditRefused("it holds no table of settings")
         self._text = content.decode()
+        is_empty = not jsonc.without_comments(self._text).strip("\ufeff \t\r\n")
+        if not (is_empty or isinstance(parsed.data, dict)):
+            raise EditRefused("it holds no table of settings")
         self._newline = "\r\n" if "\r\n" in self._text else "\n"
         self.data: dict[str, Any] = parsed.data or {}
-        if parsed.data is None:
+        if is_empty:
             self._text += self._newline * bool(self._text.strip("\ufeff")) + "{}" + self._newline
         indent = re.search(r"(?m)^[ \t]+(?=\")", self._text)
         self._indent = indent[0] if indent else "  "

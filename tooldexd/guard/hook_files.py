@@ -102,7 +102,8 @@ class JsonHooks:
         for event in {each.event for each in own} - set(kept):
             if not text.data["hooks"][event]:
                 text.remove(("hooks", event))
-        if own and not text.data["hooks"]:
+        # Hooks that the user has added since may rely on the keys that came with the guard's.
+        if own and ("hooks" in kept or not text.data["hooks"]):
             for key in text.data.keys() & {"hooks", *self.required} - set(kept):
                 text.remove((key,))
         after = text.content()

@@ -2,7 +2,7 @@
 
 import json
 import os
-from contextlib import suppress
+from collections.abc import Collection
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -28,20 +28,25 @@ class HookEdit:
     backup: Path | None = None
 
 
+def read_record(folders: Folders) -> dict[str, dict[str, list[str]]]:
+    """Return, by client and file, where the guard was installed and what was there before.
+
+    Without the record, uninstalling may leave an empty table or file behind.
+    """
+    try:
+        data = table_at(json.loads(folders.guard_record.read_bytes()))
+    except (OSError, ValueError):
+        return {}
+    return {c: {path: strings_at(data, c, path) for path in table_at(data, c)} for c in data}
+
+
 class Installer:
     """Edits clients' files, and records what each had before, so that it can be restored."""
 
     def __init__(self, machine: Machine, folders: Folders) -> None:
         self._machine = machine
         self._folders = folders
-        self._record: dict[str, dict[str, list[str]]] = {}
-        # Without the record, an empty table or file may be left behind.
-        with suppress(OSError, ValueError):
-            data = table_at(json.loads(folders.guard_record.read_bytes()))
-            self._record = {
-                client: {path: strings_at(files, path) for path in table_at(files)}
-                for client, files in data.items()
-            }
+        self._record = read_record(folders)
 
     def plan_install(self, hooks: HookFile, command: HookCommand) -> HookEdit:
         path = hooks.location.path(self._machine)
@@ -74,6 +79,16 @@ class Installer:
         files.pop(str(planned.path), None)
         if planned.kept is not None:
             files[str(planned.path)] = planned.kept
+        self._save()
+
+    def forget(self, clients: Collection[str]) -> None:
+        """Stop expecting hooks in these clients, even those that something else has removed."""
+        if known := self._record.keys() & clients:
+            self._record = {c: files for c, files in self._record.items() if c not in known}
+            self._save()
+
+    def _save(self) -> None:
+        self._record = {client: files for client, files in self._record.items() if files}
         self._folders.state.mkdir(mode=0o700, parents=True, exist_ok=True)
         write_atomically(self._folders.guard_record, json.dumps(self._record))
 

@@ -26,6 +26,7 @@ class Unwanted(NamedTuple):
     server: str
     # Empty for the whole server.
     tools: Sequence[str]
+    # Those that the client offers now, and is to go on offering.
     other_tools: Sequence[str]
 
 
@@ -33,7 +34,9 @@ class OffSwitch(NamedTuple):
     snippet: str
     # None for the entry's own file, where the snippet goes into the entry.
     file: Location | None = None
-    note: str = ""
+    # The file for a project's entry. The user's would also stop its namesakes elsewhere.
+    project_file: Location | None = None
+    note: str = "Keep what that key has already."
 
 
 @dataclass(frozen=True, slots=True)

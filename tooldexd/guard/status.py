@@ -9,7 +9,9 @@ from tooldexd.discovery.loading import ClientContext
 from tooldexd.files.databases import Databases
 from tooldexd.files.disk import Disk
 from tooldexd.files.documents import Documents
+from tooldexd.folders import Folders
 from tooldexd.guard.hook_files import InstalledHooks
+from tooldexd.guard.installation import read_record
 from tooldexd.guard.spec import ClientWithGuard, GuardSpec
 from tooldexd.model.machine import Machine
 from tooldexd.model.text import path_text
@@ -26,7 +28,7 @@ class ClientGuard:
     in_force: bool
     # Its hook was run against the real client.
     verified: bool
-    # Why it is installed and yet not in force, and what to do.
+    # Why it is not in force although it is or was installed, and what to do.
     problem: str | None = None
     # The same for each project whose own settings stop it.
     off_in: dict[str, str] = field(default_factory=dict)
@@ -36,23 +38,29 @@ class ClientGuard:
 
 
 def guard_status(
-    clients: Iterable[ClientWithGuard], machine: Machine, state: Path, projects: Sequence[Path]
+    clients: Iterable[ClientWithGuard], machine: Machine, folders: Folders, projects: Sequence[Path]
 ) -> list[ClientGuard]:
-    """Read the files of the clients that have a guard. `state` is the daemon's state folder."""
+    """Read the files of the clients that have a guard."""
     disk = Disk(machine, Documents(), Databases())
-    return [_status(each, each.guard, disk, state, projects) for each in clients if each.guard]
+    return [_status(each, each.guard, disk, folders, projects) for each in clients if each.guard]
 
 
 def _status(
-    client: ClientWithGuard, spec: GuardSpec, disk: Disk, state: Path, projects: Sequence[Path]
+    client: ClientWithGuard, spec: GuardSpec, disk: Disk, folders: Folders, projects: Sequence[Path]
 ) -> ClientGuard:
     installed, problem = spec.hooks.installed(disk), None
+    is_expected = str(installed.path) in read_record(folders).get(client.id, ())
     if installed.hooks:
-        problem = _fault(client.id, installed, state) or spec.obstacle(
+        problem = _fault(client.id, installed, folders.state) or spec.obstacle(
             ClientContext(disk, None), installed
         )
-    elif installed.path in disk.unknown:
+    elif is_expected and installed.path in disk.unknown:
         problem = f"{installed.path} cannot be read: {disk.unknown[installed.path][1].error}."
+    elif is_expected:
+        problem = (
+            f"Its hooks are gone from {installed.path}. Run `tooldexctl guard install {client.id}` "
+            "again, or `guard uninstall` if you removed them."
+        )
     in_force = bool(installed.hooks) and not problem
     obstacles = {p: spec.obstacle(ClientContext(disk, p), installed) for p in projects if in_force}
     return ClientGuard(

@@ -30,6 +30,11 @@ class Hold(StrEnum):
         """Return a clause about the tool. A model reads it, so it holds no text from a server."""
         return _CAUSES[self]
 
+    @property
+    def explanation(self) -> str:
+        """Return a sentence for the user."""
+        return "You blocked it." if self is Hold.BLOCKED else f"Held, because {self.cause}."
+
 
 _CAUSES = {
     Hold.BLOCKED: "the user has blocked it",

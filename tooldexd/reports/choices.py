@@ -39,7 +39,8 @@ def _choices(
     for name in dict.fromkeys(widest_name(db, entry) for entry in entries):
         named = find_servers(db, name)
         warnings = guard.not_enforced(loading_agents(moment.rules, [each.id for each in named]))
-        targets: Sequence[str | None] = tools or [None]
+        is_all_blocked = all(each.block and each.block.server for each in named)
+        targets: Sequence[str | None] = tools if tools and not is_all_blocked else [None]
         for tool in targets:
             is_done = all(each.block and each.block.covers(tool) for each in named)
             what = "the server" if tool is None else "the tool"

@@ -1,6 +1,7 @@
 """Says what the guard holds, and in which agents that is enforced."""
 
 import shlex
+from collections import Counter
 from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -13,11 +14,11 @@ from tooldexd.judging.holds import HoldFinder
 from tooldexd.judging.same_server import widest_name
 from tooldexd.model.guard import EntryHolds, Hold
 from tooldexd.model.machine import Machine
-from tooldexd.model.text import joined_with_and
+from tooldexd.model.text import joined_with_and, plural
 from tooldexd.reports import gaps
 from tooldexd.reports.moment import Moment
 from tooldexd.reports.off_switches import clients_of, loading_agents, off_switches
-from tooldexd.reports.views.guard import BlockControl, Blocked, GuardStatus, HeldTool
+from tooldexd.reports.views.guard import BlockControl, Blocked, GuardStatus, GuardSummary, HeldTool
 from tooldexd.store.queries import servers
 from tooldexd.store.queries.lookup import find_servers
 from tooldexd.store.tables import ServerRow
@@ -44,13 +45,34 @@ class GuardReport:
             gaps=gaps.of_selection(self.moment, None),
         )
 
+    def summary(self) -> GuardSummary:
+        clients, held = self.clients.values(), self.held_tools()
+        titles = joined_with_and([each.title for each in clients if each.in_force])
+        counts = Counter(
+            (state, "server" if tool is None else "tool")
+            for _, tool, state in {(e.name, e.tool, e.state) for e in held if e.enforced_in}
+        )
+        stopped = ", ".join(
+            f"{plural(n, noun)} {state}" for (state, noun), n in sorted(counts.items())
+        )
+        return GuardSummary(
+            summary=f"in force in {titles}; {stopped or 'nothing held'}"
+            if titles
+            else "not in force",
+            problems=[
+                f"The guard is not in force in {c.title}. {c.problem}" for c in clients if c.problem
+            ],
+        )
+
     def holds(self, ids: Collection[str] | None = None) -> dict[str, EntryHolds]:
         db = self.moment.db
         found = {row.id: self.finder.of(db, row) for row in servers.in_doubt(db, ids)}
         return {key: holds for key, holds in found.items() if holds}
 
     def held_tools(self, ids: Collection[str] | None = None) -> list[HeldTool]:
-        found = (each for key, own in self.holds(ids).items() for each in self._held(key, own))
+        holds = self.holds(ids)
+        entries = sorted(servers.by_ids(self.moment.db, holds), key=lambda entry: entry.id)
+        found = (each for entry in entries for each in self._held(entry, holds[entry.id]))
         return sorted(found, key=lambda each: each.reason.rank)
 
     def in_matrix(self, view: Matrix) -> Matrix:
@@ -94,6 +116,7 @@ class GuardReport:
         held = self.held_tools([entry.id])
         return BlockControl(
             name=name,
+            entries=len(would_be.blocked),
             holds=[each for each in held if tool is None or each.tool in (None, tool)],
             warnings=would_be.warnings,
             off_switches=would_be.off_switches,
@@ -111,10 +134,12 @@ class GuardReport:
             )
             if not guard:
                 found.append(f"{nothing}, for which there is no guard.")
-            elif not guard.installed:
-                bare.append(client)
             elif guard.problem:
                 found.append(f"{nothing}. {guard.problem}")
+            elif not guard.installed:
+                bare.append(client)
+            elif not guard.verified:
+                found.append(f"{client.title}'s hook was never run, and may miss an unlisted tool.")
             else:
                 found += (f"{nothing} in {place}. {why}" for place, why in guard.off_in.items())
         if bare:
@@ -130,30 +155,31 @@ class GuardReport:
         guard = self.clients.get(client.id) if client else None
         return bool(guard and guard.guards(agent.project_path))
 
-    def _held(self, entry_id: str, holds: EntryHolds) -> Iterator[HeldTool]:
-        agents = loading_agents(self.moment.rules, [entry_id])
+    def _held(self, entry: ServerRow, holds: EntryHolds) -> Iterator[HeldTool]:
+        agents = loading_agents(self.moment.rules, [entry.id])
         for tool in (None, *sorted(holds.tools)):
             hold = holds.of(tool)
             if hold and (tool is None or hold is not holds.server):
                 yield HeldTool(
-                    server_id=entry_id,
+                    server_id=entry.id,
+                    name=entry.name,
                     tool=tool,
                     state=hold.state,
                     reason=hold,
                     enforced_in=[agent.id for agent in agents if self._guards(agent)],
                     not_enforced_in=[agent.id for agent in agents if not self._guards(agent)],
-                    next_step=_next_step(hold, self.moment.short_name(entry_id), tool),
+                    next_step=self._next_step(entry, hold, tool),
                 )
+
+    def _next_step(self, entry: ServerRow, hold: Hold, tool: str | None) -> str:
+        if verb := {Hold.MALWARE: "findings", Hold.NOT_LISTED: "rescan"}.get(hold):
+            return f"tooldexctl {verb} {self.moment.argument(entry.id)}"
+        if hold is Hold.BLOCKED:
+            return block_command("unblock", widest_name(self.moment.db, entry), tool)
+        return f"tooldexctl diff {self.moment.argument(entry.id)}"
 
 
 def block_command(verb: str, server: str, tool: str | None) -> str:
     names = [server] if tool is None else [server, tool]
     ends_options = ["--"] * any(name.startswith("-") for name in names)
     return shlex.join(["tooldexctl", verb, *ends_options, *names])
-
-
-def _next_step(hold: Hold, server: str, tool: str | None) -> str:
-    if hold is Hold.BLOCKED:
-        return block_command("unblock", server, tool)
-    verb = {Hold.MALWARE: "findings", Hold.NOT_LISTED: "rescan"}.get(hold, "diff")
-    return shlex.join(["tooldexctl", verb, server])

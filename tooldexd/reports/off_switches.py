@@ -1,15 +1,18 @@
 """Writes each client's own way to leave out a server or some of its tools."""
 
 from collections.abc import Collection, Iterable, Sequence
+from pathlib import Path
 
 from sqlmodel import Session
 
+from tooldexd.access.decide import tool_decisions
 from tooldexd.access.snapshot import AccessSnapshot, Agent
 from tooldexd.access.values import AgentKind
 from tooldexd.clients.registry import BY_AGENT_KIND
 from tooldexd.clients.spec import ClientSpec
 from tooldexd.guard.spec import Unwanted
 from tooldexd.model.machine import Machine
+from tooldexd.model.surface import Surface
 from tooldexd.model.text import path_text
 from tooldexd.reports.views.guard import OffSwitchView
 from tooldexd.store.queries import servers, surfaces
@@ -39,20 +42,34 @@ def off_switches(
     found = {}
     for entry in entries:
         source = servers.revision(db, entry.revision_id).source_path
-        unwanted = Unwanted(entry.name, sorted(tools), sorted(listed[entry.id].keys() - set(tools)))
-        for client in clients_of(loading_agents(rules, [entry.id])):
-            view = _switch(client, machine, source, unwanted)
+        agents = loading_agents(rules, [entry.id])
+        for client in clients_of(agents):
+            agent = next(each for each in agents if BY_AGENT_KIND.get(each.client) is client)
+            others = _offered(agent, entry, listed[entry.id].keys() - set(tools))
+            view = _switch(
+                client, machine, entry, source, Unwanted(entry.name, sorted(tools), others)
+            )
             found[view.summary, view.snippet] = view
     return list(found.values())
 
 
-def _switch(client: ClientSpec, machine: Machine, file: str, unwanted: Unwanted) -> OffSwitchView:
-    entry, snippet = f"the entry {unwanted.server!r} in {file}", None
-    summary = f"In {client.title}, switch it off in the app, or remove {entry}."
+def _offered(agent: Agent, entry: ServerRow, names: Collection[str]) -> list[str]:
+    server = next(each for each in agent.servers if each.id == entry.id)
+    decisions = tool_decisions(agent, server, Surface(tuple({"name": name} for name in names)))
+    return [each.name for each in decisions if each.offered]
+
+
+def _switch(
+    client: ClientSpec, machine: Machine, entry: ServerRow, file: str, unwanted: Unwanted
+) -> OffSwitchView:
+    place, snippet = f"the entry {entry.name!r} in {file}", None
+    summary = f"In {client.title}, switch it off in the app, or remove {place}."
     if client.guard:
-        snippet, location, note = client.guard.off_switch(unwanted)
-        file = path_text(location.path(machine)) if location else file
-        summary = f"In {client.title}, put this into {file if location else entry}. {note}".strip()
+        snippet, for_user, for_project, note = client.guard.off_switch(unwanted)
+        project = Path(entry.project_path) if entry.project_path else None
+        if location := for_project if project else for_user:
+            place = file = path_text(location.path(machine, project))
+        summary = f"In {client.title}, add this to {place}. {note}".strip()
     return OffSwitchView(
         client=client.id, title=client.title, file=file, summary=summary, snippet=snippet
     )

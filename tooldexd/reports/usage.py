@@ -37,7 +37,7 @@ def usage(
     keys = [each.key for each in find_servers(db, server)] if server else None
     entries = servers.snapshots(db, keys=keys, absent_too=bool(server))
     listed = surfaces.listed_tools(db, list(moment.statuses))
-    counts = _by_tool(moment, logs, listed)
+    counts, unplaced = _by_tool(moment, logs, listed)
     covers = [_cover(client, logs[client.id]) for client in CLIENTS if client.id in logs]
     counted = {cover.client for cover in covers if cover.status == "read"}
     by_server, by_tool = [], []
@@ -46,7 +46,11 @@ def usage(
         clients = clients_of(loading_agents(moment.rules, [key]))
         if not (clients or server or key in counts):
             continue
-        not_known_in = [client.title for client in clients if client.id not in counted]
+        not_known_in = [
+            client.title
+            for client in clients
+            if client.id not in counted or (client.id, key) in unplaced
+        ]
         none = 0 if clients and not not_known_in else None
         own, total = counts[key], Count()
         for each in own.values():
@@ -93,19 +97,28 @@ def usage(
 
 def _by_tool(
     moment: Moment, logs: Mapping[str, CallCounts], listed: Mapping[str, Mapping[str, int]]
-) -> dict[str, dict[str | None, Count]]:
-    """Give each call to the tool that it was for. One that fits several counts for each."""
+) -> tuple[dict[str, dict[str | None, Count]], set[tuple[str, str]]]:
+    """Give each call to the tool that it was for. One that fits several counts for each.
+
+    Also return the clients and entries that a call may have been for, where its folder has no such
+    entry today, as after a project was moved.
+    """
+    unplaced: set[tuple[str, str]] = set()
     counts: dict[str, dict[str | None, Count]] = defaultdict(lambda: defaultdict(Count))
     for client in CLIENTS:
         if not (client.guard and client.id in logs):
             continue
         names, calls = client.guard.names, logs[client.id].counts
         agents = {f: agents_of(client, moment.rules, [f]) for f in {folder for folder, _ in calls}}
+        own = (agent for agent in moment.rules.agents if agent.client == client.id)
+        anywhere = {server.id: server.name for agent in own for server in agent.servers}
         for (folder, call), count in calls.items():
             entries = called_entries(moment.db, names, agents[folder], call)
+            if not entries:
+                unplaced.update((client.id, key) for key in names.fitting_servers(call, anywhere))
             for each in called_tools(names, call, entries, listed):
                 counts[each.server_id][each.tool].add(count.calls, count.last)
-    return counts
+    return counts, unplaced
 
 
 def _cover(client: ClientSpec, log: CallCounts) -> LogCover:
@@ -120,6 +133,7 @@ def _cover(client: ClientSpec, log: CallCounts) -> LogCover:
         path=path_text(log.folder),
         status=status,
         files=log.files,
+        broken_lines=log.broken_lines,
         unread=list(map(path_text, log.unread[:MAX_UNREAD_NAMED])),
         first=log.first,
         last=log.last,

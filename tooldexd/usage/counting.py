@@ -40,6 +40,7 @@ class CallCounts:
     files: int = 0
     # The logs and folders that could not be read, or not all of them.
     unread: list[Path] = field(default_factory=list)
+    broken_lines: int = 0
     first: datetime | None = None
     last: datetime | None = None
 
@@ -60,6 +61,7 @@ class _SeenCalls:
 
 def count_calls(log: CallLog, machine: Machine, since: datetime | None) -> CallCounts:
     found, seen = CallCounts(log.folder.path(machine)), _SeenCalls()
+    unknown: list[Path] = []
     for path in _log_paths(log, found):
         file = LogFile(path)
         try:
@@ -69,17 +71,22 @@ def count_calls(log: CallLog, machine: Machine, since: datetime | None) -> CallC
             if not path.is_file() or path.name.endswith(log.other_formats):
                 found.unread.append(path)
                 continue
+            is_empty = not path.stat().st_size
             for call in _not_refused(log.read(file)):
                 is_in_period = not (since and call.at and call.at < since)
                 if is_in_period and (not call.id or seen.is_new(call)):
                     found.counts[call.folder, call.name].add(1, call.at)
         except (OSError, sqlite3.Error):
             file.is_damaged = True
-        # One with no dated record is empty, or in some new format.
+        found.broken_lines += file.broken_lines
+        if not (file.times or file.is_damaged) and not is_empty:
+            unknown.append(path)
         found.files += bool(file.times) and not file.is_damaged
         found.unread += [path] * file.is_damaged
         times = [*file.times, *filter(None, [found.first, found.last])]
         found.first, found.last = min(times, default=None), max(times, default=None)
+    # A few are sessions in which nothing was said. If most are such, the format has changed.
+    found.unread += unknown if len(unknown) > found.files else []
     return found
 
 
@@ -88,11 +95,13 @@ def _log_paths(log: CallLog, found: CallCounts) -> Iterator[Path]:
         if not isinstance(error, FileNotFoundError):
             found.unread.append(Path(error.filename))
 
-    wanted = re.compile(log.files)
+    wanted, visited = re.compile(log.files), set()
     for top in log.below or [""]:
-        for folder, children, names in os.walk(found.folder / top, onerror=note):
-            children[:] = sorted(children) if log.below else []
-            for path in (Path(folder, name) for name in sorted(names)):
+        for folder, children, names in os.walk(found.folder / top, onerror=note, followlinks=True):
+            is_new = (real := os.path.realpath(folder)) not in visited
+            visited.add(real)
+            children[:] = sorted(children) if log.below and is_new else []
+            for path in (Path(folder, name) for name in sorted(names) if is_new):
                 if wanted.fullmatch(str(path.relative_to(found.folder))):
                     yield path
 

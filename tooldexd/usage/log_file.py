@@ -20,32 +20,37 @@ _TIMESTAMP = re.compile(rb'"timestamp": ?"([\d:.TZ+-]{10,40})"')
 class LogFile:
     def __init__(self, path: Path) -> None:
         self.path = path
-        # Some of the times in it, the first and the last among them.
+        # Some of the times in it, the first and the last among them. None if it is not such a log.
         self.times: list[datetime] = []
-        # A record that may be a call could not be read, or the file has no record at all.
+        # A part of it that may hold calls could not be read.
         self.is_damaged = False
+        # Lines that a client left unfinished, as when it crashed.
+        self.broken_lines = 0
 
-    def records(self, mark: bytes, *others: bytes) -> Iterator[dict[str, Any]]:
-        """Yield the JSON lines that hold one of these texts. No other line is parsed."""
+    def records(self, sign: bytes, *marks: bytes) -> Iterator[dict[str, Any]]:
+        """Yield the first JSON line with `sign`, which every such log has, and those with a mark.
+
+        No other line is parsed.
+        """
         first = last = b""
+        is_known = False
         with self.path.open("rb", buffering=BUFFER_BYTES) as file:
-            is_json = file.read(1) in b"{["
-            file.seek(0)
             read_line = partial(file.readline, MAX_LINE_BYTES)
             for line in iter(read_line, b""):
                 if b'"timestamp"' in line:
                     first, last = first or line, line
-                is_wanted = mark in line
-                for other in others:
-                    is_wanted = is_wanted or other in line
+                is_wanted = not is_known and sign in line
+                is_known |= is_wanted
+                for mark in marks:
+                    is_wanted = is_wanted or mark in line
+                self.is_damaged |= 0 in line
                 if is_wanted and (record := self._parse(line)):
                     yield record
                 # The rest of a longer line is passed over.
                 while len(line) == MAX_LINE_BYTES and not line.endswith(b"\n"):
                     line = read_line()
         found = (each[1].decode() for text in (first, last) if (each := _TIMESTAMP.search(text)))
-        self.times = list(filter(None, map(time_of, found)))
-        self.is_damaged |= not (self.times or is_json)
+        self.times = list(filter(None, map(time_of, found))) if is_known else []
 
     def rows(self, query: str) -> Iterator[Any]:
         with closing(open_read_only(self.path)) as connection:
@@ -56,7 +61,8 @@ class LogFile:
             record = from_json(line)
         except ValueError:
             # A last line without an end is still being written.
-            self.is_damaged |= line.endswith(b"\n") or len(line) == MAX_LINE_BYTES
+            self.broken_lines += line.endswith(b"\n")
+            self.is_damaged |= len(line) == MAX_LINE_BYTES
             return None
         return record if isinstance(record, dict) else None
 

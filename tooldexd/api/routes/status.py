@@ -29,7 +29,8 @@ def status(daemon: Daemon) -> Status:
     with daemon.moment() as moment:
         state = daemon.daemon_state(moment.db)
         summary = overview(moment, list_servers(moment, tools=False))
-        return Status(**dict(summary), high_findings=high, daemon=state)
+        guard = daemon.guard_summary(moment)
+        return Status(**dict(summary), high_findings=high, daemon=state, guard=guard)
 
 
 @router.get("/gaps")

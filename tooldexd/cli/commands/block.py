@@ -52,6 +52,7 @@ def _print_unblocked(reply: UnblockedJson) -> None:
     if not reply["unblocked"]:
         echo("It was not blocked.")
         return
-    echo(f"Unblocked {reply['tool'] or 'all tools'} of {some_of(reply['unblocked'])}.")
+    what = f"the block of {reply['tool']}" if reply["tool"] else "every block, of single tools too,"
+    echo(f"Lifted {what} in {some_of(reply['unblocked'])}.")
     if reply["still_held"]:
         echo("The guard still has a reason to hold it. `tooldexctl guard status` says which.")

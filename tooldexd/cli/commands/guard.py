@@ -84,6 +84,8 @@ def uninstall(clients: Clients = None, yes: Yes = False, print_only: PrintOnly =
         reject_flags("with --print", {"--yes": yes})
     folders = folders_despite_errors(os.environ)
     installer, planned = plan_removal(folders, _known(clients) or GUARDED)
+    if not print_only:
+        installer.forget(set(_known(clients) or GUARDED) - {each.client for each in planned})
     if not planned:
         echo(f"The guard is not installed{' there' if clients else ''}.")
         return
@@ -140,10 +142,11 @@ def hook(
 def _known(clients: Sequence[str] | None) -> list[str]:
     from tooldexd.clients.registry import GUARDED
 
+    forms = {form: client for client in GUARDED for form in (client, client.partition("_")[0])}
     for client in clients or ():
-        if client not in GUARDED:
+        if client not in forms:
             raise BadInput(f"There is no guard for {client!r}. Choose from {_CLIENTS}.")
-    return list(dict.fromkeys(clients or ()))
+    return list(dict.fromkeys(forms[client] for client in clients or ()))
 
 
 def _write(installer: Installer, planned: Sequence[HookEdit], *, yes: bool) -> None:

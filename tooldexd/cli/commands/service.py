@@ -72,6 +72,7 @@ def uninstall() -> None:
         echo("The service is not installed.")
     installer, hooks = plan_removal(manager.folders, GUARDED)
     write_all(installer, hooks)
+    installer.forget(GUARDED.keys() - {each.client for each in hooks})
     if hooks:
         echo("Removing the guard's hooks:")
     print_results(hooks)

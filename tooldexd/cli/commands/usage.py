@@ -46,7 +46,9 @@ def _print_usage(reply: UsageJson, *, in_detail: bool) -> None:
         tools = [each for each in reply["tools"] if each["server_id"] == server["server_id"]]
         if in_detail and tools:
             heading(server["server_id"])
-            cells = ([each["tool"], *_cells(each)] for each in tools)
+            cells = [[each["tool"], *_cells(each)] for each in tools]
+            if (rest := (server["calls"] or 0) - sum(each["calls"] or 0 for each in tools)) > 0:
+                cells.append([dim("(not listed now)"), f"{rest:,}", "", ""])
             table(["TOOL", "CALLS", "LAST CALLED", "TOKENS"], cells, right=_NUMBERS, indent=2)
         if server["off_switches"] and (in_detail or server["calls"] == 0):
             what = "the tools that are never called" if server["calls"] else server["server_id"]
@@ -91,6 +93,8 @@ def _cover(cover: LogCoverJson) -> Part:
     read = f"{plural(cover['files'], 'log')} in {cover['path']}" + f", {first} to {last}" * bool(
         first
     )
+    if cover["broken_lines"]:
+        read += f", without {plural(cover['broken_lines'], 'broken line')}"
     if not cover["unread"]:
         return read
     return Span(f"{read}. Not read, or not in full: {some_of(cover['unread'])}", YELLOW)

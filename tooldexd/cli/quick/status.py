@@ -36,6 +36,7 @@ def report_status(as_json: bool) -> None:
 def _print_status(reply: StatusJson) -> None:
     _print_daemon(reply)
     echo()
+    guard = reply.get("guard")
     if reply["attention"]:
         print_queue(queue_of(reply))
     elif not reply["servers"]:
@@ -43,7 +44,9 @@ def _print_status(reply: StatusJson) -> None:
         echo(f"{claim} `tooldexctl files --all` shows where tooldexd looked.")
     elif reply["high_findings"] is None:
         echo("No change waits for review. The tools are still being checked for findings.")
-    elif not reply["high_findings"] and not reply["daemon"]["problems"]:
+    elif not (
+        reply["high_findings"] or reply["daemon"]["problems"] or (guard and guard["problems"])
+    ):
         echo(qualified("Nothing needs attention", reply))
     if reply["high_findings"]:
         found = plural(reply["high_findings"], "high finding")
@@ -54,7 +57,7 @@ def _print_status(reply: StatusJson) -> None:
 
 
 def _print_daemon(reply: StatusJson) -> None:
-    daemon = reply["daemon"]
+    daemon, guard = reply["daemon"], reply.get("guard")
     uptime = span_in_words(timedelta(seconds=daemon["uptime_seconds"]))
     echo(
         bold(f"tooldexd {daemon['version']}"), f" is running: process {daemon['pid']}, up {uptime}"
@@ -70,6 +73,8 @@ def _print_daemon(reply: StatusJson) -> None:
             ("Tools", f"{reply['tools']:,} ({tokens(reply['tokens'])})" if reply["tools"] else "0"),
             ("Scanned", scanned + (", and scanning now" if daemon["scanning"] else "")),
             ("Unreviewed", _unreviewed(reply)),
+            ("Guard", guard and guard["summary"]),
+            *(("Problem", Span(problem, RED)) for problem in (guard["problems"] if guard else ())),
             ("Muted", some_of(reply.get("muted", []))),
             ("Paused", Span(paused, YELLOW) if daemon["paused"] else None),
             ("Version", Span(stale, YELLOW) if daemon["version"] != __version__ else None),

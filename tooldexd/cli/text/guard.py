@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Collection
-from itertools import groupby
 from typing import TYPE_CHECKING
 
 from tooldexd.cli.terminal.output import (
@@ -14,6 +14,7 @@ from tooldexd.cli.terminal.output import (
     bold,
     dim,
     echo,
+    escape_line,
     heading,
     paragraph,
 )
@@ -23,6 +24,7 @@ from tooldexd.model.text import one_line, some_of
 
 if TYPE_CHECKING:
     from tooldexd.cli.guard_state import GuardState
+    from tooldexd.cli.replies import HeldToolJson
 
 MAX_TOOLS_NAMED = 8
 
@@ -32,7 +34,7 @@ def print_clients(state: GuardState, only: Collection[str] | None = None) -> Non
     width = max(len(each.title) for each in shown) + 2
     for each in shown:
         word = dim("not installed" if each.found else "client not found")
-        if each.installed:
+        if each.installed or each.problem:
             word = Span("in force", GREEN) if each.in_force else Span("not in force", RED)
         not_run = "  (not run against the real client)" * (each.installed and not each.verified)
         echo(bold(each.title.ljust(width)), word, dim(not_run))
@@ -52,14 +54,17 @@ def print_holds(state: GuardState) -> None:
         echo()
         scope = " for security" * (reply["guard_holds"] == "security")
         echo(qualified(f"No tool is blocked, or held{scope}", reply))
-    for (server_id, reason), group in groupby(
-        reply["holds"], lambda each: (each["server_id"], each["reason"])
-    ):
-        first, *others = group
-        tools = [one_line(each["tool"] or "all tools", 60) for each in (first, *others)]
-        paragraph(bold(server_id), f"  {some_of(tools, MAX_TOOLS_NAMED)}", indent=4, lead="  •")
-        cause = f"{first['state'].capitalize()}, because {Hold(reason).cause}."
-        paragraph(f"{cause} ", dim(f"`{first['next_step']}`"), indent=4)
-        if agents := first["not_enforced_in"]:
+    alike: dict[tuple[str, str], list[HeldToolJson]] = defaultdict(list)
+    for each in reply["holds"]:
+        alike[each["name"], each["reason"]].append(each)
+    for (name, reason), group in alike.items():
+        ids = {each["server_id"] for each in group}
+        title = f"{name} ({len(ids):,} entries)" if len(ids) > 1 else group[0]["server_id"]
+        tools = list(dict.fromkeys(one_line(each["tool"] or "all tools", 60) for each in group))
+        paragraph(
+            bold(escape_line(title)), f"  {some_of(tools, MAX_TOOLS_NAMED)}", indent=4, lead="  •"
+        )
+        paragraph(f"{Hold(reason).explanation} ", dim(f"`{group[0]['next_step']}`"), indent=4)
+        if agents := sorted({agent for each in group for agent in each["not_enforced_in"]}):
             paragraph(Span(f"Not enforced in {some_of(agents)}.", YELLOW), indent=4)
     print_gaps(gaps_of(reply))

@@ -10,11 +10,14 @@ from tooldexd.usage.spec import CallLog, LoggedCall, Refusal
 
 
 def _read(file: LogFile) -> Iterator[LoggedCall | Refusal]:
-    for record in file.records(b'"mcp__', b'"toolDenialKind"'):
+    folder = ""
+    for record in file.records(b'"cwd"', b'"mcp__', b'"toolDenialKind"'):
+        # A later `cwd` follows the agent's `cd`, which changes no server.
+        folder = folder or text_at(record, "cwd")
         for block in list_at(record, "message", "content"):
             kind, name = text_at(block, "type"), text_at(block, "name")
             if kind == "tool_use" and name.startswith("mcp__"):
-                at, folder = time_of(record.get("timestamp")), text_at(record, "cwd")
+                at = time_of(record.get("timestamp"))
                 yield LoggedCall(text_at(block, "id"), CalledName(name), at, folder)
             elif kind == "tool_result" and record.get("toolDenialKind"):
                 yield Refusal(text_at(block, "tool_use_id"))

@@ -4,7 +4,13 @@ import json
 
 from tooldexd.access.patterns import cleaned
 from tooldexd.clients.claude_code.hook_format import announce, answer, hook_items, read_event
-from tooldexd.clients.claude_code.settings import FOLDER, STATE, USER_SETTINGS, read_settings
+from tooldexd.clients.claude_code.settings import (
+    FOLDER,
+    LOCAL_SETTINGS,
+    STATE,
+    USER_SETTINGS,
+    read_settings,
+)
 from tooldexd.discovery.loading import ClientContext
 from tooldexd.files.formats.values import text_at
 from tooldexd.guard.hook_files import InstalledHooks, JsonHooks
@@ -45,7 +51,7 @@ def _obstacle(context: ClientContext, installed: InstalledHooks) -> str | None:
 def _off_switch(unwanted: Unwanted) -> OffSwitch:
     server = unwanted.server
     rules = [_join(server, tool) for tool in unwanted.tools] or [f"mcp__{cleaned(server)}"]
-    return OffSwitch(f'"permissions": {json.dumps({"deny": rules})}', USER_SETTINGS)
+    return OffSwitch(f'"permissions": {json.dumps({"deny": rules})}', USER_SETTINGS, LOCAL_SETTINGS)
 
 
 GUARD = GuardSpec(

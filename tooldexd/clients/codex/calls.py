@@ -12,7 +12,7 @@ from tooldexd.usage.spec import CallLog, LoggedCall
 def _read(file: LogFile) -> Iterator[LoggedCall]:
     folder = ""
     # A `function_call` line would miss the calls that the model makes from inside `exec`.
-    for record in file.records(b'"McpToolCall"', b'"cwd"', b'"mcp_tool_call_end"'):
+    for record in file.records(b'"payload"', b'"McpToolCall"', b'"mcp_tool_call_end"'):
         payload = table_at(record, "payload")
         folder = folder or text_at(payload, "cwd")
         item, kind = table_at(payload, "item"), payload.get("type")

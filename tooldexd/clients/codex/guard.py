@@ -70,7 +70,11 @@ def _trust_hash(hook: PlacedHook, data: dict[str, Any]) -> str:
 def _off_switch(unwanted: Unwanted) -> OffSwitch:
     # JSON's strings are TOML's too.
     tools = json.dumps(list(unwanted.tools), ensure_ascii=False)
-    return OffSwitch(f"disabled_tools = {tools}" if unwanted.tools else "enabled = false")
+    return (
+        OffSwitch(f"disabled_tools = {tools}")
+        if unwanted.tools
+        else OffSwitch("enabled = false", note="")
+    )
 
 
 GUARD = GuardSpec(

@@ -11,7 +11,7 @@ from tooldexd.usage.spec import CallLog, LoggedCall, Refusal
 
 def _read(file: LogFile) -> Iterator[LoggedCall | Refusal]:
     folder = ""
-    for record in file.records(b'"mcpToolName"', b'"session.start"', b'"denied"'):
+    for record in file.records(b'"data"', b'"mcpToolName"', b'"session.start"', b'"denied"'):
         kind, data = record.get("type"), table_at(record, "data")
         # An id is unique only within its session.
         call_id = (own_id := text_at(data, "toolCallId")) and f"{file.path} {own_id}"

@@ -61,8 +61,12 @@ def _obstacle(context: ClientContext, installed: InstalledHooks) -> str | None:
 
 def _off_switch(unwanted: Unwanted) -> OffSwitch:
     if unwanted.tools:
-        return OffSwitch(f'"tools": {json.dumps(list(unwanted.other_tools))}')
-    return OffSwitch(f'"disabledMcpServers": {json.dumps([unwanted.server])}', SETTINGS)
+        return OffSwitch(
+            f'"tools": {json.dumps(list(unwanted.other_tools))}', note="It replaces that list."
+        )
+    return OffSwitch(
+        f'"disabledMcpServers": {json.dumps([unwanted.server])}', SETTINGS, REPOSITORY_SETTINGS[1]
+    )
 
 
 GUARD = GuardSpec(

@@ -6,7 +6,7 @@ Its `ask` is reported to go unheeded, so a held call is denied.
 import json
 from typing import Any
 
-from tooldexd.clients.cursor.permissions import CLI_CONFIG
+from tooldexd.clients.cursor.permissions import CLI_CONFIG, CLI_PROJECT
 from tooldexd.files.formats.values import strings_at, text_at
 from tooldexd.files.locations import HOME
 from tooldexd.guard.hook_files import JsonHooks
@@ -39,8 +39,8 @@ def _answer(decision: str, reason: str) -> Payload:
 
 def _off_switch(unwanted: Unwanted) -> OffSwitch:
     rules = [f"Mcp({unwanted.server}:{tool})" for tool in unwanted.tools or ["*"]]
-    note = "That is for its CLI. The editor has switches in its MCP settings."
-    return OffSwitch(f'"permissions": {json.dumps({"deny": rules})}', CLI_CONFIG, note)
+    note = "Keep what that key has already. It is for the CLI; the editor has its MCP settings."
+    return OffSwitch(f'"permissions": {json.dumps({"deny": rules})}', CLI_CONFIG, CLI_PROJECT, note)
 
 
 GUARD = GuardSpec(

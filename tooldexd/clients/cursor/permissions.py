@@ -20,7 +20,7 @@ CLI_CONFIG = (
     )
     / "cli-config.json"
 )
-_CLI_PROJECT = PROJECT / ".cursor/cli.json"
+CLI_PROJECT = PROJECT / ".cursor/cli.json"
 _CLI_KEYS = (("permissions",), ("approvalMode",))
 _MCP = re.compile(r"Mcp\((.*)\)")
 
@@ -35,7 +35,7 @@ def _read_editor(context: AgentContext) -> Permissions:
 
 def _read_cli(context: AgentContext) -> Permissions:
     rules = _tool_lists(context)
-    paths = context.paths(CLI_CONFIG, _CLI_PROJECT)
+    paths = context.paths(CLI_CONFIG, CLI_PROJECT)
     tables = {path: context.disk.table(path, *_CLI_KEYS) for path in paths}
     for key, effect in (("deny", Effect.DENY), ("allow", Effect.ALLOW)):
         for path, table in tables.items():

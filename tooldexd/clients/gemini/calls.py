@@ -5,7 +5,8 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from tooldexd.clients.gemini.settings import FOLDER
-from tooldexd.files.formats.values import list_at, text_at
+from tooldexd.files.documents import Documents
+from tooldexd.files.formats.values import list_at, table_at, text_at
 from tooldexd.model.guard import CalledName
 from tooldexd.usage.log_file import LogFile, time_of
 from tooldexd.usage.spec import CallLog, LoggedCall, Refusal
@@ -15,7 +16,7 @@ _DISPLAY_NAME = re.compile(r"(?P<tool>.+) \((?P<server>.+?) MCP Server\)")
 
 def _read(file: LogFile) -> Iterator[LoggedCall | Refusal]:
     folder = _project(file.path)
-    for record in file.records(b'"toolCalls"'):
+    for record in file.records(b'"type"', b'"toolCalls"'):
         # A call is written when it is scheduled, and again when it ends.
         for call in list_at(record, "toolCalls"):
             call_id, sent = text_at(call, "id"), text_at(call, "name")
@@ -31,7 +32,10 @@ def _read(file: LogFile) -> Iterator[LoggedCall | Refusal]:
 def _project(log: Path) -> str:
     chats = next(folder for folder in log.parents if folder.name == "chats")
     root = chats.with_name(".project_root")
-    return root.read_text(errors="replace").strip() if root.is_file() else ""
+    if root.is_file():
+        return root.read_text(errors="replace").strip()
+    slugs = table_at(Documents().read(chats.parents[2] / "projects.json").data, "projects")
+    return next((folder for folder, slug in slugs.items() if slug == chats.parent.name), "")
 
 
 CALL_LOG = CallLog(

@@ -9,7 +9,7 @@ from typing import Any
 
 from tooldexd.access.patterns import cleaned
 from tooldexd.access.rules import setting
-from tooldexd.clients.gemini.settings import FOLDER, USER_SETTINGS, read_settings
+from tooldexd.clients.gemini.settings import FOLDER, PROJECT_SETTINGS, USER_SETTINGS, read_settings
 from tooldexd.discovery.loading import ClientContext
 from tooldexd.files.formats.values import strings_at, text_at
 from tooldexd.guard.command import HOOK_TIMEOUT_SECONDS
@@ -56,7 +56,9 @@ def _obstacle(context: ClientContext, installed: InstalledHooks) -> str | None:
 def _off_switch(unwanted: Unwanted) -> OffSwitch:
     if unwanted.tools:
         return OffSwitch(f'"excludeTools": {json.dumps(list(unwanted.tools))}')
-    return OffSwitch(f'"mcp": {json.dumps({"excluded": [unwanted.server]})}', USER_SETTINGS)
+    return OffSwitch(
+        f'"mcp": {json.dumps({"excluded": [unwanted.server]})}', USER_SETTINGS, PROJECT_SETTINGS
+    )
 
 
 GUARD = GuardSpec(

@@ -3,10 +3,11 @@
 import json
 
 from tooldexd.access.patterns import cleaned
-from tooldexd.clients.opencode.config import FOLDER, HOME_FOLDER
+from tooldexd.clients.opencode.config import FOLDER, HOME_FOLDER, NAMES
 from tooldexd.clients.opencode.rule_tables import prefix
 from tooldexd.discovery.loading import ClientContext
 from tooldexd.files.formats.values import text_at
+from tooldexd.files.locations import PROJECT
 from tooldexd.guard.command import HOOK_TIMEOUT_SECONDS
 from tooldexd.guard.hook_files import InstalledHooks, PluginFile
 from tooldexd.guard.spec import GuardSpec, HookEvent, OffSwitch, Payload, ToolNames, Unwanted
@@ -61,10 +62,11 @@ def _obstacle(context: ClientContext, installed: InstalledHooks) -> str | None:
 
 def _off_switch(unwanted: Unwanted) -> OffSwitch:
     if not unwanted.tools:
-        return OffSwitch('"enabled": false')
+        return OffSwitch('"enabled": false', note="")
     rules = {_join(unwanted.server, tool): "deny" for tool in unwanted.tools}
     snippet = f'"permission": {json.dumps(rules)}'
-    return OffSwitch(snippet, FOLDER / "opencode.json", "The last rule that matches wins.")
+    note = "Put it after the rules that the key has already, since the last one wins."
+    return OffSwitch(snippet, FOLDER / NAMES[0], PROJECT / NAMES[0], note)
 
 
 GUARD = GuardSpec(

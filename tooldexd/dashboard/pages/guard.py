@@ -16,7 +16,10 @@ def show_guard(page: CurrentPage, number: PageNumber = 1) -> Response:
         if page.at:
             return page.render(moment.db, "only_now", tab="Agents")
         status = page.daemon.guard(moment).status()
-        part = paginate(status.holds, number)
+        alike = defaultdict(list)
+        for each in status.holds:
+            alike[each.name, each.tool, each.reason].append(each)
+        part = paginate(list(alike.values()), number)
         return page.render(moment.db, "guard", status=status, part=part, gaps=status.gaps)
 
 

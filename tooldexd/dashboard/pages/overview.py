@@ -53,6 +53,7 @@ def show_overview(
             db,
             "overview",
             inventory=inventory,
+            guard=daemon.guard_summary(moment),
             servers={server.id: server for server in inventory.servers},
             by_status=Counter(map(shown_status, inventory.servers)),
             attention=attention,

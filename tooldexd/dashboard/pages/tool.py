@@ -30,6 +30,7 @@ def show_tool(page: CurrentPage, server: str, name: str = "", before: Before = N
         key, surface = f"{owner.id}/{name}", Surface(tuple(tool.definition for tool in tools))
         access = matrix_view(moment.rules, {owner.id: surface}, keep_tool=key.__eq__)
         guard = daemon.guard(moment)
+        access = guard.in_matrix(access)
         findings = [] if at else daemon.findings.current(moment, owner.id)
         return page.render(
             db,

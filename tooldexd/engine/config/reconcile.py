@@ -1,5 +1,6 @@
 """Stores a config snapshot: revisions, launch policies, statuses, broken files and access."""
 
+from collections.abc import Iterable
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -54,6 +55,8 @@ def reconcile(journal: Journal, config: ConfigSnapshot, settled: SettledState) -
         if (server := rows.get(entry_id)) and server.present:
             away = server.project_path in config.missing_projects
             _remove(journal, server, revisions[server.key], away=away)
+    for server in (row for key, row in rows.items() if key not in before):
+        _inherit_block(journal, server, rows.values())
     recorded = statuses.recorded_keys(db)
     changed = [
         row
@@ -96,6 +99,18 @@ def _add(journal: Journal, resolved: ResolvedEntry) -> ServerRow:
     )
     servers.add(journal.db, server)
     return server
+
+
+def _inherit_block(journal: Journal, server: ServerRow, others: Iterable[ServerRow]) -> None:
+    """Block in a new entry what is blocked in one that is written alike, as in a new worktree."""
+    for other in others:
+        if other.block and (other.name, other.policy.written) == (
+            server.name,
+            server.policy.written,
+        ):
+            server.block = other.block
+            journal.event(EventKind.BLOCK_CHANGED, server, f"Blocked as {other.id} is.")
+            return
 
 
 def _update(

@@ -50,7 +50,7 @@ def is_left_unaccepted(db: Session, last: VersionRow) -> bool:
     earlier = versions.numbered(db, last.server_key, last.same_as) if last.same_as else None
     if earlier and not (earlier.left_unaccepted or last.unreviewed):
         return False
-    return versions.has_security_waiting(db, last.server_key, last.number)
+    return versions.has_security_waiting(db, last.server_key)
 
 
 def is_accepted_return(
@@ -61,7 +61,9 @@ def is_accepted_return(
     changes: Sequence[Change],
 ) -> bool:
     """Say whether going back to an earlier version, by these changes, is no news to the user."""
-    if all(change.severity is not Severity.SECURITY for change in changes):
+    # It also counts as such if it would take the place of a `security` change that waits.
+    is_security = any(change.severity is Severity.SECURITY for change in changes)
+    if not (is_security or versions.has_security_waiting(db, server.key)):
         return True
     # To acknowledge a danger that has passed is no consent to its return.
     if earlier.left_unaccepted and not versions.has_security_waiting(

@@ -12,6 +12,7 @@ from tooldexd.reports.views.gaps import Gaps
 
 class HeldTool(BaseModel):
     server_id: str
+    name: str
     tool: str | None = Field(description="Null for all of the server's tools.")
     state: Literal["held", "blocked"]
     reason: Hold
@@ -25,6 +26,11 @@ class GuardStatus(BaseModel):
     clients: list[ClientGuard]
     holds: list[HeldTool]
     gaps: Gaps = []
+
+
+class GuardSummary(BaseModel):
+    summary: str
+    problems: list[str] = Field(description="Where it was installed, and is not in force.")
 
 
 class OffSwitchView(BaseModel):
@@ -60,6 +66,7 @@ class BlockControl(BaseModel):
     """Holds what a page shows beside its button to block a server or a tool."""
 
     name: str
+    entries: int
     holds: list[HeldTool]
     warnings: list[str]
     off_switches: list[OffSwitchView]
@@ -99,6 +106,7 @@ class LogCover(BaseModel):
     status: Literal["read", "partial", "unreadable", "missing"]
     files: int = Field(description="The logs that were read in full, or ended before the period.")
     unread: list[str] = Field(description="Some of the logs and folders that were not.")
+    broken_lines: int = Field(description="Lines that may be calls, and are cut short.")
     first: datetime | None
     last: datetime | None
 

@@ -9,6 +9,7 @@ from tooldexd.model.change import Severity
 from tooldexd.model.status import ProbeStatus
 from tooldexd.model.summary import MaskedLaunch
 from tooldexd.reports.views.gaps import Gaps
+from tooldexd.reports.views.guard import GuardSummary
 
 AttentionKind = Literal[
     "change",
@@ -87,6 +88,7 @@ class Overview(BaseModel):
 class Status(Overview):
     high_findings: int | None = Field(description="Null while the tools are being checked.")
     daemon: DaemonState
+    guard: GuardSummary | None = Field(None, description="Null unless the guard was installed.")
 
 
 class Liveness(BaseModel):

@@ -133,14 +133,15 @@ def before_real_changes(db: Session, server_key: int, limit: int) -> Sequence[Ve
     return db.exec(query.where(VersionRow.server_key == server_key, is_real).limit(limit)).all()
 
 
-def has_security_waiting(db: Session, server_key: int, through: int) -> bool:
-    """Say whether a `security` version up to that number is unreviewed."""
+def has_security_waiting(db: Session, server_key: int, through: int | None = None) -> bool:
+    """Say whether a `security` version is unreviewed, of all or of those up to a number."""
     is_waiting = exists().where(
         col(VersionRow.server_key) == server_key,
         col(VersionRow.unreviewed),
         col(VersionRow.severity) == Severity.SECURITY,
-        col(VersionRow.number) <= through,
     )
+    if through is not None:
+        is_waiting = is_waiting.where(col(VersionRow.number) <= through)
     return db.exec(select(is_waiting)).one()
 
 
