@@ -212,3 +212,12 @@ def test_linked_folders_are_read_once(home, notes, start_daemon, ctl):
     (home / "moved/loop").symlink_to(home / ".claude/projects")
     start_daemon()
     assert calls(ctl.json("usage")) == {"search": 1, "create": 0}
+
+
+def test_records_that_are_not_one_to_a_line_are_not_taken_for_none(home, notes, start_daemon, ctl):
+    CLAUDE.configure({"notes": notes})
+    write_lines(home / CLAUDE_LOG, []).write_text(
+        json.dumps([claude_call("a", "search")], indent=1)
+    )
+    start_daemon()
+    assert calls(ctl.json("usage")) == {"search": None, "create": None}

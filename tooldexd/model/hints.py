@@ -52,4 +52,4 @@ IGNORE_ADVICE = (
 )
 
 
-ON_DEMAND = "By default its definitions load on demand, so most of its tokens are seldom sent."
+ON_DEMAND = "Definitions load on demand by default, so most of these tokens are seldom sent."

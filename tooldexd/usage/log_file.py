@@ -40,11 +40,11 @@ class LogFile:
                 if b'"timestamp"' in line:
                     first, last = first or line, line
                 is_wanted = not is_known and sign in line
-                is_known |= is_wanted
                 for mark in marks:
                     is_wanted = is_wanted or mark in line
                 self.is_damaged |= 0 in line
                 if is_wanted and (record := self._parse(line)):
+                    is_known = is_known or sign in line
                     yield record
                 # The rest of a longer line is passed over.
                 while len(line) == MAX_LINE_BYTES and not line.endswith(b"\n"):

@@ -42,9 +42,9 @@ def _obstacle(context: ClientContext, installed: InstalledHooks) -> str | None:
     for layer in settings.layers:
         if layer.managed and layer.data.get("allowManagedHooksOnly") is True:
             return switched_off("allowManagedHooksOnly", layer.path)
-    deciding = next((each for each in settings.layers if "disableAllHooks" in each.data), None)
-    if deciding and deciding.data["disableAllHooks"] is True:
-        return switched_off("disableAllHooks", deciding.path)
+        # A project's `false` does not undo the user's `true`.
+        if layer.data.get("disableAllHooks") is True:
+            return switched_off("disableAllHooks", layer.path)
     return None
 
 
