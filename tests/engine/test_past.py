@@ -11,7 +11,8 @@ from tooldexd.model.source import Roots
 
 ROUTES = ("servers", "gaps", "tools", "agents", "policy/matrix", "conflicts", "orchestration")
 # These are about the request, or about what to do today.
-NOT_REPLAYED = {"at", "scanned_at", "next_step", "stderr_tail"}
+# The holds of the guard follow from what was acknowledged, which is not dated.
+NOT_REPLAYED = {"holds", "at", "scanned_at", "next_step", "stderr_tail"}
 
 
 class Laptop:

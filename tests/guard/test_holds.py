@@ -194,6 +194,7 @@ def test_a_block_says_where_it_enforces_nothing(notes, home, start_daemon, ctl):
     daemon.restart()
     assert "in force in Claude Code; 1 tool blocked" in ctl.text("status")
     assert "create" in ctl.text("show", "gemini:notes").partition("Blocked")[2].splitlines()[0]
+    assert ctl.json("matrix", "--at", daemon.events()[-1]["at"])["holds"] == {}
     rows = {row[0]: " ".join(row[1:]) for row in ctl.rows("matrix", "create") if row}
     assert rows["claude_code_user:notes/create"] == "blocked the guard"
     assert "blocked, but no guard" in rows["gemini_user:notes/create"]

@@ -24,8 +24,8 @@ class Cell(Frozen):
     effective_access: Access
     # None when the agent does not load the tool's server.
     decided_by: DecidedBy | None
-    # Set where the guard is in force for the agent, and stops the tool.
-    guard: Literal["held", "blocked"] | None = None
+    # Left out unless the guard is in force for the agent, and stops the tool.
+    guard: Literal["held", "blocked"] | None = Field(None, exclude_if=lambda state: not state)
 
 
 class MatrixHold(Frozen):
