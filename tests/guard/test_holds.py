@@ -81,6 +81,14 @@ def test_a_new_worktree_has_the_blocks_of_the_first(home, notes, start_daemon, c
     assert CLAUDE.decision("notes", "search", second) == "deny"
 
 
+def test_forgetting_the_history_leaves_a_block(watch, ctl):
+    held = watch()
+    ctl("block", "notes", "search")
+    ctl("forget", "notes", "--yes")
+    assert held(texts()) == {"search": "blocked"}
+    assert CLAUDE.decision("notes", "search") == "deny"
+
+
 def test_copilots_off_switch_turns_no_tool_on(home, notes, start_daemon, ctl):
     notes.set(tools=[*texts(), tool("hidden")])
     write_config(home / COPILOT.config, {"notes": notes.entry | {"tools": ["search", "create"]}})

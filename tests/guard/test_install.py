@@ -10,6 +10,7 @@ import pytest
 from tests.guard.clients import CLAUDE, CODEX, COPILOT, CURSOR, EVERY, GEMINI, OPENCODE, decision_in
 from tests.support import needs
 from tests.support.daemons import write_config
+from tooldexd.cli.guard_edits import own_program
 from tooldexd.model.source import Roots
 
 NODE = shutil.which("node")
@@ -114,6 +115,18 @@ def test_hooks_that_were_added_since_stay_and_keep_codexs_trust(home, ctl, clien
         "PreToolUse": [*placeholder, other],
         "SessionStart": [{"hooks": other["hooks"]}],
     }
+
+
+def test_hooks_in_a_file_that_cannot_be_read_are_not_called_gone(home, ctl):
+    ctl("guard", "install", "cursor", "--yes")
+    (home / CURSOR.hooks).chmod(0)
+    as_user = [needs.program("setpriv"), "--bounding-set=-all"] if os.geteuid() == 0 else []
+    command = [*as_user, own_program(), "guard", "uninstall", "--yes"]
+    done = subprocess.run(command, capture_output=True, text=True, check=False)
+    assert (done.returncode, "was not edited" in done.stdout) == (1, True), done
+    (home / CURSOR.hooks).chmod(0o600)
+    ctl("guard", "uninstall", "--yes")
+    assert not (home / CURSOR.hooks).exists()
 
 
 def test_removing_the_service_removes_the_hooks(home, ctl):

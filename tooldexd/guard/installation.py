@@ -95,8 +95,9 @@ class Installer:
     def _plan_removal(self, client: str, hooks: HookFile, path: Path) -> HookEdit:
         planned, real = HookEdit(client, path), Path(os.path.realpath(path))
         kept = [*self._kept(client, path), *[THE_FILE] * path.is_symlink()]
+        is_recorded = str(path) in self._record.get(client, ())
         try:
-            before = read_to_edit(real) if _mentions_the_guard(real) else None
+            before = read_to_edit(real) if _may_have_hook(real, is_recorded=is_recorded) else None
             if before and (after := hooks.removed(before, kept)) != before:
                 planned.edit = FileEdit(real, before, after)
         except EditRefused as error:
@@ -107,9 +108,9 @@ class Installer:
         return self._record.get(client, {}).get(str(path), [THE_FILE])
 
 
-def _mentions_the_guard(path: Path) -> bool:
+def _may_have_hook(path: Path, *, is_recorded: bool) -> bool:
     """Say whether a file may hold a hook. Any other is no obstacle, even if it is broken."""
     try:
         return path.is_file() and b" guard hook " in path.read_bytes()
     except OSError:
-        return False
+        return is_recorded

@@ -185,5 +185,5 @@ def _forget(db: Session, text: str) -> DeletedHistory:
     retention.forget(db, server)
     if forgotten.still_configured:
         # Forgetting the past must not switch on a server that the user switched off.
-        servers.add(db, ServerRow(**kept, mute=server.mute, present=False))
+        servers.add(db, ServerRow(**kept, mute=server.mute, block=server.block, present=False))
     return forgotten
