@@ -244,6 +244,8 @@ def test_a_start_probes_only_its_own_stale_scheduled_servers(mock, notes, start_
     daemon = start_daemon()
     daemon.set_mode("manual", "on_change")
     CODEX.run(CODEX.start())
+    # The hook does not wait for its scan, which must end before the servers become stale.
+    daemon.settle()
     daemon.on_battery = True
     daemon.pass_time(hours=25)
     assert [notes.starts, manual.starts, other.starts] == [1, 1, 1]
