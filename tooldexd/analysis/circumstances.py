@@ -6,7 +6,7 @@ from dataclasses import replace
 from fnmatch import fnmatchcase
 
 from tooldexd.analysis.rules import ChangeRule
-from tooldexd.analysis.text.strings import is_prose, strings
+from tooldexd.analysis.text.strings import is_prose, strings, surface_strings
 from tooldexd.model.change import Change, Severity
 from tooldexd.model.state import Circumstances
 from tooldexd.model.surface import Surface
@@ -25,11 +25,10 @@ def in_circumstances(changes: Sequence[Change], old: Surface, known: Circumstanc
     ]
     if not known.in_place:
         return judged
-    old_texts = strings({"": [old.instructions, *(each for _, each in old.definitions)]}).keys()
     watched = (
         c for c in judged if not (is_ignored(c, known.ignore) or c.subject in known.recovered)
     )
-    return [*judged, *_in_place(watched, old_texts)]
+    return [*judged, *_in_place(watched, surface_strings(old))]
 
 
 def glob_for(change: Change) -> str:

@@ -1,7 +1,7 @@
 """Says whether each client would really run the guard's hooks."""
 
 import os
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -41,17 +41,26 @@ def guard_status(
     clients: Iterable[ClientWithGuard], machine: Machine, folders: Folders, projects: Sequence[Path]
 ) -> list[ClientGuard]:
     """Read the files of the clients that have a guard."""
-    disk = Disk(machine, Documents(), Databases())
-    return [_status(each, each.guard, disk, folders, projects) for each in clients if each.guard]
+    disk, record = Disk(machine, Documents(), Databases()), read_record(folders)
+    return [
+        _status(each, each.guard, disk, folders.state, record.get(each.id, ()), projects)
+        for each in clients
+        if each.guard
+    ]
 
 
 def _status(
-    client: ClientWithGuard, spec: GuardSpec, disk: Disk, folders: Folders, projects: Sequence[Path]
+    client: ClientWithGuard,
+    spec: GuardSpec,
+    disk: Disk,
+    state: Path,
+    recorded_files: Collection[str],
+    projects: Sequence[Path],
 ) -> ClientGuard:
     installed, problem = spec.hooks.installed(disk), None
-    is_expected = str(installed.path) in read_record(folders).get(client.id, ())
+    is_expected = str(installed.path) in recorded_files
     if installed.hooks:
-        problem = _fault(client.id, installed, folders.state) or spec.obstacle(
+        problem = _fault(client.id, installed, state) or spec.obstacle(
             ClientContext(disk, None), installed
         )
     elif is_expected and installed.path in disk.unknown:

@@ -20,7 +20,7 @@ MAX_SINGLE_TOOLS = 3
 
 
 def with_choices(diff: Diff, guard: GuardReport) -> Diff:
-    changes = [*diff.changes, *(change for each in diff.shared for change in each.changes)]
+    changes = diff.changes_with_shared()
     is_security = Severity.SECURITY in (diff.severity, *(each.severity for each in changes))
     if is_security and diff.server_id and diff.cause and not (diff.removed_at or diff.same_as):
         diff.choices = list(_choices(diff, diff.server_id, changes, guard))

@@ -43,7 +43,6 @@ def diff_versions(
     end: str | None = None,
     *,
     ends_only: bool = False,
-    among: Collection[int] | None = None,
 ) -> Diff:
     """Compare two versions, by default the last two. Each end is a version number or a time.
 
@@ -52,9 +51,7 @@ def diff_versions(
     first, last = version_range(db, server, now, start, end)
     # One version alone asks how the present differs from it.
     is_brief = bool(start and not end and version_number(start) is not None)
-    diff = diff_between(
-        db, server, first or 1, last, ends_only=ends_only, is_brief=is_brief, among=among
-    )
+    diff = diff_between(db, server, first or 1, last, ends_only=ends_only, is_brief=is_brief)
     if start and first is None:
         diff.warnings.append(f"It had not been listed by {start!r}; this starts at version 1.")
     return diff

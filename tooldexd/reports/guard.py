@@ -65,14 +65,10 @@ class GuardReport:
         )
 
     def holds(self, ids: Collection[str] | None = None) -> dict[str, EntryHolds]:
-        db = self.moment.db
-        found = {row.id: self.finder.of(db, row) for row in servers.in_doubt(db, ids)}
-        return {key: holds for key, holds in found.items() if holds}
+        return {entry.id: holds for entry, holds in self._entry_holds(ids)}
 
     def held_tools(self, ids: Collection[str] | None = None) -> list[HeldTool]:
-        holds = self.holds(ids)
-        entries = sorted(servers.by_ids(self.moment.db, holds), key=lambda entry: entry.id)
-        found = (each for entry in entries for each in self._held(entry, holds[entry.id]))
+        found = (each for pair in self._entry_holds(ids) for each in self._held(*pair))
         return sorted(found, key=lambda each: each.reason.rank)
 
     def in_matrix(self, view: Matrix) -> Matrix:
@@ -150,6 +146,12 @@ class GuardReport:
             )
         return found
 
+    def _entry_holds(self, ids: Collection[str] | None) -> Iterator[tuple[ServerRow, EntryHolds]]:
+        """Yield the entries of which something is held, by id."""
+        for entry in servers.in_doubt(self.moment.db, ids):
+            if holds := self.finder.of(self.moment.db, entry):
+                yield entry, holds
+
     def _guards(self, agent: Agent) -> bool:
         client = BY_AGENT_KIND.get(agent.client)
         guard = self.clients.get(client.id) if client else None
@@ -157,6 +159,8 @@ class GuardReport:
 
     def _held(self, entry: ServerRow, holds: EntryHolds) -> Iterator[HeldTool]:
         agents = loading_agents(self.moment.rules, [entry.id])
+        enforced = [agent.id for agent in agents if self._guards(agent)]
+        not_enforced = [agent.id for agent in agents if not self._guards(agent)]
         for tool in (None, *sorted(holds.tools)):
             hold = holds.of(tool)
             if hold and (tool is None or hold is not holds.server):
@@ -166,8 +170,8 @@ class GuardReport:
                     tool=tool,
                     state=hold.state,
                     reason=hold,
-                    enforced_in=[agent.id for agent in agents if self._guards(agent)],
-                    not_enforced_in=[agent.id for agent in agents if not self._guards(agent)],
+                    enforced_in=enforced,
+                    not_enforced_in=not_enforced,
                     next_step=self._next_step(entry, hold, tool),
                 )
 

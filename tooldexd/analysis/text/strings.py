@@ -1,9 +1,11 @@
 """Collects every string in a definition. A model reads keys, defaults and enum values too."""
 
+from collections.abc import KeysView
 from dataclasses import dataclass
 from typing import Any
 
 from tooldexd.analysis.schema.keywords import step
+from tooldexd.model.surface import Surface
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -38,6 +40,11 @@ def strings(definition: dict[str, Any]) -> dict[str, StringPath]:
         elif isinstance(value, list):
             pending += [(StringPath(location, index), item) for index, item in enumerate(value)]
     return found
+
+
+def surface_strings(surface: Surface) -> KeysView[str]:
+    """Return each distinct string in a surface's instructions and definitions."""
+    return strings({"": [surface.instructions, *(each for _, each in surface.definitions)]}).keys()
 
 
 def is_prose(text: str) -> bool:

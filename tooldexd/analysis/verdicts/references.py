@@ -5,7 +5,7 @@ from functools import cached_property
 
 from tooldexd.analysis.text.references import Kind, Reference, references
 from tooldexd.analysis.text.shadowing import ServerNames
-from tooldexd.analysis.text.strings import StringPath, is_prose, strings
+from tooldexd.analysis.text.strings import StringPath, is_prose, surface_strings
 from tooldexd.analysis.words import words_of
 from tooldexd.model.surface import Surface, tool_name
 
@@ -55,8 +55,7 @@ class ReferenceChecker:
 
     @cached_property
     def _old_texts(self) -> list[str]:
-        definitions = [each for _, each in self._old.definitions]
-        return list(strings({"": [self._old.instructions, *definitions]}))
+        return list(surface_strings(self._old))
 
     @cached_property
     def _old_keys(self) -> set[str]:

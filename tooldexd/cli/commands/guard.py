@@ -82,10 +82,10 @@ def uninstall(clients: Clients = None, yes: Yes = False, print_only: PrintOnly =
 
     if print_only:
         reject_flags("with --print", {"--yes": yes})
-    folders = folders_despite_errors(os.environ)
-    installer, planned = plan_removal(folders, _known(clients) or GUARDED)
+    chosen = _known(clients) or list(GUARDED)
+    installer, planned = plan_removal(folders_despite_errors(os.environ), chosen)
     if not print_only:
-        installer.forget(set(_known(clients) or GUARDED) - {each.client for each in planned})
+        installer.forget(set(chosen) - {each.client for each in planned})
     if not planned:
         echo(f"The guard is not installed{' there' if clients else ''}.")
         return

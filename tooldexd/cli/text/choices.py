@@ -22,8 +22,8 @@ def print_choices(choices: Sequence[ChoiceJson]) -> None:
             paragraph(Span(warning, YELLOW), indent=15)
 
 
-def print_off_switches(switches: Sequence[OffSwitchViewJson], indent: int = 2) -> None:
+def print_off_switches(switches: Sequence[OffSwitchViewJson]) -> None:
     for each in switches:
-        paragraph(each["summary"], indent=indent)
+        paragraph(each["summary"], indent=2)
         if each["snippet"]:
-            echo(" " * (indent + 2), each["snippet"])
+            echo(" " * 4, each["snippet"])

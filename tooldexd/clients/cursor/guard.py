@@ -1,4 +1,4 @@
-"""How the guard works in Cursor, by its documentation and its users' reports. It was not run.
+"""How the guard works in Cursor, by its users' reports. It was not run.
 
 Its `ask` is reported to go unheeded, so a held call is denied.
 """

@@ -119,7 +119,7 @@ def _version_range(diff: Diff) -> tuple[int, int]:
 
 
 def _section(diff: Diff, number: int, *, unpaged: bool = False) -> DiffSection:
-    changes = [*diff.changes, *(change for each in diff.shared for change in each.changes)]
+    changes = diff.changes_with_shared()
     groups = grouped(changes)
     part = paginate(groups, number, len(groups) + 1 if unpaged else GROUPS_PER_PAGE)
     counts = Counter(group.severity for group in groups)

@@ -95,6 +95,10 @@ class Diff(BaseModel):
     )
     gaps: Gaps = []
 
+    def changes_with_shared(self) -> list[Change]:
+        """Return its changes, and then those that only an entry in `shared` has."""
+        return [*self.changes, *(change for each in self.shared for change in each.changes)]
+
 
 class PeriodDiff(BaseModel):
     since: datetime
