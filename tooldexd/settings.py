@@ -2,6 +2,7 @@
 
 import difflib
 import json
+import re
 import shlex
 import sys
 from collections.abc import Callable, Collection, Mapping
@@ -9,7 +10,9 @@ from dataclasses import dataclass, field
 from datetime import timedelta
 from pathlib import Path
 from typing import Annotated, Any
+from urllib.parse import unquote
 
+import psutil
 from dotenv import dotenv_values
 from pydantic import (
     AfterValidator,
@@ -74,6 +77,24 @@ def _split_commas(text: str) -> list[str]:
 def _web_address(text: str) -> str:
     TypeAdapter(AnyHttpUrl).validate_python(text)
     return text
+
+
+def parse_pairs(text: str) -> dict[str, str]:
+    """Read `name=value,name=value` with percent-encoding, as OpenTelemetry's variables have it."""
+    pairs = [item.partition("=") for item in _split_commas(text)]
+    if not all(name.strip() and has_value for name, has_value, _ in pairs):
+        raise ValueError("Write name=value, with commas between several")
+    return {unquote(name).strip(): unquote(value).strip() for name, _, value in pairs}
+
+
+def parse_headers(value: object) -> object:
+    """Read headers from a table, from JSON or from pairs, and check that they can be sent."""
+    if isinstance(value, str):
+        value = json.loads(value) if value.lstrip().startswith("{") else parse_pairs(value)
+    for name, text in value.items() if isinstance(value, dict) else ():
+        if not re.fullmatch(r"[\w!#$%&'*+.^`|~-]+\n[ -~]*", f"{name}\n{text}", re.ASCII):
+            raise ValueError("A header needs a name of one word, and an ASCII value on one line")
+    return value
 
 
 def _field_glob(text: str) -> str:
@@ -159,6 +180,12 @@ class Settings(BaseSettings):
     notify_threshold: Severity = Field(
         Severity.BREAKING, description="The mildest change that gives an alert."
     )
+    otlp_endpoint: Annotated[str, AfterValidator(_web_address)] | None = Field(
+        None, repr=False, description="An OTLP/HTTP collector that gets each event as a log record."
+    )
+    otlp_headers: Annotated[dict[str, str], NoDecode, BeforeValidator(parse_headers)] = Field(
+        {}, repr=False, description="Headers for it, such as `Authorization`."
+    )
 
     @property
     def timeout_is_set(self) -> bool:
@@ -184,6 +211,11 @@ class Setup:
     folders: Folders
     environ: Mapping[str, str] = field(repr=False)
     platform: str = sys.platform
+
+    @property
+    def user(self) -> str:
+        """Return the name of the account that this process runs as."""
+        return psutil.Process().username()
 
     def machine(self) -> Machine:
         """Build the Machine.

@@ -15,9 +15,12 @@ NODE_MODULES = CACHE / "npm/node_modules"
 PYTHON_SERVERS = CACHE / "python-servers"
 NODE_RUNNERS = CACHE / "node-runners"
 PYTHON_RUNNERS = CACHE / "python-runners"
+COLLECTOR = CACHE / "collector"
+PROMETHEUS = CACHE / "prometheus"
 
 NODE_VERSION = "22.23.3"
 NPM_PACKAGES = {
+    "@microsoft/jest-sarif": "1.0.0-beta.0",
     "@modelcontextprotocol/conformance": "0.1.16",
     "@modelcontextprotocol/server-everything": "2026.8.31",
     "@modelcontextprotocol/server-memory": "2026.8.31",
@@ -32,6 +35,7 @@ NPM_PACKAGES = {
 PYPI_PACKAGES = ["mcp-server-git==2026.10.19", "mcp-server-time==2026.10.19"]
 NPM_RUNNERS = {"pnpm": "12.30.1", "bun": "1.5.0"}
 PYPI_RUNNERS = ["uv==0.13.15", "pipx==1.21.8", "pip==26.3.1"]
+PYPI_COLLECTOR = ["rotel==0.0.1a15"]
 INSTALL_TIMEOUT = 900
 
 
@@ -57,8 +61,18 @@ def install_pypi(folder, packages):
     run(folder / "bin/python", "-m", "pip", "install", "--quiet", "--retries=1", *packages)
 
 
+def unpack_debs(folder, packages):
+    """Unpack the distribution's packages, since installing them would start a service."""
+    folder.mkdir(parents=True)
+    offered = run("apt-cache", "pkgnames").stdout.split()
+    run("apt-get", "download", *(name for name in packages if name in offered), cwd=folder)
+    for archive in folder.glob("*.deb"):
+        run("dpkg", "--extract", archive, folder)
+        archive.unlink()
+
+
 def run(*argv, cwd=None):
-    subprocess.run(
+    return subprocess.run(
         argv, cwd=cwd, check=True, capture_output=True, text=True, timeout=INSTALL_TIMEOUT
     )
 
@@ -86,6 +100,10 @@ def install_test_servers():
     ensure(PYTHON_SERVERS, PYPI_PACKAGES, install_pypi)
     ensure(NODE_RUNNERS, NPM_RUNNERS, install_npm)
     ensure(PYTHON_RUNNERS, PYPI_RUNNERS, install_pypi)
+    ensure(COLLECTOR, PYPI_COLLECTOR, install_pypi)
+    if not (shutil.which("prometheus") and shutil.which("promtool")):
+        # Some releases have promtool in a package of its own.
+        ensure(PROMETHEUS, ["prometheus", "promtool"], unpack_debs)
 
 
 if __name__ == "__main__":

@@ -7,6 +7,7 @@ from tooldexd.api.errors import ERROR_RESPONSES, handle_errors
 from tooldexd.api.middleware import GuardMiddleware
 from tooldexd.api.routes import (
     agents,
+    exports,
     guard,
     history,
     inventory,
@@ -35,6 +36,7 @@ _ROUTE_MODULES = (
     guard,
     logins,
     packages,
+    exports,
     inventory,
     projects,
     agents,
@@ -54,6 +56,7 @@ def create_app(services: Services) -> FastAPI:
     app.state.services = services
     for module in (*_ROUTE_MODULES, sessions):
         app.include_router(module.router, prefix="/api", responses=ERROR_RESPONSES)
+    app.include_router(status.outside_api, responses=ERROR_RESPONSES)
     app.include_router(sessions.pages)
     handle_errors(app)
     app.add_middleware(GuardMiddleware, services=services)

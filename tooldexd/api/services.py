@@ -25,18 +25,23 @@ from tooldexd.model.text import path_text
 from tooldexd.model.when import parse_when, utc_now
 from tooldexd.reports.audits import audit
 from tooldexd.reports.checks import BackgroundCheck
+from tooldexd.reports.choices import with_choices
 from tooldexd.reports.files import list_files
 from tooldexd.reports.findings import Findings
 from tooldexd.reports.guard import GuardReport
+from tooldexd.reports.inventory import list_servers
+from tooldexd.reports.locks import with_lock
 from tooldexd.reports.moment import Moment
+from tooldexd.reports.overview import overview
 from tooldexd.reports.projects import list_projects
 from tooldexd.reports.usage import read_logs, usage
 from tooldexd.reports.views.controls import Progress, ProjectList
 from tooldexd.reports.views.guard import GuardSummary, Usage
+from tooldexd.reports.views.history import Diff
 from tooldexd.reports.views.packages import Audit
-from tooldexd.reports.views.servers import FileList
-from tooldexd.reports.views.status import DaemonState
-from tooldexd.store.queries import flags
+from tooldexd.reports.views.servers import FileList, ServerList
+from tooldexd.reports.views.status import DaemonState, Status
+from tooldexd.store.queries import flags, outbox
 from tooldexd.store.queries.flags import Flag
 from tooldexd.store.queries.lookup import find_servers
 
@@ -80,6 +85,25 @@ class Services:
     def when(self, text: str | None, *, end_of_day: bool = False) -> datetime | None:
         return parse_when(text, self.context.clock(), end_of_day=end_of_day) if text else None
 
+    def status(self) -> tuple[Status, ServerList]:
+        """Return the status, and the servers that it sums up."""
+        checked = self.high_findings.at(self.context.change_signal.count)
+        high = len(checked.findings) if checked.is_current or checked.findings else None
+        with self.moment() as moment:
+            state, inventory = self.daemon_state(moment.db), list_servers(moment, tools=False)
+            summary, guard = overview(moment, inventory), self.guard_summary(moment)
+        return Status(**dict(summary), high_findings=high, daemon=state, guard=guard), inventory
+
+    def undelivered(self) -> dict[str, datetime | None]:
+        """Say since when an alert has waited in the outbox, and a batch of events."""
+        exporter = self.engine.exporter
+        queues = {
+            "alerts": self.engine.dispatcher.queues,
+            "otlp": [exporter.queue] if exporter else [],
+        }
+        with self.read() as db:
+            return {k: outbox.oldest_at(db, [q.name for q in own]) for k, own in queues.items()}
+
     def files(self) -> FileList:
         config = self.context.config
         return list_files(self.context.settled.sources, config.discovery.duplicates, config.access)
@@ -102,6 +126,9 @@ class Services:
         """Sum the guard up if it was installed. Reading each project's settings would be slow."""
         is_installed = read_record(self.context.setup.folders) and not moment.at
         return self.guard(moment, in_projects=False).summary() if is_installed else None
+
+    def with_next_steps(self, diff: Diff, guard: GuardReport, db: Session) -> Diff:
+        return with_lock(with_choices(diff, guard), db, self.context.setup.folders.home)
 
     def usage(self, server: str | None, since: datetime | None) -> Usage:
         machine = self.context.config.machine

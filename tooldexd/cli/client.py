@@ -46,6 +46,10 @@ class DaemonClient:
         with self._request("GET", path, query, None, self._timeout) as reply:
             return json.load(reply)
 
+    def download(self, path: str, **query: object) -> bytes:
+        with self._request("GET", path, query, None, self._timeout) as reply:
+            return reply.read()
+
     def post(self, path: str, body: object = None, **query: object) -> Any:
         """Send a POST with no timeout, since it may wait for a probe."""
         with self._request("POST", path, query, body, None) as reply:

@@ -195,6 +195,8 @@ class ServerViewJson(TypedDict):
     short_name: str
     overdue: bool
     status_recorded: bool
+    exit_code: int | None
+    last_seen: str | None
     package: PackageJson | None
     malware: bool
     unattended_start: str | None
@@ -266,6 +268,7 @@ class ProjectListJson(TypedDict):
 
 class PackageUseJson(PackageJson):
     server_id: str
+    direct: bool
     via: list[str]
     first_seen: str
     until: str | None
@@ -277,6 +280,7 @@ class PackageUseJson(PackageJson):
 
 class PackagePageJson(Paginated):
     packages: list[PackageUseJson]
+    total: int
     earlier: int
     similar: list[str]
     gaps: list[GapJson]
@@ -355,6 +359,11 @@ class ChoiceJson(TypedDict):
     warnings: list[str]
 
 
+class LockMatchJson(TypedDict):
+    path: str
+    ack_command: str | None
+
+
 class DiffJson(TypedDict):
     server_id: str | None
     name: str | None
@@ -374,6 +383,7 @@ class DiffJson(TypedDict):
     ack_command: str | None
     shared: list[SharedChangeJson]
     same_as: str | None
+    lock: LockMatchJson | None
     ignore_hint: str | None
     choices: list[ChoiceJson]
     removed_at: str | None
@@ -521,8 +531,15 @@ class ModeResultJson(TypedDict):
     twins: list[str]
 
 
+class LeftVersionJson(TypedDict):
+    server_id: str
+    version: int
+    reason: str
+
+
 class AcknowledgedJson(TypedDict):
     acknowledged: int
+    left: list[LeftVersionJson] | None
 
 
 class MutedJson(TypedDict):

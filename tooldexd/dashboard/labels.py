@@ -86,6 +86,7 @@ EVENTS = {
     EventKind.MALWARE_FOUND: Label("Malware", "red"),
     EventKind.CALL_HELD: Label("Held call", "amber"),
     EventKind.BLOCK_CHANGED: Label("Block", "grey"),
+    EventKind.DISMISSAL_CHANGED: Label("Dismissal", "grey"),
 }
 HOLDS = {"held": Label("Held", "amber"), "blocked": Label("Blocked", "red")}
 NOT_ENFORCED = Label("No guard", "amber")
@@ -102,6 +103,7 @@ EVENT_FILTERS = {
     EventKind.MALWARE_FOUND: "Malware",
     EventKind.CALL_HELD: "Held calls",
     EventKind.BLOCK_CHANGED: "Blocks",
+    EventKind.DISMISSAL_CHANGED: "Dismissals",
     EventKind.SERVER_ADDED: "Added servers",
     EventKind.SERVER_REMOVED: "Removed servers",
     EventKind.CONFIG_CHANGED: "Config changes",
@@ -132,6 +134,7 @@ HAPPENED = {
     EventKind.MALWARE_FOUND: "was found to have run malware",
     EventKind.CALL_HELD: "had a call held",
     EventKind.BLOCK_CHANGED: "had its blocks changed",
+    EventKind.DISMISSAL_CHANGED: "a finding was dismissed or shown again",
 }
 FILES = {
     FileStatus.PARSE_ERROR: Label("Broken", "red"),

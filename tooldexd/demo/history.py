@@ -11,7 +11,7 @@ from tooldexd.engine.actions.reviews import acknowledge_all
 from tooldexd.engine.engine import Engine
 from tooldexd.engine.probing.gate import ProbeReason
 from tooldexd.engine.scan import Scan
-from tooldexd.model.state import Trigger
+from tooldexd.model.state import Signature, Trigger
 from tooldexd.model.when import utc_now
 from tooldexd.settings import Setup
 
@@ -64,7 +64,7 @@ async def replay_history(sandbox: DemoSandbox, setup: Setup) -> None:
                 await _trust_webapp(engine, sandbox)
             await engine.scanner.request(Scan(Trigger.SCHEDULE, ProbeReason.RESCAN)).ended()
             if days_ago == LAST_REVIEW_DAYS_AGO:
-                await acknowledge_all(engine.context)
+                await acknowledge_all(engine.context, Signature(engine.context.clock(), "the demo"))
         await engine.auditor.audit(Trigger.COMMAND)
 
 

@@ -14,6 +14,8 @@ from tooldexd.model.entry import Blocker, Entry, Launch, RawLaunch, Scope
 from tooldexd.model.machine import Machine
 from tooldexd.model.status import Transport
 
+# The field of a launch that holds a digest of what `{file:...}` names as its host or program.
+FILE_TARGET = "target named by a file"
 _FROM_A_PROJECT = "It gets variables from the `env` of the project's settings, which need trust."
 
 
@@ -81,4 +83,4 @@ def _pinned(declared: RawLaunch, launch: Launch | None) -> RawLaunch:
         return declared
     target = "/".join(launch.url.split("/")[:3]) if launch.url else launch.command or ""
     digest = hashlib.sha256(target.encode(errors="replace")).hexdigest()
-    return replace(declared, extras={**declared.extras, "target named by a file": digest})
+    return replace(declared, extras={**declared.extras, FILE_TARGET: digest})

@@ -61,8 +61,7 @@ def _unread_keys(
         if all(key != path[0] for path in own)
         and value
         and listed.keys().isdisjoint({key, *table_at(value)})
-        if is_misspelling(key, own[0][0])
-        or any(map(_looks_like_a_server, table_at(value).values()))
+        if is_misspelling(key, own[0][0]) or any(map(looks_like_a_server, table_at(value).values()))
     ]
 
 
@@ -104,7 +103,7 @@ def _look_elsewhere(
     """List, with a warning, servers that were pasted from another client's instructions."""
     for key in KEYS_OF_ANY_CLIENT:
         table = table_at(whole.data, *key)
-        if servers := {name: raw for name, raw in table.items() if _looks_like_a_server(raw)}:
+        if servers := {name: raw for name, raw in table.items() if looks_like_a_server(raw)}:
             found.servers = servers
             _note_repeats(found, whole, key)
             if expected:
@@ -117,7 +116,7 @@ def _look_elsewhere(
             return
 
 
-def _looks_like_a_server(raw: Any) -> bool:
+def looks_like_a_server(raw: Any) -> bool:
     return isinstance(raw, dict) and not _SERVER_KEYS.isdisjoint(raw)
 
 

@@ -3,6 +3,7 @@
 import asyncio
 import contextlib
 from collections.abc import AsyncIterator, Callable
+from typing import TYPE_CHECKING
 
 from tooldexd.engine.actions.controls import Controls
 from tooldexd.engine.alerts.dispatcher import Dispatcher
@@ -20,6 +21,9 @@ from tooldexd.model.when import Clock, utc_now
 from tooldexd.notify.channels import channels
 from tooldexd.settings import Setup
 from tooldexd.store.store import Store
+
+if TYPE_CHECKING:
+    from tooldexd.engine.alerts.exporter import EventExporter
 
 
 class Engine:
@@ -42,6 +46,12 @@ class Engine:
         self.dispatcher = Dispatcher(
             context, channels(setup.settings, machine.environ, setup.platform)
         )
+        self.exporter: EventExporter | None = None
+        if setup.settings.otlp_endpoint:
+            # It brings protobuf and the HTTP client, which most daemons do without.
+            from tooldexd.engine.alerts import exporter
+
+            self.exporter = exporter.EventExporter(context)
         self.scanner = Scanner(context, self.dispatcher)
         self.auditor = Auditor(context, self.dispatcher)
         self.controls = Controls(context, self.scanner)
@@ -57,6 +67,9 @@ class Engine:
             watcher = self.scanner.watcher
             parts += [watcher.run, watcher.poll, self.scanner.scheduler.run, self.dispatcher.run]
             parts += [self.auditor.run] if self.context.setup.settings.advisories else []
+            parts += [self.exporter.run, self.exporter.queue.run] if self.exporter else []
+        if self.exporter:
+            await self.exporter.begin()
         try:
             async with asyncio.TaskGroup() as group:
                 tasks = [group.create_task(part()) for part in parts]
@@ -65,6 +78,12 @@ class Engine:
                     task.cancel()
         except ExceptionGroup as errors:
             raise errors.exceptions[0] from None
+
+    async def flush(self) -> None:
+        """Try once to deliver all that waits, at the end of a single scan."""
+        await self.dispatcher.flush()
+        if self.exporter:
+            await self.exporter.flush()
 
     @property
     def is_scanning(self) -> bool:

@@ -75,6 +75,9 @@ class Disk:
         self, path: Path, form: Format | None = None, *, keep: tuple[KeyPath, ...] | None = None
     ) -> Document:
         """Read a file as `Documents.read` does."""
+        # A file of values, such as an ignored `.env`, is read wherever an entry names it.
+        if form not in (Format.DOTENV, Format.TEXT) and self.machine.leaves_out(path):
+            return Document(path, FileStatus.NOT_FOUND)
         if "\0" not in str(path):
             self.watched_files.add(path)
         found = self._cache.get(
@@ -103,6 +106,8 @@ class Disk:
         return self._tracked(Document(path, FileStatus.PARSE_ERROR, error=cause))
 
     def rows(self, path: Path, query: str) -> Document:
+        if self.machine.leaves_out(path):
+            return Document(path, FileStatus.NOT_FOUND)
         self.watched_files.update((path, journal_of(path)))
         found = self._cache.get((path, query), lambda: self._databases.read(path, query))
         return self._tracked(found)
@@ -121,7 +126,8 @@ class Disk:
         """List what a folder holds, sorted. It need not exist."""
         self.watched_folders.add(folder)
         names = self._cache.get(("children", folder), lambda: _names_in(folder))
-        return [folder / name for name in fnmatch.filter(names, pattern)]
+        found = (folder / name for name in fnmatch.filter(names, pattern))
+        return [path for path in found if not self.machine.leaves_out(path)]
 
     def present(self, folder: Path, names: frozenset[str]) -> frozenset[str]:
         """Say which of these names a folder may hold, by one listing. All of them are watched."""

@@ -1,6 +1,6 @@
 """Describes the computer whose config files are read."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -15,6 +15,11 @@ class Machine:
     system_root: Path = Path("/")
     # As `sys.platform`: "linux" or "darwin".
     platform: str = "linux"
+    # Says which config files and folders count as there. By default all do.
+    includes: Callable[[Path], bool] | None = None
+
+    def leaves_out(self, path: Path) -> bool:
+        return self.includes is not None and not self.includes(path)
 
     def system_path(self, absolute: str) -> Path:
         """Return where a machine-wide file such as /etc/codex/config.toml is to be read."""

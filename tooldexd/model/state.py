@@ -175,6 +175,19 @@ class Mute:
 
 
 @dataclass(frozen=True, slots=True)
+class Signature:
+    """Says when and by whom something is acknowledged."""
+
+    at: datetime
+    # The account and the means, such as "ann, in the dashboard".
+    by: str
+
+    @property
+    def columns(self) -> dict[str, Any]:
+        return {"unreviewed": False, "reviewed_at": self.at, "reviewed_by": self.by}
+
+
+@dataclass(frozen=True, slots=True)
 class Circumstances:
     """Records what a version's verdict depends on besides its surface and the agents' rules."""
 

@@ -78,6 +78,7 @@ class EventKind(StrEnum):
     MALWARE_FOUND = "malware_found"
     CALL_HELD = "call_held"
     BLOCK_CHANGED = "block_changed"
+    DISMISSAL_CHANGED = "dismissal_changed"
 
 
 # The events that begin and end an outage.

@@ -10,6 +10,10 @@ class DeliveryError(TooldexError):
     """Reports that an alert did not arrive, as far as is known."""
 
 
+class Rejected(DeliveryError):
+    """Reports that the receiver read the message and will never take it."""
+
+
 class Channel(Protocol):
     @property
     def identity(self) -> str:

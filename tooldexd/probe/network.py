@@ -17,7 +17,7 @@ from tooldexd import __version__
 from tooldexd.probe import block_pages, http_errors, proxy_errors
 from tooldexd.probe.failure import Failure, causes
 from tooldexd.probe.proxies import Proxy, proxy_for, unusable
-from tooldexd.probe.tls import tls_context
+from tooldexd.probe.tls import ClientIdentity, tls_context
 
 USER_AGENT = f"tooldexd/{__version__}"
 # The extension of a request that holds its `Delivery`.
@@ -48,10 +48,12 @@ class Delivery:
             self.waits_for = None
 
 
-def http_client(environ: Mapping[str, str], **settings: Any) -> httpx2.AsyncClient:
+def http_client(
+    environ: Mapping[str, str], identity: ClientIdentity | None = None, **settings: Any
+) -> httpx2.AsyncClient:
     """Build a client, which has no timeout of its own."""
     client = httpx2.AsyncClient(
-        transport=_RoutingTransport(environ), trust_env=False, timeout=None, **settings
+        transport=_RoutingTransport(environ, identity), trust_env=False, timeout=None, **settings
     )
     if client.headers["User-Agent"].startswith("python-httpx"):
         client.headers["User-Agent"] = USER_AGENT
@@ -66,8 +68,9 @@ def delivery_failure(error: BaseException) -> Failure | None:
 class _RoutingTransport(httpx2.AsyncBaseTransport):
     """Chooses the proxy for each request, since a login visits hosts not known beforehand."""
 
-    def __init__(self, environ: Mapping[str, str]) -> None:
+    def __init__(self, environ: Mapping[str, str], identity: ClientIdentity | None) -> None:
         self._environ = environ
+        self._identity = identity
         self._routes: dict[tuple[str, Proxy | None], httpx2.AsyncHTTPTransport] = {}
 
     async def handle_async_request(self, request: httpx2.Request) -> httpx2.Response:
@@ -108,7 +111,7 @@ class _RoutingTransport(httpx2.AsyncBaseTransport):
         # Loading certificates takes 25 ms. A context without any trusts no one.
         tls = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
         if scheme == "https":
-            tls = tls_context(self._environ)
+            tls = tls_context(self._environ, self._identity)
         if proxy is None:
             return httpx2.AsyncHTTPTransport(verify=tls, trust_env=False)
         proxy_tls = tls_context(self._environ) if proxy.url.startswith("https:") else None

@@ -3,12 +3,16 @@
 import functools
 import ssl
 from collections.abc import Mapping
+from typing import TypeAlias
 
 import httpx2
 
 from tooldexd.model.status import ProbeStatus
 from tooldexd.probe.environment import CA_FILE_VARIABLES, CA_FOLDER_VARIABLE
 from tooldexd.probe.failure import Failure, causes
+
+# The files of a client's own certificate and, unless that holds it too, its key.
+ClientIdentity: TypeAlias = tuple[str, str | None]
 
 # By the `verify_code` of OpenSSL, or the negative one of macOS.
 _HINTS = {
@@ -31,10 +35,12 @@ _HINTS = {
 FAULTY_CERTIFICATE_HINT = "Ask whoever issued the certificate for one without this fault."
 
 
-def tls_context(environ: Mapping[str, str]) -> ssl.SSLContext:
+def tls_context(
+    environ: Mapping[str, str], identity: ClientIdentity | None = None
+) -> ssl.SSLContext:
     """Return a context that trusts the system's authorities and those that the environment adds."""
     files = tuple((name, environ[name]) for name in CA_FILE_VARIABLES if environ.get(name))
-    return _build_context(files, environ.get(CA_FOLDER_VARIABLE))
+    return _build_context(files, environ.get(CA_FOLDER_VARIABLE), identity)
 
 
 def tls_failed(error: BaseException, peer: str, *, check: str) -> Failure | None:
@@ -51,8 +57,11 @@ def tls_failed(error: BaseException, peer: str, *, check: str) -> Failure | None
     return Failure(ProbeStatus.CONNECTION_FAILED, error_text, hint)
 
 
-@functools.lru_cache(maxsize=1)
-def _build_context(files: tuple[tuple[str, str], ...], folder: str | None) -> ssl.SSLContext:
+# One for probes, and one for a collector with certificates of its own.
+@functools.lru_cache(maxsize=2)
+def _build_context(
+    files: tuple[tuple[str, str], ...], folder: str | None, identity: ClientIdentity | None
+) -> ssl.SSLContext:
     context = httpx2.create_ssl_context(trust_env=False)
     # From Python 3.13 on, this flag refuses an authority whose extensions are not exactly as
     # RFC 5280 asks. Many companies have such a one, and Node, and so most clients, accept it.
@@ -68,4 +77,11 @@ def _build_context(files: tuple[tuple[str, str], ...], folder: str | None) -> ss
                 f"The certificate file {file} cannot be read.",
                 f"Set {variable} to a file of certificates in PEM format.",
             ) from None
+    try:
+        if identity:
+            # With no password at all, OpenSSL would ask for one on the terminal.
+            context.load_cert_chain(*identity, password="")
+    except OSError:
+        error = "The client certificate or its key cannot be read. Both must be unencrypted PEM."
+        raise Failure(ProbeStatus.CONNECTION_FAILED, error) from None
     return context

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
-from datetime import datetime
+from datetime import datetime, timedelta
 
 from sqlmodel import Session
 
@@ -24,12 +24,13 @@ from tooldexd.store.queries.lookup import find_servers
 from tooldexd.store.queries.servers import EntrySnapshot
 from tooldexd.store.tables import ServerRow
 
+DEFAULT_PERIOD = timedelta(days=7)
+
 
 def diff_period(moment: Moment, since: datetime, until: datetime) -> PeriodDiff:
     """Return a diff for every entry that changed, appeared or left, the worst first."""
     diffs, end = _diffs(moment.db, since, until), moment.earlier(until)
-    listed, period = _listed(end, since), EventFilter(since=since, until=until)
-    unchecked = [e.id for e in end.statuses.values() if e.present and e.key not in listed]
+    unchecked, period = unchecked_entries(end, since), EventFilter(since=since, until=until)
     return PeriodDiff(
         since=since,
         until=until,
@@ -41,6 +42,12 @@ def diff_period(moment: Moment, since: datetime, until: datetime) -> PeriodDiff:
         unchecked=unchecked,
         gaps=gaps.of_period(end, since, unchecked, None),
     )
+
+
+def unchecked_entries(end: Moment, since: datetime) -> list[str]:
+    """Return the ids of the entries that were not listed in a period."""
+    listed = _listed(end, since)
+    return [e.id for e in end.statuses.values() if e.present and e.key not in listed]
 
 
 def diff_server_since(moment: Moment, text: str, since: datetime) -> Diff:

@@ -14,6 +14,7 @@ from tooldexd.model.change import Severity
 from tooldexd.model.entry import Scope
 from tooldexd.model.entry_state import EntryState
 from tooldexd.model.guard import Block
+from tooldexd.model.log_record import LogBatch
 from tooldexd.model.package import Ecosystem, Package
 from tooldexd.model.state import (
     Circumstances,
@@ -219,6 +220,9 @@ class VersionRow(TableWithId, table=True):
     same_as: int | None = None
     # A change that the user has yet to acknowledge.
     unreviewed: bool = Field(default=False, index=True)
+    # Set by an acknowledgement, from format 0007 on.
+    reviewed_at: datetime | None = _optional(EpochMillis())
+    reviewed_by: str | None = _optional(Text())
     # It gave an alert of its own.
     alerted: bool = False
     # The entry left it while a `security` change waited, so a later `ack` did not accept it.
@@ -373,8 +377,10 @@ class EventRow(TableWithId, table=True):
     # What the summary is too short for.
     details: tuple[str, ...] | None = _optional(JsonText(tuple[str, ...]))
     # Wider access, a new server, a new launch or suspect code that the user has yet to acknowledge.
-    # Nothing else here ever changes.
+    # Nothing changes here but this and the next two, which are as a version's.
     unreviewed: bool = Field(default=False, index=True)
+    reviewed_at: datetime | None = _optional(EpochMillis())
+    reviewed_by: str | None = _optional(Text())
 
 
 class NoticeRow(TableWithId, table=True):
@@ -391,18 +397,30 @@ class NoticeRow(TableWithId, table=True):
 
 
 class OutboxRow(TableWithId, table=True):
-    """Stores an alert that one channel has yet to take."""
+    """Stores an alert, or a batch of log records, that one channel has yet to take."""
 
     __tablename__ = "outbox"
     __table_args__ = _NEVER_REUSED
 
     # A keyed digest, since a channel's URL is a credential.
     channel: str
-    alert: Alert = _required(JsonText(Alert))
+    message: Alert | LogBatch = Field(
+        sa_column=Column("alert", JsonText(Alert | LogBatch), nullable=False)
+    )
     created_at: datetime = _required(EpochMillis())
     due_at: datetime = _required(EpochMillis())
     attempts: int = 0
     error: str | None = None
+
+
+class ExportRow(Table, table=True):
+    """Records how much of the history has been put in the outbox for a collector."""
+
+    __tablename__ = "exports"
+
+    channel: str = Field(sa_column=Column(Text(), primary_key=True))
+    last_event_id: int
+    inventory_at: datetime | None = _optional(EpochMillis())
 
 
 class DismissalRow(Table, table=True):

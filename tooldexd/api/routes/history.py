@@ -1,6 +1,5 @@
 """Serves versions, diffs and profiles."""
 
-from datetime import timedelta
 from typing import Annotated, Any
 
 from fastapi import APIRouter, Query
@@ -8,13 +7,11 @@ from fastapi import APIRouter, Query
 from tooldexd.api.parameters import At, Cursor, Daemon, Limit, Name, Since, Until
 from tooldexd.model.errors import BadInput
 from tooldexd.reports import gaps, history, periods, profiles
-from tooldexd.reports.choices import with_choices
 from tooldexd.reports.paging import DEFAULT_PAGE_SIZE
 from tooldexd.reports.views.history import Diff, PeriodDiff, VersionPage
 
 router = APIRouter(tags=["history"])
 
-DEFAULT_PERIOD = timedelta(days=7)
 _VERSION_OR_TIME_HELP = "A version number or a time."
 
 
@@ -72,7 +69,7 @@ def diff_server(
             diff = periods.diff_server_since(moment, name, since)
         else:
             diff = periods.diff_server(moment, name, start, end)
-        return with_choices(diff, daemon.guard(moment))
+        return daemon.with_next_steps(diff, daemon.guard(moment), moment.db)
 
 
 @router.get("/diff")
@@ -80,9 +77,9 @@ def diff_period(daemon: Daemon, since: Since, until: Until) -> PeriodDiff:
     """List the entries that changed, appeared or left in a period, by default the last week."""
     with daemon.moment() as moment:
         until = until or max(moment.now, since or moment.now)
-        period = periods.diff_period(moment, since or until - DEFAULT_PERIOD, until)
+        period = periods.diff_period(moment, since or until - periods.DEFAULT_PERIOD, until)
         guard = daemon.guard(moment)
-        period.servers = [with_choices(diff, guard) for diff in period.servers]
+        period.servers = [daemon.with_next_steps(diff, guard, moment.db) for diff in period.servers]
         return period
 
 

@@ -1,6 +1,7 @@
 """Marks changes as reviewed, and deletes an entry's history."""
 
 from dataclasses import asdict
+from pathlib import Path
 from typing import Annotated
 
 from fastapi import APIRouter
@@ -8,11 +9,13 @@ from pydantic import Field
 
 from tooldexd.api.bodies import Body, BodyText
 from tooldexd.api.callers import Caller
-from tooldexd.api.parameters import MAX_ID, Daemon, Name, only
+from tooldexd.api.parameters import MAX_ID, CurrentCaller, Daemon, Name, only
 from tooldexd.engine.actions import reviews
+from tooldexd.lock import LOCK_NAME
 from tooldexd.model.errors import BadInput
+from tooldexd.model.state import Signature
 from tooldexd.model.version_ranges import MAX_VERSIONS_NAMED
-from tooldexd.reports.views.controls import Acknowledged, Forgotten
+from tooldexd.reports.views.controls import Acknowledged, Forgotten, LeftVersion
 
 router = APIRouter(tags=["history"])
 
@@ -38,10 +41,15 @@ class Review(Body):
     change_ids: Ids | None = Field(
         None, description="Only these versions of any entries, as an item or a diff gives them."
     )
+    lock: BodyText | None = Field(
+        None, description="A repository's folder. Only the versions that equal its lock."
+    )
 
 
 @router.post("/ack", dependencies=[only(Caller.BROWSER)])
-async def acknowledge(daemon: Daemon, review: Review | None = None) -> Acknowledged:
+async def acknowledge(
+    daemon: Daemon, caller: CurrentCaller, review: Review | None = None
+) -> Acknowledged:
     """Mark changes as reviewed."""
     review = review or Review()
     event_ids = [*(review.events or ()), *filter(None, [review.event])]
@@ -49,6 +57,10 @@ async def acknowledge(daemon: Daemon, review: Review | None = None) -> Acknowled
         raise BadInput(
             "`change_ids` names versions of any entries, so it goes with no other field."
         )
+    if review.lock and review.model_dump(exclude_none=True).keys() != {"lock"}:
+        raise BadInput("`lock` chooses the versions itself, so it goes with no other field.")
+    if review.lock and not Path(review.lock).is_absolute():
+        raise BadInput("`lock` must be the absolute path of a repository's folder.")
     if review.through and (event_ids or not review.server):
         raise BadInput("`through` is a version of one entry, so it needs `server`, and no `event`.")
     if review.only and (event_ids or review.through or not review.server):
@@ -56,14 +68,23 @@ async def acknowledge(daemon: Daemon, review: Review | None = None) -> Acknowled
             "`only` names versions of one entry, so it needs `server`, and no `through` or `event`."
         )
     context, server = daemon.context, review.server
+    means = "in the dashboard" if caller is Caller.BROWSER else "by tooldexctl or the API"
+    means = f"by {Path(review.lock, LOCK_NAME)}" if review.lock else means
+    signature = Signature(context.clock(), f"{context.setup.user}, {means}")
+    if review.lock:
+        count, rest = await reviews.acknowledge_locked(context, signature, Path(review.lock))
+        left = [LeftVersion(server_id=s, version=step.number, reason=why) for s, step, why in rest]
+        return Acknowledged(acknowledged=count, left=left)
     if review.change_ids:
-        count = await reviews.acknowledge_changes(context, review.change_ids)
+        count = await reviews.acknowledge_changes(context, signature, review.change_ids)
     elif event_ids:
-        count = await reviews.acknowledge_events(context, server, event_ids)
+        count = await reviews.acknowledge_events(context, signature, server, event_ids)
     elif server and (review.through or review.only):
-        count = await reviews.acknowledge_versions(context, server, review.through, review.only)
+        count = await reviews.acknowledge_versions(
+            context, signature, server, review.through, review.only
+        )
     else:
-        count = await reviews.acknowledge_all(context, server)
+        count = await reviews.acknowledge_all(context, signature, server)
     return Acknowledged(acknowledged=count)
 
 

@@ -1,18 +1,18 @@
 """Serves the state of the daemon itself."""
 
-from fastapi import APIRouter
+from fastapi import APIRouter, Response
+from fastapi.responses import PlainTextResponse
 
 from tooldexd import __version__
 from tooldexd.api.parameters import At, Daemon
 from tooldexd.model.when import utc_now
 from tooldexd.reports import gaps
-from tooldexd.reports.inventory import list_servers
-from tooldexd.reports.overview import overview
 from tooldexd.reports.views.controls import Progress
 from tooldexd.reports.views.gaps import GapList
 from tooldexd.reports.views.status import Liveness, Status
 
 router = APIRouter(tags=["daemon"])
+outside_api = APIRouter(tags=["daemon"])
 
 
 @router.get("/health")
@@ -24,13 +24,19 @@ async def health(daemon: Daemon) -> Liveness:
 @router.get("/status")
 def status(daemon: Daemon) -> Status:
     """Show the daemon, the totals, and what needs attention."""
-    checked = daemon.high_findings.at(daemon.context.change_signal.count)
-    high = len(checked.findings) if checked.is_current or checked.findings else None
-    with daemon.moment() as moment:
-        state = daemon.daemon_state(moment.db)
-        summary = overview(moment, list_servers(moment, tools=False))
-        guard = daemon.guard_summary(moment)
-        return Status(**dict(summary), high_findings=high, daemon=state, guard=guard)
+    return daemon.status()[0]
+
+
+@outside_api.get("/metrics", response_class=PlainTextResponse)
+def metrics(daemon: Daemon) -> Response:
+    """Give the totals and what needs attention, for Prometheus."""
+    # Imported here, since most daemons are never scraped.
+    from prometheus_client.exposition import CONTENT_TYPE_PLAIN_0_0_4, generate_latest
+
+    from tooldexd.reports.metrics import Metrics
+
+    found = Metrics(*daemon.status(), daemon.undelivered(), daemon.context.clock())
+    return Response(generate_latest(found), media_type=CONTENT_TYPE_PLAIN_0_0_4)
 
 
 @router.get("/gaps")

@@ -1,5 +1,6 @@
 """Implements `profile`."""
 
+import json
 import math
 from pathlib import Path
 from typing import Annotated, Any
@@ -9,8 +10,8 @@ from typer.core import TyperCommand
 
 from tooldexd.cli.client import connect, server_route
 from tooldexd.cli.completion import server_names
+from tooldexd.cli.output_file import STANDARD_STREAM, check_target, write_output
 from tooldexd.cli.parameters import AtOption, new_app, reject_flags, require_non_empty
-from tooldexd.cli.profiles.files import STANDARD_STREAM, check_target, write_profile
 from tooldexd.cli.terminal.output import echo, print_json
 from tooldexd.cli.text.gaps import server_gaps, warn_of_gaps
 from tooldexd.model.errors import BadInput
@@ -110,7 +111,7 @@ def profile(
         result = profile_of(launch, timeout)
 
     if output != STANDARD_STREAM:
-        write_profile(result, Path(output))
+        write_output(json.dumps(result, indent=2) + "\n", Path(output))
     if as_json or output == STANDARD_STREAM:
         print_json(result)
     else:

@@ -10,6 +10,7 @@ import typer
 
 from tooldexd.cli.client import connect, server_route
 from tooldexd.cli.failures import CommandFailed
+from tooldexd.cli.output_file import check_target
 from tooldexd.cli.parameters import (
     JsonFlag,
     ServerArgument,
@@ -18,7 +19,6 @@ from tooldexd.cli.parameters import (
     new_app,
     require_non_empty,
 )
-from tooldexd.cli.profiles.files import check_target
 from tooldexd.cli.terminal.output import echo, print_reply
 from tooldexd.cli.terminal.questions import can_ask, confirm
 from tooldexd.folders import Folders, locate_folders

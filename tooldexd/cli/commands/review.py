@@ -12,6 +12,7 @@ from tooldexd.cli.parameters import (
     AnyServer,
     JsonFlag,
     ServerArgument,
+    absolute_path,
     new_app,
     reject_flags,
     require_non_empty,
@@ -34,6 +35,13 @@ FindingArgument = Annotated[str, typer.Argument(metavar="ID", help="As `findings
 @app.command()
 def ack(
     server: AnyServer = None,
+    lock: Annotated[
+        bool,
+        typer.Option(
+            "--lock",
+            help="Only the versions that equal a lock. Give its folder for SERVER, or none.",
+        ),
+    ] = False,
     through: Annotated[
         int | None, typer.Option(metavar="V", min=1, help="Leave later versions unreviewed.")
     ] = None,
@@ -62,6 +70,12 @@ def ack(
     as_json: JsonFlag = False,
 ) -> None:
     """Mark changes as reviewed, which takes them out of `status`."""
+    if lock:
+        others = {"--through": through, "--only": only, "--change": change, "--event": event}
+        reject_flags("with --lock", others)
+        reply = connect().post("/api/ack", {"lock": str(absolute_path(server or "."))})
+        print_reply(reply, as_json, _print_ack)
+        return
     if not server:
         reject_flags("without a SERVER", {"--through": through, "--only": only})
     review: dict[str, object] = {"server": server, "through": through}
@@ -72,9 +86,9 @@ def ack(
         reject_flags("with --only", {"--through": through, "--event": event})
         review["only"] = sorted(parse_ranges(only))
     if event:
-        first, *others = sorted(parse_ranges(event, "events"))
+        first, *rest = sorted(parse_ranges(event, "events"))
         # A daemon that has not been restarted since an upgrade knows only `event`.
-        review |= {"events": [first, *others]} if others else {"event": first}
+        review |= {"events": [first, *rest]} if rest else {"event": first}
     print_reply(connect().post("/api/ack", review), as_json, _print_ack)
 
 
@@ -140,6 +154,10 @@ def _print_ack(reply: AcknowledgedJson) -> None:
         if count
         else "Nothing was marked: no such change waits for review."
     )
+    for each in reply.get("left") or ():
+        diff = format_command("diff", each["server_id"], "--to", each["version"])
+        left = f"{each['server_id']} v{each['version']} still waits. {each['reason']} Read {diff}."
+        paragraph(left, indent=4, lead="  •")
 
 
 def _print_muted(reply: MutedJson, name: str) -> None:

@@ -57,7 +57,7 @@ async def scan_once(setup: Setup, request: RunRequest) -> bool:
             ProbeReason.RESCAN, await _offer_trust(engine, request)
         ).ended()
         banner.print_summary(*_summary_replies(engine))
-        await engine.dispatcher.flush()
+        await engine.flush()
     return True
 
 

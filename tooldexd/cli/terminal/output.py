@@ -32,6 +32,9 @@ MIN_WRAP_WIDTH = 24
 _WORDS = re.compile(r"\n| *`tooldexctl [^`\n]{1,200}`[^ \n]*| *[^ \n]+| +")
 # Joining words without a bound would take quadratic time on a huge line.
 MAX_SPAN_LENGTH = 1000
+# CI runners obey such text in a job's output, as in `::add-mask::` and `##vso[task.complete]`.
+_RUNNER_MARK = re.compile(r"#(?=#(?:vso)?\[)")
+_RUNNER_COMMAND = re.compile(r"^(\s*):(?=:.*::)")
 
 
 class Span(NamedTuple):
@@ -73,8 +76,8 @@ def heading(*parts: Part) -> None:
 
 
 def print_json(reply: object) -> None:
-    """Print JSON in ASCII, so that no character of it can act on a terminal."""
-    print(json.dumps(reply, indent=2))
+    """Print JSON in ASCII, so that no character of it can act on a terminal or a CI runner."""
+    print(_RUNNER_MARK.sub(r"\\u0023", json.dumps(reply, indent=2)))
 
 
 def paragraph(*parts: Part, indent: int = 2, lead: Part = "") -> None:
@@ -120,6 +123,10 @@ def escape_line(text: str) -> str:
     return visible(text).replace("\n", "<U+000A>").replace("\t", "<U+0009>")
 
 
+def without_runner_marks(text: str) -> str:
+    return _RUNNER_MARK.sub("<U+0023>", text)
+
+
 def display_width(text: str) -> int:
     """Return how many terminal columns the text takes."""
     if text.isascii():
@@ -150,9 +157,10 @@ def _wrap_lines(parts: Sequence[Part], indent: int) -> Iterator[list[Span]]:
 def _render(parts: Sequence[Part], stream: TextIO) -> str:
     spans = [as_span(part) for part in parts]
     has_colour = any(style for _, style in spans) and uses_colour(stream)
-    return "".join(
+    line = "".join(
         f"\x1b[{style}m{escape_line(text)}\x1b[0m"
         if has_colour and style and text
         else escape_line(text)
         for text, style in spans
     ).rstrip(" ")
+    return _RUNNER_COMMAND.sub(r"\1<U+003A>", without_runner_marks(line))

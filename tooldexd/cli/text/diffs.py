@@ -189,8 +189,16 @@ def _print_facts(diff: DiffJson, old: DiffSideJson, new: DiffSideJson) -> None:
             ("Tools", _format_count_change(old["tool_count"], new["tool_count"])),
             ("Tokens", f"about {_format_count_change(old['tokens'], new['tokens'])}"),
             ("Agents", ", ".join(agents)),
+            ("Lock", _lock_match(diff)),
         ]
     )
+
+
+def _lock_match(diff: DiffJson) -> str | None:
+    if not (lock := diff.get("lock")):
+        return None
+    step = f" If your team has reviewed that file: `{lock['ack_command']}`"
+    return f"The new tools match {lock['path']}.{step if lock['ack_command'] else ''}"
 
 
 def _sharer(entry: SharedChangeJson) -> str:

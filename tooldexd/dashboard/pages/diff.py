@@ -21,6 +21,7 @@ from tooldexd.reports import gaps
 from tooldexd.reports.acknowledgement import acknowledgement
 from tooldexd.reports.choices import with_choices
 from tooldexd.reports.diffs import diff_versions
+from tooldexd.reports.locks import with_lock
 from tooldexd.reports.profiles import diff_servers, latest_version
 from tooldexd.reports.views.history import Diff
 from tooldexd.store.queries import versions
@@ -73,6 +74,8 @@ def show_diff(
             sections = [_section(diff, 1) for diff in diffs]
         else:
             sections = [_section(whole, number, unpaged=unpaged)]
+        for section in () if page.at else sections:
+            with_lock(section.diff, db, page.daemon.context.setup.folders.home)
         waiting = versions.waiting(db, entry.key)
         in_full = [each.diff for each in sections if each.part.pages == 1]
         shown = [_version_range(diff)[1] for diff in in_full]

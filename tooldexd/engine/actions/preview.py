@@ -12,6 +12,7 @@ from tooldexd.engine.config.resolve import ResolvedEntry, resolve_entry
 from tooldexd.engine.keys import DigestKey
 from tooldexd.engine.probing.gate import launch_policy
 from tooldexd.masking.launches import secrets_in
+from tooldexd.model.machine import Machine
 from tooldexd.model.probe import Secrets
 from tooldexd.model.source import Discovery, Roots
 from tooldexd.model.state import LaunchPolicy
@@ -52,8 +53,12 @@ def discover(setup: Setup, named: Roots) -> Discovery:
 
 def read_once(setup: Setup, named: Roots) -> AccessResult:
     """Read the config files, rules and manifests once."""
-    machine, discoverer = setup.machine(), Discoverer(CLIENTS)
-    found = discoverer.read(machine, with_files(named, setup.settings.config_files))
+    return read_machine(setup.machine(), with_files(named, setup.settings.config_files), setup)
+
+
+def read_machine(machine: Machine, roots: Roots, setup: Setup) -> AccessResult:
+    discoverer = Discoverer(CLIENTS)
+    found = discoverer.read(machine, roots)
     access = AccessReader(CLIENTS, discoverer.documents, setup.folders.settings)
     return access.read(machine, found, None)
 

@@ -1,6 +1,7 @@
 """Mutes the alerts of entries, and dismisses findings."""
 
 from collections.abc import Sequence
+from datetime import datetime
 
 from sqlmodel import Session
 
@@ -8,9 +9,11 @@ from tooldexd.engine.context import Context
 from tooldexd.judging.same_server import find_one_server
 from tooldexd.model.change import Finding
 from tooldexd.model.state import Mute
-from tooldexd.store.queries import dismissals, servers
+from tooldexd.model.status import EventKind
+from tooldexd.model.text import one_line, some_of
+from tooldexd.store.queries import dismissals, events, servers
 from tooldexd.store.queries.lookup import find_servers
-from tooldexd.store.tables import DismissalRow
+from tooldexd.store.tables import DismissalRow, EventRow
 
 
 async def mute(context: Context, text: str, choice: Mute) -> list[str]:
@@ -47,9 +50,23 @@ async def dismiss(context: Context, copies: Sequence[Finding], reason: str) -> N
         now = context.clock()
         row = DismissalRow(finding_id=copies[0].id, reason=reason, server_names=names, at=now)
         dismissals.add(db, row)
+        what = f"{copies[0].rule} ({row.finding_id}){_in_servers(row)}"
+        _record(db, now, f"Dismissed {what}: {one_line(reason)}")
 
     await context.write(store)
 
 
 async def undismiss(context: Context, finding_id: str) -> None:
-    await context.write(lambda db: dismissals.remove(db, finding_id))
+    def store(db: Session) -> None:
+        row = dismissals.remove(db, finding_id)
+        _record(db, context.clock(), f"Finding {finding_id}{_in_servers(row)} is shown again.")
+
+    await context.write(store)
+
+
+def _in_servers(row: DismissalRow) -> str:
+    return f" in {one_line(some_of(row.server_names))}" if row.server_names else ""
+
+
+def _record(db: Session, now: datetime, summary: str) -> None:
+    events.add(db, EventRow(at=now, kind=EventKind.DISMISSAL_CHANGED, summary=summary))

@@ -1,54 +1,86 @@
 """Marks versions and events as reviewed."""
 
+import asyncio
+import os
 from collections import defaultdict
 from collections.abc import Collection, Hashable, Iterable, Sequence
+from pathlib import Path
 
 from sqlmodel import Session
 
 from tooldexd.engine.context import Context
+from tooldexd.judging.locks import LockMatcher, WaitingVersion
 from tooldexd.judging.same_change import event_key, unreviewed_versions, versions_key
+from tooldexd.lock.files import read_lock
 from tooldexd.model.errors import Ambiguous
 from tooldexd.model.names import matching
+from tooldexd.model.state import Signature
 from tooldexd.store.queries import events, servers, versions
 from tooldexd.store.queries.lookup import find_servers
 from tooldexd.store.tables import ServerRow
 
 
-async def acknowledge_all(context: Context, server: str | None = None) -> int:
+async def acknowledge_all(context: Context, signature: Signature, server: str | None = None) -> int:
     """Mark all that waits in the entries of one name, or in all. Returns how many that was."""
 
     def mark(db: Session) -> int:
         if not server:
-            return versions.acknowledge(db, None, None) + events.acknowledge(db, None, None)
-        return _acknowledge_shared(db, server)
+            return versions.acknowledge(db, signature, None) + events.acknowledge(
+                db, signature, None
+            )
+        return _acknowledge_shared(db, signature, server)
 
     return await context.write(mark)
 
 
 async def acknowledge_versions(
-    context: Context, server: str, through: int | None, only: Collection[int] | None
+    context: Context,
+    signature: Signature,
+    server: str,
+    through: int | None,
+    only: Collection[int] | None,
 ) -> int:
     def mark(db: Session) -> int:
         return sum(
-            versions.acknowledge(db, each.key, through, only) for each in _owners(db, server)
+            versions.acknowledge(db, signature, each.key, through, only)
+            for each in _owners(db, server)
         )
 
     return await context.write(mark)
 
 
-async def acknowledge_changes(context: Context, ids: Collection[int]) -> int:
-    return await context.write(lambda db: versions.acknowledge_ids(db, ids))
+async def acknowledge_changes(context: Context, signature: Signature, ids: Collection[int]) -> int:
+    return await context.write(lambda db: versions.acknowledge_ids(db, signature, ids))
 
 
-async def acknowledge_events(context: Context, server: str | None, ids: Collection[int]) -> int:
+async def acknowledge_events(
+    context: Context, signature: Signature, server: str | None, ids: Collection[int]
+) -> int:
     def mark(db: Session) -> int:
         keys = [each.key for each in find_servers(db, server)] if server else [None]
-        return sum(events.acknowledge(db, key, ids) for key in keys)
+        return sum(events.acknowledge(db, signature, key, ids) for key in keys)
 
     return await context.write(mark)
 
 
-def _acknowledge_shared(db: Session, text: str) -> int:
+async def acknowledge_locked(
+    context: Context, signature: Signature, folder: Path
+) -> tuple[int, list[WaitingVersion]]:
+    """Mark the versions that equal a folder's lock. Returns how many, and those that stay."""
+
+    def compare() -> list[WaitingVersion]:
+        real = Path(os.path.realpath(folder))
+        matcher = LockMatcher(real, read_lock(real), context.setup.folders.home)
+        with context.store.read() as db:
+            return list(matcher.waiting(db))
+
+    waiting = await asyncio.to_thread(compare)
+    ids = [each.step.id for each in waiting if not each.objection]
+    count = await acknowledge_changes(context, signature, ids)
+    return count, [each for each in waiting if each.objection]
+
+
+def _acknowledge_shared(db: Session, signature: Signature, text: str) -> int:
     """Mark what the entries of a name have in common. An event of only some of them stays."""
     found, waiting = find_servers(db, text), unreviewed_versions(db)
     own_events = defaultdict(list)
@@ -60,9 +92,9 @@ def _acknowledge_shared(db: Session, text: str) -> int:
         tuple(own_events[each.id]) for each in found if each.id in waiting or own_events[each.id]
     }
     _require_alike(text, found, changed or happened)
-    count = sum(versions.acknowledge(db, each.key, None) for each in found)
+    count = sum(versions.acknowledge(db, signature, each.key) for each in found)
     if len(happened) == 1:
-        count += sum(events.acknowledge(db, each.key, None) for each in found)
+        count += sum(events.acknowledge(db, signature, each.key) for each in found)
     return count
 
 

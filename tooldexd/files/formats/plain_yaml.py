@@ -53,6 +53,17 @@ class YamlError(FormatError):
         self.cause = cause
 
 
+def _typed_scalar(text: str) -> Any:
+    """Convert an unquoted scalar. A number must print as written, since it may be an argument."""
+    if text.lower() in _KEYWORD_VALUES:
+        return _KEYWORD_VALUES[text.lower()]
+    if _INTEGER.fullmatch(text):
+        return int(text)
+    if _DECIMAL.fullmatch(text) and repr(float(text)) == text:
+        return float(text)
+    return text
+
+
 def _syntax_message(problem: str, text: str, line: int) -> str:
     """Return PyYAML's message without the alias, tag or character that it quotes."""
     if problem.startswith(("expected", "could not find expected")):
@@ -68,8 +79,8 @@ class YamlOptions:
     max_values: int
     max_characters: int
     max_depth: int = MAX_DEPTH
-    # If false, every scalar but null stays text, as it was typed.
-    typed_scalars: bool = True
+    # Converts an unquoted scalar. With None, every one but null stays text, as it was typed.
+    convert: Callable[[str], Any] | None = _typed_scalar
     # Refuse custom tags and duplicate keys. Otherwise `values.cleaned` reports the duplicates.
     strict: bool = False
     skip_empty_documents: bool = False
@@ -160,9 +171,9 @@ class _DataBuilder:
             return self._mapping(node, path, depth + 1)
         if isinstance(node, yaml.SequenceNode):
             return [self.value(item, (*path, i), depth + 1) for i, item in enumerate(node.value)]
-        if not self._options.typed_scalars:
+        if not (convert := self._options.convert):
             return None if node.tag == _NULL_TAG else node.value
-        return node.value if getattr(node, "style", None) else _typed_scalar(node.value)
+        return node.value if getattr(node, "style", None) else convert(node.value)
 
     def _check(self, node: yaml.Node, depth: int) -> None:
         options = self._options
@@ -204,14 +215,3 @@ class _DataBuilder:
                 for name, value in self.value(parent, path, depth).items():
                     result.setdefault(name, value)
         return result
-
-
-def _typed_scalar(text: str) -> Any:
-    """Convert an unquoted scalar. A number must print as written, since it may be an argument."""
-    if text.lower() in _KEYWORD_VALUES:
-        return _KEYWORD_VALUES[text.lower()]
-    if _INTEGER.fullmatch(text):
-        return int(text)
-    if _DECIMAL.fullmatch(text) and repr(float(text)) == text:
-        return float(text)
-    return text

@@ -58,8 +58,19 @@ class PauseResult(BaseModel):
     paused: bool
 
 
+class LeftVersion(BaseModel):
+    server_id: str
+    version: int
+    reason: str
+
+
 class Acknowledged(BaseModel):
     acknowledged: int
+    left: list[LeftVersion] | None = Field(
+        None,
+        exclude_if=lambda left: left is None,
+        description="Only for `lock`: the repository's versions that still wait.",
+    )
 
 
 class Muted(BaseModel):

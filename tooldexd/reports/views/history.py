@@ -60,6 +60,13 @@ class SharedChange(BaseModel):
     changes: list[Change] = Field(description="What only it has, as by its own client's rules.")
 
 
+class LockMatch(BaseModel):
+    """Names a lock that has the same tools. It is a file in a checkout, and proves no review."""
+
+    path: str
+    ack_command: str | None = Field(description="Set while that version waits for review.")
+
+
 class Diff(BaseModel):
     server_id: str | None = None
     name: str | None = Field(None, description="The entry's name in its file.")
@@ -87,6 +94,7 @@ class Diff(BaseModel):
     same_as: str | None = Field(
         None, description="In a period, the entry that has this one in its `shared`."
     )
+    lock: LockMatch | None = Field(None, description="Set if `new` matches a repository's lock.")
     ignore_hint: str | None = Field(None, description="What to set, if its text holds live data.")
     choices: list[Choice] = Field([], description="What can be done about a `security` change.")
     removed_at: datetime | None = Field(None, description="Set if the entry is gone from its file.")

@@ -13,6 +13,7 @@ from tooldexd.model.login import LoginNeed
 from tooldexd.model.package import Package
 from tooldexd.model.state import Mute
 from tooldexd.model.status import FileStatus, Mode, ProbeStatus, Transport
+from tooldexd.model.summary import MaskedLaunch
 from tooldexd.reports.views.gaps import Gaps
 from tooldexd.schema_name import SchemaName
 
@@ -101,6 +102,12 @@ class ServerView(BaseModel):
     )
     resource_templates: list[dict[str, Any]] | None = None
     gaps: Gaps = []
+
+    @property
+    def launch(self) -> str:
+        """Return its masked command line or URL."""
+        masked = MaskedLaunch(self.transport, self.command, tuple(self.args))
+        return masked.command_line or self.url or ""
 
 
 class ServerList(BaseModel):

@@ -14,10 +14,11 @@ def add(db: Session, row: DismissalRow) -> None:
     db.merge(row)
 
 
-def remove(db: Session, finding_id: str) -> None:
+def remove(db: Session, finding_id: str) -> DismissalRow:
     if (row := db.get(DismissalRow, finding_id)) is None:
         raise NotFound(
             f"No dismissed finding has the id {finding_id!r}. "
             "`tooldexctl findings --all` lists them."
         )
     db.delete(row)
+    return row

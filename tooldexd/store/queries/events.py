@@ -10,7 +10,7 @@ from sqlalchemy.orm import aliased
 from sqlmodel import Session, col, select
 
 from tooldexd.model.change import Severity
-from tooldexd.model.state import Digests
+from tooldexd.model.state import Digests, Signature
 from tooldexd.model.status import EventKind
 from tooldexd.model.summary import MaskedLaunch
 from tooldexd.store.columns import is_among
@@ -94,9 +94,19 @@ def unreviewed(db: Session) -> list[UnreviewedEvent]:
     return [UnreviewedEvent(*row) for row in db.execute(query)]
 
 
-def acknowledge(db: Session, server_key: int | None, ids: Collection[int] | None) -> int:
+def reviewed_between(
+    db: Session, since: datetime, until: datetime
+) -> Sequence[tuple[EventRow, str | None]]:
+    """Return the events that were acknowledged in the period, each with its entry's id."""
+    query = select(EventRow, col(ServerRow.id)).outerjoin(ServerRow).order_by(col(EventRow.id))
+    return db.exec(query.where(col(EventRow.reviewed_at).between(since, until))).all()
+
+
+def acknowledge(
+    db: Session, signature: Signature, server_key: int | None, ids: Collection[int] | None = None
+) -> int:
     """Mark events as reviewed, and say how many that was."""
-    change = update(EventRow).where(col(EventRow.unreviewed)).values(unreviewed=False)
+    change = update(EventRow).where(col(EventRow.unreviewed)).values(signature.columns)
     if server_key is not None:
         change = change.where(col(EventRow.server_key) == server_key)
     if ids is not None:

@@ -1,12 +1,12 @@
-"""Stores notices until their scan ends, and alerts until their channel takes them."""
+"""Stores notices until their scan ends, and messages until their channel takes them."""
 
 from collections.abc import Collection, Sequence
 from datetime import datetime
 
-from sqlalchemy import delete
+from sqlalchemy import delete, func
 from sqlmodel import Session, col, select
 
-from tooldexd.store.tables import NoticeRow, OutboxRow, ScanRow, ServerRow
+from tooldexd.store.tables import ExportRow, NoticeRow, OutboxRow, ScanRow, ServerRow
 
 
 def add_notice(db: Session, notice: NoticeRow) -> None:
@@ -37,8 +37,26 @@ def add(db: Session, row: OutboxRow) -> None:
     db.add(row)
 
 
-def waiting(db: Session) -> Sequence[OutboxRow]:
-    return db.exec(select(OutboxRow).order_by(col(OutboxRow.id))).all()
+def waiting(
+    db: Session, channel: str | None = None, limit: int | None = None
+) -> Sequence[OutboxRow]:
+    query = select(OutboxRow).order_by(col(OutboxRow.id)).limit(limit)
+    return db.exec(query.where(OutboxRow.channel == channel) if channel else query).all()
+
+
+def oldest_at(db: Session, channels: Collection[str]) -> datetime | None:
+    query = select(func.min(OutboxRow.created_at)).where(col(OutboxRow.channel).in_(channels))
+    return db.exec(query).one()
+
+
+def export_position(db: Session, channel: str) -> ExportRow:
+    return db.get_one(ExportRow, channel)
+
+
+def begin_export(db: Session, channel: str, last_event_id: int) -> None:
+    """Note where a channel's events start, unless it has had some before."""
+    if db.get(ExportRow, channel) is None:
+        db.add(ExportRow(channel=channel, last_event_id=last_event_id))
 
 
 def remove(db: Session, ids: Collection[int]) -> None:

@@ -11,7 +11,7 @@ from sqlalchemy.orm import aliased
 from sqlmodel import Session, col, select
 
 from tooldexd.model.change import Severity
-from tooldexd.model.state import Circumstances, Handshake
+from tooldexd.model.state import Circumstances, Handshake, Signature
 from tooldexd.model.status import Cause
 from tooldexd.store.columns import is_among
 from tooldexd.store.queries.surfaces import IS_TOOL
@@ -235,6 +235,11 @@ def page(
     return _listed(db, conditions, limit)
 
 
+def reviewed_between(db: Session, since: datetime, until: datetime) -> list[VersionRecord]:
+    """Return the versions that were acknowledged in the period, the newest version first."""
+    return _listed(db, [col(VersionRow.reviewed_at).between(since, until)], None)
+
+
 def unreviewed(db: Session) -> Sequence[tuple[str, UnreviewedVersion]]:
     """Return the unreviewed versions, oldest first, each with its entry's id."""
     fields = (getattr(VersionRow, name) for name in UnreviewedVersion._fields[:-5])
@@ -261,10 +266,14 @@ def waiting(db: Session, server_key: int) -> Sequence[int]:
 
 
 def acknowledge(
-    db: Session, server_key: int | None, through: int | None, only: Collection[int] | None = None
+    db: Session,
+    signature: Signature,
+    server_key: int | None,
+    through: int | None = None,
+    only: Collection[int] | None = None,
 ) -> int:
     """Mark changes as reviewed, and say how many that was."""
-    change = update(VersionRow).where(col(VersionRow.unreviewed)).values(unreviewed=False)
+    change = update(VersionRow).where(col(VersionRow.unreviewed)).values(signature.columns)
     if server_key is not None:
         change = change.where(col(VersionRow.server_key) == server_key)
     if through is not None:
@@ -274,9 +283,9 @@ def acknowledge(
     return db.exec(change).rowcount
 
 
-def acknowledge_ids(db: Session, ids: Collection[int]) -> int:
+def acknowledge_ids(db: Session, signature: Signature, ids: Collection[int]) -> int:
     change = update(VersionRow).where(col(VersionRow.unreviewed), is_among(VersionRow.id, ids))
-    return db.exec(change.values(unreviewed=False)).rowcount
+    return db.exec(change.values(signature.columns)).rowcount
 
 
 def add(

@@ -1,0 +1,1 @@
+"""Prints the report of `check`, in one module for each format."""

@@ -1,0 +1,1 @@
+"""Implements the MCP server of `tooldexctl mcp`, which only ever reads from the daemon."""

@@ -1,0 +1,158 @@
+"""Compares a scan of a repository with its lock."""
+
+import shlex
+from collections.abc import Iterator
+from dataclasses import replace
+
+from tooldexd.access.changes import reach
+from tooldexd.analysis.code_changes import code_change
+from tooldexd.analysis.diff import diff_surfaces
+from tooldexd.analysis.grouping import listed_groups
+from tooldexd.lock import LOCK_NAME
+from tooldexd.lock.contents import (
+    EntryKey,
+    Listing,
+    Lock,
+    LockedEntry,
+    LockedLaunch,
+    Place,
+    RepositoryScan,
+    ScannedEntry,
+)
+from tooldexd.lock.files import LockUnusable
+from tooldexd.lock.results import CheckReport, CheckRule, Result, merged
+from tooldexd.lock.update import with_missing_lists
+from tooldexd.model.change import Finding, Level, Severity
+from tooldexd.model.launch_text import launch_lines
+from tooldexd.model.package import Code, Component, Package
+from tooldexd.model.text import plural
+
+
+def check(
+    lock: Lock,
+    scan: RepositoryScan,
+    fail_on: Severity = Severity.BREAKING,
+    *,
+    fail_on_gaps: bool = False,
+) -> CheckReport:
+    results = list(_about_files(lock, scan))
+    for key, entry in sorted(scan.entries.items()):
+        found = _about_entry(key, lock.get(key), entry, scan)
+        results += (replace(each, server=key.name, places=(entry.place,)) for each in found)
+
+    def judged(result: Result) -> Result:
+        is_severe = result.severity is not None and result.severity.at_least(fail_on)
+        fails = result.fails or is_severe or (fail_on_gaps and result.kind == "gap")
+        return replace(result, fails=fails)
+
+    return CheckReport(
+        merged(map(judged, results)),
+        entries=len(scan.entries),
+        listed=sum(each.listing is not None for each in scan.entries.values()),
+        accepted=len({(key.name, each) for key in lock for each in lock[key].accepted}),
+    )
+
+
+def unusable_lock(error: LockUnusable) -> CheckReport:
+    where = (Place(LOCK_NAME, error.line or 1),)
+    fields = {"fails": True, "places": where, "next_step": error.next_step}
+    return CheckReport((CheckRule.LOCK_UNUSABLE.result(error.cause, **fields),))
+
+
+def _about_files(lock: Lock, scan: RepositoryScan) -> Iterator[Result]:
+    for place, cause in scan.broken_files.items():
+        message = f"The file cannot be read, so its servers are not known: {cause}"
+        yield CheckRule.FILE_BROKEN.result(message, fails=True, places=(place,))
+    for place, warning in scan.warnings:
+        yield CheckRule.FILE_WARNING.result(warning, places=(place,))
+    broken = {place.file for place in scan.broken_files}
+    for key in sorted(lock.keys() - scan.entries.keys()):
+        if key.file not in broken:
+            yield CheckRule.SERVER_REMOVED.result(
+                server=key.name,
+                places=(Place(key.file),),
+                severity=Severity.BREAKING,
+                removed=_lines(lock[key].launch),
+            )
+    running = sum(not each.launch.off for each in scan.entries.values())
+    if running and not scan.is_trusted:
+        entries = plural(running, "entry", "entries")
+        yield CheckRule.NOT_STARTED.result(
+            f"Nothing was started, so the tools and packages of {entries} were not checked.",
+            places=(Place(LOCK_NAME),),
+            next_step="--trust-project starts them, and so runs this checkout's code.",
+        )
+
+
+def _about_entry(
+    key: EntryKey, locked: LockedEntry | None, entry: ScannedEntry, scan: RepositoryScan
+) -> Iterator[Result]:
+    if locked is None:
+        yield CheckRule.SERVER_ADDED.result(fails=True, added=_lines(entry.launch))
+    elif locked.launch != entry.launch:
+        yield _launch_change(locked.launch, entry.launch)
+    if locked and locked.skip and not entry.launch.off:
+        yield CheckRule.SERVER_SKIPPED.result(f"The lock says to skip it: {locked.skip}")
+    if failure := entry.failure:
+        skip = f"`tooldexctl lock --skip {shlex.quote(key.name)} --reason TEXT` leaves it out."
+        yield CheckRule.SERVER_NOT_LISTED.result(
+            f"It could not be listed. {failure.cause}",
+            fails=True,
+            next_step=" ".join(filter(None, [failure.hint, skip])),
+            stderr=failure.stderr,
+        )
+    last = locked.listing if locked else None
+    listing = with_missing_lists(entry, last)
+    for subject in entry.unlisted:
+        was_listed = bool(last and last.surface.listed(subject))
+        rule = CheckRule.SERVER_NOT_LISTED if was_listed else CheckRule.LIST_MISSING
+        yield rule.result(f"It failed to list its {subject.noun}s.", fails=was_listed)
+    if entry.listing and listing and last:
+        yield from _package_change(last.package, listing.package)
+        yield from _surface_changes(last, listing, entry, scan)
+    elif entry.listing and locked:
+        yield CheckRule.TOOLS_NOT_LOCKED.result(fails=True)
+    accepted = locked.accepted if locked else {}
+    yield from (_finding(each) for each in entry.findings_with(listing) if each.id not in accepted)
+
+
+def _lines(launch: LockedLaunch) -> tuple[str, ...]:
+    return (*launch_lines(launch.masked), *(["disabled: true"] if launch.off else []))
+
+
+def _launch_change(old: LockedLaunch, new: LockedLaunch) -> Result:
+    before, after = _lines(old), _lines(new)
+    removed = tuple(line for line in before if line not in after)
+    added = tuple(line for line in after if line not in before)
+    masked = "" if removed or added else " A masked value was edited: read it in the file."
+    message = CheckRule.LAUNCH_CHANGED.meaning + masked
+    return CheckRule.LAUNCH_CHANGED.result(message, fails=True, removed=removed, added=added)
+
+
+def _package_change(old: Package | None, new: Package | None) -> Iterator[Result]:
+    if old and not new:
+        yield CheckRule.PACKAGE_UNKNOWN.result(f"The lock has {old}. What ran now is not known.")
+    elif new and not old:
+        message = f"It runs {new}, and the lock has no package for it."
+        yield CheckRule.PACKAGE_CHANGED.result(message, severity=Severity.COMPATIBLE)
+    elif old and new:
+        change = code_change(Code((Component(old),)), Code((Component(new),)))
+        if change.is_replacement or (old.ecosystem, old.name) != (new.ecosystem, new.name):
+            yield CheckRule.PACKAGE_REPLACED.result(change.summary, severity=Severity.SECURITY)
+        elif str(old) != str(new):
+            yield CheckRule.PACKAGE_CHANGED.result(change.summary, severity=Severity.COMPATIBLE)
+
+
+def _surface_changes(
+    old: Listing, new: Listing, entry: ScannedEntry, scan: RepositoryScan
+) -> Iterator[Result]:
+    by_rules = reach(scan.rules, entry.id, old.surface, new.surface).changes
+    for group in listed_groups([*diff_surfaces(old.surface, new.surface), *by_rules]):
+        yield Result("change", group.rule, group.message, severity=group.severity, group=group)
+
+
+def _finding(finding: Finding) -> Result:
+    fails = finding.level is Level.HIGH
+    accept = f"If it is no problem: `tooldexctl lock --accept {finding.id} --reason TEXT`."
+    step = accept if fails else None
+    return Result("finding", finding.rule, finding.message, fails, finding=finding, next_step=step)

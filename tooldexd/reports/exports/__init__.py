@@ -1,0 +1,1 @@
+"""Writes the inventory, or a period, for other programs and for readers without tooldexd."""
