@@ -74,11 +74,12 @@ def _about_files(lock: Lock, scan: RepositoryScan) -> Iterator[Result]:
                 severity=Severity.BREAKING,
                 removed=_lines(lock[key].launch),
             )
-    running = sum(not each.launch.off for each in scan.entries.values())
+    skipped = {key for key in lock if lock[key].skip}
+    running = sum(not each.launch.off for key, each in scan.entries.items() if key not in skipped)
     if running and not scan.is_trusted:
         entries = plural(running, "entry", "entries")
         yield CheckRule.NOT_STARTED.result(
-            f"Nothing was started, so the tools and packages of {entries} were not checked.",
+            f"Nothing was started, so the tools and packages of {entries} were not read.",
             places=(Place(LOCK_NAME),),
             next_step="--trust-project starts them, and so runs this checkout's code.",
         )

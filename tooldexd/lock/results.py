@@ -138,4 +138,4 @@ def merged(results: Iterable[Result]) -> tuple[Result, ...]:
         key = repr(replace(each, places=()))
         places = (*(alike[key].places if key in alike else ()), *each.places)
         alike[key] = replace(each, places=tuple(dict.fromkeys(places)))
-    return tuple(sorted(alike.values(), key=lambda each: not each.fails))
+    return tuple(sorted(alike.values(), key=lambda each: (not each.fails, each.is_minor)))

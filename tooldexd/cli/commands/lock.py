@@ -210,7 +210,7 @@ def _print_locked(
     if as_json:
         print_json({"lock": path, "changed": is_new, "check": json_format.report_fields(report)})
         return
-    text_format.print_results(report, report.results)
+    text_format.print_results(report, [*report.failures, *report.gaps])
     listed = sum(each.listing is not None for each in locked.values())
     holds = f"It has {plural(len(locked), 'entry', 'entries')}, and the tools of {listed:,}."
     echo(f"Wrote {path}. {holds}" if is_new or not locked else f"{path} is unchanged. {holds}")
