@@ -51,6 +51,8 @@ def create_app(services: Services) -> FastAPI:
         docs_url=None,
         redoc_url=None,
         redirect_slashes=False,
+        # Variables meant for another program must not send this one's requests anywhere.
+        telemetry={"auto_configure": False},
         generate_unique_id_function=lambda route: route.name,
     )
     app.state.services = services

@@ -4,7 +4,6 @@ import shlex
 from collections.abc import Iterator
 from dataclasses import replace
 
-from tooldexd.access.changes import reach
 from tooldexd.analysis.code_changes import code_change
 from tooldexd.analysis.diff import diff_surfaces
 from tooldexd.analysis.grouping import listed_groups
@@ -37,7 +36,7 @@ def check(
 ) -> CheckReport:
     results = list(_about_files(lock, scan))
     for key, entry in sorted(scan.entries.items()):
-        found = _about_entry(key, lock.get(key), entry, scan)
+        found = _about_entry(key, lock.get(key), entry)
         results += (replace(each, server=key.name, places=(entry.place,)) for each in found)
 
     def judged(result: Result) -> Result:
@@ -86,7 +85,7 @@ def _about_files(lock: Lock, scan: RepositoryScan) -> Iterator[Result]:
 
 
 def _about_entry(
-    key: EntryKey, locked: LockedEntry | None, entry: ScannedEntry, scan: RepositoryScan
+    key: EntryKey, locked: LockedEntry | None, entry: ScannedEntry
 ) -> Iterator[Result]:
     if locked is None:
         yield CheckRule.SERVER_ADDED.result(fails=True, added=_lines(entry.launch))
@@ -110,7 +109,7 @@ def _about_entry(
         yield rule.result(f"It failed to list its {subject.noun}s.", fails=was_listed)
     if entry.listing and listing and last:
         yield from _package_change(last.package, listing.package)
-        yield from _surface_changes(last, listing, entry, scan)
+        yield from _surface_changes(last, listing)
     elif entry.listing and locked:
         yield CheckRule.TOOLS_NOT_LOCKED.result(fails=True)
     accepted = locked.accepted if locked else {}
@@ -144,11 +143,8 @@ def _package_change(old: Package | None, new: Package | None) -> Iterator[Result
             yield CheckRule.PACKAGE_CHANGED.result(change.summary, severity=Severity.COMPATIBLE)
 
 
-def _surface_changes(
-    old: Listing, new: Listing, entry: ScannedEntry, scan: RepositoryScan
-) -> Iterator[Result]:
-    by_rules = reach(scan.rules, entry.id, old.surface, new.surface).changes
-    for group in listed_groups([*diff_surfaces(old.surface, new.surface), *by_rules]):
+def _surface_changes(old: Listing, new: Listing) -> Iterator[Result]:
+    for group in listed_groups(diff_surfaces(old.surface, new.surface)):
         yield Result("change", group.rule, group.message, severity=group.severity, group=group)
 
 

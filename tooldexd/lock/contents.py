@@ -4,7 +4,6 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import NamedTuple, TypeAlias
 
-from tooldexd.access.snapshot import AccessSnapshot
 from tooldexd.analysis.findings import surface_findings
 from tooldexd.model.change import Finding
 from tooldexd.model.package import Package
@@ -66,8 +65,6 @@ class ListingFailure:
 
 @dataclass(frozen=True, slots=True)
 class ScannedEntry:
-    # As the agents' rules know it.
-    id: str
     place: Place
     launch: LockedLaunch
     # Those in the entry's own text.
@@ -88,6 +85,5 @@ class RepositoryScan:
     # The cause for each file that cannot be read, and what is odd in the others.
     broken_files: Mapping[Place, str] = field(default_factory=dict)
     warnings: tuple[tuple[Place, str], ...] = ()
-    rules: AccessSnapshot = field(default_factory=AccessSnapshot)
     # Its servers were started.
     is_trusted: bool = False

@@ -34,7 +34,8 @@ def portable_launch(entry: Entry) -> LockedLaunch:
     )
     digest = hashlib.sha256(canonical(written).encode()).hexdigest()[:DIGEST_LENGTH]
     shows_all = canonical(written) == canonical(asdict(masked))
-    return LockedLaunch(masked, None if shows_all else digest, off=entry.load.is_off)
+    is_off = entry.switched_off or entry.load.is_off
+    return LockedLaunch(masked, None if shows_all else digest, is_off)
 
 
 def portable_surface(surface: Surface, repository: Path, home: Path) -> Surface:

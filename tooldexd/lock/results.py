@@ -116,7 +116,7 @@ class CheckReport:
         entries = plural(self.entries, "entry", "entries")
         matches = f"The lock matches {entries}"
         if self.differences:
-            matches += f" but for {plural(len(self.differences), 'minor difference')}"
+            matches += f" but for {plural(len(self.differences), 'change')} below --fail-on"
         if not self.entries:
             matches = "The repository's own files declare no server, and the lock has none"
         return f"Passed. {matches}{', in what could be checked' if self.gaps else ''}."

@@ -54,10 +54,10 @@ class RepositoryScanner:
         self._setup, self._repository = setup, repository
         machine = self._machine = replace(setup.machine(), includes=repository.includes)
         self._projects = repository.folders_with({*MANIFEST_NAMES, *_project_file_names()})
-        self._found = read_machine(machine, Roots(projects=tuple(self._projects)), setup)
+        self._found = read_machine(machine, Roots(projects=tuple(self._projects)), setup).discovery
         self._entries = {
             EntryKey(entry.name, self._relative(entry.source_path)): entry
-            for entry in reversed(self._found.discovery.entries)
+            for entry in reversed(self._found.entries)
             if repository.includes(entry.source_path) and not entry.implied
         }
 
@@ -68,12 +68,11 @@ class RepositoryScanner:
     def read(self) -> RepositoryScan:
         """Return what the files alone show."""
         documents, includes = Documents(), self._repository.includes
-        sources = [each for each in self._found.discovery.sources if includes(each.path)]
+        sources = [each for each in self._found.sources if includes(each.path)]
         return RepositoryScan(
             entries={key: _scanned(key, each, documents) for key, each in self._entries.items()},
             broken_files={self._place(each): each.error for each in sources if each.error},
             warnings=tuple((self._place(s), text) for s in sources for text in _warnings(s)),
-            rules=self._found.snapshot,
         )
 
     async def probe(self, lock: Lock, skipped: Collection[EntryKey]) -> RepositoryScan:
@@ -156,7 +155,7 @@ def _scanned(key: EntryKey, entry: Entry, documents: Documents) -> ScannedEntry:
     # By its name, since a finding's id must not depend on where the repository is.
     findings = entry_findings(own, mask_launch(own), key.name, in_project_file=True)
     place = Place(key.file, line_of(entry, documents))
-    return ScannedEntry(entry.id, place, launch, tuple(findings))
+    return ScannedEntry(place, launch, tuple(findings))
 
 
 def _warnings(source: Source) -> Iterator[str]:

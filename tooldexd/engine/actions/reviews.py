@@ -1,13 +1,13 @@
 """Marks versions and events as reviewed."""
 
 import asyncio
-import os
 from collections import defaultdict
 from collections.abc import Collection, Hashable, Iterable, Sequence
 from pathlib import Path
 
 from sqlmodel import Session
 
+from tooldexd.engine.actions.projects import real_path
 from tooldexd.engine.context import Context
 from tooldexd.judging.locks import LockMatcher, WaitingVersion
 from tooldexd.judging.same_change import event_key, unreviewed_versions, versions_key
@@ -69,7 +69,7 @@ async def acknowledge_locked(
     """Mark the versions that equal a folder's lock. Returns how many, and those that stay."""
 
     def compare() -> list[WaitingVersion]:
-        real = Path(os.path.realpath(folder))
+        real = real_path(folder)
         matcher = LockMatcher(real, read_lock(real), context.setup.folders.home)
         with context.store.read() as db:
             return list(matcher.waiting(db))
