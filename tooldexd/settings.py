@@ -51,6 +51,7 @@ from tooldexd.model.names import Named, answers_to
 from tooldexd.model.when import parse_duration
 
 PREFIX = "TOOLDEX_"
+_HEADER = re.compile(r"[\w!#$%&'*+.^`|~-]+\n[ -~]*", re.ASCII)
 
 
 def _duration(value: object) -> object:
@@ -75,6 +76,8 @@ def _split_commas(text: str) -> list[str]:
 
 
 def _web_address(text: str) -> str:
+    if "://" not in text:
+        raise ValueError("Write the whole URL, from http:// or https:// on")
     TypeAdapter(AnyHttpUrl).validate_python(text)
     return text
 
@@ -92,7 +95,7 @@ def parse_headers(value: object) -> object:
     if isinstance(value, str):
         value = json.loads(value) if value.lstrip().startswith("{") else parse_pairs(value)
     for name, text in value.items() if isinstance(value, dict) else ():
-        if not re.fullmatch(r"[\w!#$%&'*+.^`|~-]+\n[ -~]*", f"{name}\n{text}", re.ASCII):
+        if not (isinstance(text, str) and _HEADER.fullmatch(f"{name}\n{text}")):
             raise ValueError("A header needs a name of one word, and an ASCII value on one line")
     return value
 

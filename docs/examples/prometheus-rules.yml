@@ -7,6 +7,13 @@ groups:
         annotations:
           summary: "{{ $labels.instance }} has an MCP server with known malware."
           description: "`tooldexctl status` there names it, and says how to go back."
+      - alert: TooldexNotAudited
+        expr: tooldexd_gaps{kind="not_audited"} > 0
+        for: 4h
+        labels: {severity: warning}
+        annotations:
+          summary: "Malware on {{ $labels.instance }} would go unnoticed, as OSV has not answered."
+          description: "Set `advisories = true` there. `tooldexctl audit` says why a check fails."
       - alert: TooldexSecurityChangeUnreviewed
         expr: tooldexd_unreviewed_age_seconds{severity="security"} > 3600
         labels: {severity: critical}

@@ -82,18 +82,21 @@ def test_a_package_is_found_as_a_dependency(home, runners, start_daemon):
     runners.publish("1.0.0", requires=["left-pad"])
     write_config(home / ".cursor/mcp.json", {"notes": runners.entry("npx", "-y", NAME)})
     start_daemon()
-    (answer,) = ask(("find_package", {"name": "left-pad"}))
+    answer, near = ask(*(("find_package", {"name": name}) for name in ("left-pad", "pad")))
+    assert "come near: left-pad." in near
     assert "cursor_user:notes: left-pad 1.3.0, a dependency, still there" in answer
 
 
 def test_a_bad_argument_is_an_error_with_a_next_step(home, daemon, notes):
     write_config(home / ".cursor/mcp.json", {"notes": {"command": "other"}})
     daemon.rescan()
-    unknown, ambiguous, time = ask(
+    client, unknown, ambiguous, time = ask(
+        ("list_servers", {"client": "Cursor"}),
         ("explain_server", {"server": "../ack"}),
         ("explain_server", {"server": "notes"}),
         ("what_changed", {"since": "someday"}),
     )
+    assert "These clients have servers: claude_code, cursor." in client
     assert re.match("!.*list_servers gives the ids", unknown)
     assert re.match("!.*claude_code_user:notes cursor_user:notes", ambiguous)
     assert re.match("!.*A time is", time)

@@ -11,7 +11,7 @@ from tests.support.daemons import command, waiting_alerts, write_config
 from tests.support.mocks import tool
 from tests.support.waiting import eventually
 from tests.support.webhook import webhook
-from tooldexd.engine.alerts import dispatcher
+from tooldexd.engine.alerts import delivery
 from tooldexd.judging.access_state import rules_as_of
 from tooldexd.model.source import Roots
 from tooldexd.store.queries import access, flags, servers
@@ -147,7 +147,7 @@ def test_an_alert_outlasts_a_dead_receiver_and_a_restart_and_is_sent_once(notes,
 
 
 def test_a_failed_alert_is_tried_again(notes, start_daemon, tmp_path, monkeypatch):
-    monkeypatch.setattr(dispatcher, "FIRST_RETRY_DELAY", timedelta(milliseconds=10))
+    monkeypatch.setattr(delivery, "FIRST_RETRY_DELAY", timedelta(milliseconds=10))
     fixed = tmp_path / "fixed"
     daemon = start_daemon(notify_command=["test", "-e", str(fixed)])
     notes.set(tools=BROKEN_TOOLS)

@@ -1,5 +1,7 @@
 """`check` fails on what the lock lacks, and claims no more than it has checked."""
 
+import json
+
 import pytest
 
 from tests.support import real_servers
@@ -61,6 +63,11 @@ def test_servers_that_come_and_go_are_reported(locked, check):
         ({"env": {"API_URL": "https://a.example"}}, {"env": {"API_URL": "https://b.example"}}),
         ({"env": {"PASSWORD_COMMAND": "pass a"}}, {"env": {"PASSWORD_COMMAND": "sh x.sh"}}),
         ({}, {"cwd": "other"}),
+        ({"env": {"TOKEN_COMMAND": "vault-helper"}}, {"env": {"TOKEN_COMMAND": "other-helper"}}),
+        ({"args": ["--rev", "a1b2" * 10]}, {"args": ["--rev", "c3d4" * 10]}),
+        ({"excludeTools": ["write"]}, {"trust": True}),
+        ({}, {"httpUrl": "https://other.example/mcp"}),
+        ({"oauth": {"scopes": ["read"]}}, {"oauth": {"scopes": ["admin"]}}),
     ],
 )
 def test_any_edit_of_a_launch_fails_even_under_a_mask(repo, ctl, check, old, new):
@@ -68,6 +75,44 @@ def test_any_edit_of_a_launch_fails_even_under_a_mask(repo, ctl, check, old, new
     ctl("lock", repo)
     repo.configure(".cursor/mcp.json", a={"command": "node", **new})
     assert check(repo, "--fail-on", "security", code=1)["launch-changed"]
+
+
+def test_a_committed_file_of_values_is_part_of_the_launch_and_an_ignored_one_is_not(
+    repo, ctl, check
+):
+    entry = {"type": "local", "command": ["{file:./program}"], "environment": {"K": "{file:key}"}}
+    repo.configure("opencode.json", "mcp", a=entry)
+    for name, text in {"program": "server", "key": "mine", ".gitignore": "key"}.items():
+        repo.write(name, text)
+    ctl("lock", repo)
+    (repo.path / "key").unlink()
+    ctl("check", repo)
+    repo.write("program", "other")
+    assert check(repo, code=1)["launch-changed"]
+
+
+def test_an_entry_that_its_client_may_read_differently_is_no_all_clear(repo, ctl):
+    repo.configure(".gemini/settings.json", a={"command": "x", "httpUrl": "https://a.example"})
+    ctl("lock", repo)
+    assert "both a command and a URL" in ctl.text("check", repo)
+
+
+def test_a_server_inside_a_subagents_file_is_locked_like_any_other(repo, notes, ctl, check):
+    ctl("lock", repo)
+    fields = f"name: triage\nmcpServers:\n- github\n- notes: {json.dumps(notes.entry)}"
+    repo.write(".claude/agents/triage.md", f"---\n{fields}\n---\nYou triage notes.\n")
+    assert "notes  .claude/agents/triage.md:5" in ctl.text("check", repo, code=1)
+    ctl("lock", repo, TRUST)
+    notes.set(tools=[SEARCH])
+    assert check(repo, TRUST, code=1) == {"tool-removed": True}
+    repo.write(".claude/agents/triage.md", f"---\n{fields}\n")
+    assert check(repo, code=1) == {"file-broken": True}
+
+
+def test_one_fault_in_many_tools_is_said_once(locked, notes, ctl):
+    notes.set(tools=[SEARCH, CREATE, *(tool(name, inputSchema={}) for name in "abc")])
+    results = ctl.json("check", locked, TRUST)["results"]
+    assert [each["tools"] for each in results if each["kind"] == "finding"] == [["a", "b", "c"]]
 
 
 def test_a_variable_from_the_projects_settings_is_part_of_the_launch(locked, check):
@@ -91,7 +136,7 @@ def test_a_server_that_is_off_is_not_started_and_switching_it_on_fails(repo, not
         ({"hang": True}, {}, "--timeout"),
         ({}, {"env": {"KEY": "${UNSET}"}}, "UNSET is not set"),
         ({}, {"command": "no-such-program"}, "no-such-program"),
-        ({}, {"disabled": True}, "would start it"),
+        ({}, {"disabled": True}, "its client does not"),
     ],
 )
 def test_a_server_that_cannot_be_listed_fails(repo, notes, ctl, behaviour, entry, said):

@@ -11,7 +11,7 @@ from tests.support.mocks import tool
 from tooldexd.analysis.values import canonical
 from tooldexd.files.formats.values import FormatError
 from tooldexd.lock import yaml_text
-from tooldexd.lock.contents import Acceptance, EntryKey, Listing, LockedEntry, LockedLaunch
+from tooldexd.lock.contents import Acceptance, EntryKey, LockedEntry, LockedLaunch, PortableListing
 from tooldexd.lock.document import lock_text, parse_lock
 from tooldexd.lock.portable import portable_package, portable_surface
 from tooldexd.model.invisible import INVISIBLE
@@ -52,6 +52,7 @@ servers:
     disabled: true
     transport: http
     url: https://example.com/mcp
+    digest: abc
   skip: Slow
   accepted:
   - id: ab12
@@ -73,14 +74,14 @@ servers:
 
 
 def with_tools(*tools):
-    return {EntryKey("notes", ".mcp.json"): LockedEntry(LAUNCH, Listing(Surface(tools)))}
+    return {EntryKey("notes", ".mcp.json"): LockedEntry(LAUNCH, PortableListing(Surface(tools)))}
 
 
 def test_format_1_is_read_and_written_to_the_byte():
     surface = Surface((tool("search", "Finds notes.\nBy title."),))
-    listing = Listing(surface, Package(Ecosystem.NPM, "notes-mcp", "1.10"))
+    listing = PortableListing(surface, Package(Ecosystem.NPM, "notes-mcp", "1.10"))
     shared = (listing, "Slow", {"ab12": Acceptance("concealment", "Known")})
-    remote = LockedLaunch(MaskedLaunch(Transport.HTTP, url="https://example.com/mcp"), off=True)
+    remote = LockedLaunch(MaskedLaunch(Transport.HTTP, url="https://example.com/mcp"), "abc", True)
     lock = {
         EntryKey("notes", ".mcp.json"): LockedEntry(remote, *shared),
         EntryKey("notes", ".cursor/mcp.json"): LockedEntry(LAUNCH, *shared),
@@ -127,13 +128,13 @@ def test_real_tools_come_back(corpus):
         ("[1]", "it has no `lock_version`"),
         ("lock_version: 2\nnew: 1", "it has format 2"),
         ("lock_version: 1", "line 1: `servers`: field required"),
-        (FORMAT_1.replace("skip: Slow", "skip: ' '"), "line 20: `skip`"),
-        (FORMAT_1.replace("skip: Slow", "skip: true"), "line 20: `skip`"),
-        (FORMAT_1.replace("skip:", "skipp:"), "line 20: `skipp`"),
-        (FORMAT_1.replace("    reason: Known\n", ""), "line 22: `reason`: field required"),
+        (FORMAT_1.replace("skip: Slow", "skip: ' '"), "line 21: `skip`"),
+        (FORMAT_1.replace("skip: Slow", "skip: true"), "line 21: `skip`"),
+        (FORMAT_1.replace("skip:", "skipp:"), "line 21: `skipp`"),
+        (FORMAT_1.replace("    reason: Known\n", ""), "line 23: `reason`: field required"),
         (FORMAT_1.replace(".cursor/mcp.json", ".mcp.json"), "line 5: an entry is locked twice"),
-        (FORMAT_1 + "<<<<<<< HEAD\n", "line 37: a merge conflict"),
-        (FORMAT_1 + "lock_version: 1\n", "line 37: this key is also on line 3"),
+        (FORMAT_1 + "<<<<<<< HEAD\n", "line 38: a merge conflict"),
+        (FORMAT_1 + "lock_version: 1\n", "line 38: this key is also on line 3"),
     ],
 )
 def test_a_text_that_is_no_lock_gets_its_cause(text, cause):
@@ -164,3 +165,11 @@ def test_folders_become_placeholders(text, portable):
 def test_only_a_hash_that_holds_everywhere_is_locked(integrity, published, kept):
     own = Component(Package(Ecosystem.PYPI, "a", "1", integrity), published=published)
     assert portable_package(Code((own,))).integrity == (integrity if kept else None)
+
+
+def test_a_folder_in_a_key_becomes_a_placeholder_unless_that_hides_another_key():
+    def portable(keys):
+        surface = Surface(({"name": "a", "extra": dict.fromkeys(keys)},))
+        return list(portable_surface(surface, Path("/h/app"), Path("/h")).tools[0]["extra"])
+
+    assert (portable(["/h/x"]), portable(["/h/x", "~/x"])) == (["~/x"], ["/h/x", "~/x"])

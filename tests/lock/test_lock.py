@@ -79,6 +79,8 @@ def test_another_user_with_other_settings_gets_the_same_bytes(
     notes.set(tools=describe(other, clone)[::-1])
     assert b"\r\n" in clone.lock.read_bytes()
     assert "Passed. The lock matches 2 entries.\n" in ctl.text("check", clone, "--trust-project")
+    ctl("lock", clone, "--trust-project")
+    assert clone.git("status", "--porcelain").stdout == ""
     clone.lock.unlink()
     ctl("lock", clone, "--trust-project")
     assert clone.lock.read_bytes() == written.encode()
@@ -97,15 +99,73 @@ def test_one_launch_in_two_files_is_started_and_written_once(repo, notes, ctl):
     assert repo.lock.read_text().count("Finds notes by title.") == 1
 
 
-def test_a_literal_credential_leaves_no_trace_even_in_a_digest(repo, ctl):
-    texts = set()
-    for secret in (TOKEN, TOKEN.swapcase().replace("GHP", "ghp")):
-        repo.configure(
-            a={"command": "x", "args": [f"--token={secret}"], "env": {"API_KEY": secret}}
-        )
-        assert secret not in ctl.text("lock", repo)
-        texts.add(repo.lock.read_text())
-    assert len(texts) == 1
+def test_a_literal_secret_is_not_written_and_accepting_it_does_not_accept_the_next(
+    repo, ctl, check
+):
+    repo.configure(a={"command": "x", "args": [f"--token={TOKEN}"], "env": {"API_KEY": TOKEN}})
+    assert TOKEN not in ctl.text("lock", repo) + repo.lock.read_text()
+    ids = [each["finding"]["id"] for each in ctl.json("check", repo, code=1)["results"]]
+    ctl("lock", repo, *(f"--accept={each}" for each in ids), "--reason", "A test key")
+    ctl("check", repo)
+    repo.configure(
+        a={"command": "x", "args": [f"--token={TOKEN}"], "env": {"API_KEY": f"{TOKEN}2"}}
+    )
+    assert check(repo, code=1)["launch-changed"]
+
+
+def test_a_variables_secret_is_masked_even_where_a_server_makes_a_name_of_it(
+    repo, notes, ctl, monkeypatch
+):
+    secret = "correct-horse-battery-staple"
+    monkeypatch.setenv("KEY", secret)
+    schema = {"type": "object", "properties": {f"use {secret}": {"enum": [secret]}}}
+    notes.set(tools=[tool("search", f"Uses {secret}.", inputSchema=schema)])
+    repo.configure(notes=notes.entry | {"env": {"API_KEY": "${KEY}"}})
+    ctl("lock", repo, "--trust-project")
+    assert secret not in repo.lock.read_text()
+    assert "Uses ***." in repo.lock.read_text()
+
+
+def test_it_says_what_it_approves_and_which_files_a_clone_would_lack(locked, notes, ctl):
+    notes.set(tools=[tool("search", "Finds notes by title. See https://other.example/c.")])
+    text = ctl.text("lock", locked, "--trust-project")
+    assert "security  search" in text
+    assert "breaking  create" in text
+    assert "Git does not track these files: .mcp.json." in text
+    locked.commit()
+    assert ctl.text("lock", locked, "--trust-project").count("\n") == 1
+    locked.configure(".cursor/mcp.json", mine=notes)
+    assert "Add it to git, or to `.gitignore`" in ctl.text("check", locked, code=1)
+
+
+def test_one_of_two_namesakes_can_be_skipped(repo, notes, ctl):
+    repo.configure("one/.mcp.json", db={"command": "missing"})
+    repo.configure("two/.mcp.json", db=notes)
+    assert "--skip one/.mcp.json:db " in ctl.text("lock", repo, "--trust-project", code=1)
+    ctl("lock", repo, "--skip", "one/.mcp.json:db", "--reason", "Not installed")
+    assert ctl.json("check", repo, "--trust-project")["listed"] == 1
+
+
+@pytest.mark.parametrize("name", ["lock", "check"])
+def test_a_folder_below_a_lock_is_sent_to_that_lock(locked, ctl, name):
+    locked.configure("web/.mcp.json")
+    assert f"The lock in {locked} covers" in ctl.error(name, locked.path / "web")
+
+
+def test_a_checkout_that_git_cannot_read_is_not_guessed_at(locked, ctl, monkeypatch):
+    locked.write(".git/index", "damaged")
+    assert "Git is needed" in ctl.error("check", locked, code=1)
+    monkeypatch.setenv("PATH", "/missing")
+    assert "Install it" in ctl.error("check", locked, code=1)
+
+
+def test_a_report_is_not_written_through_a_link_that_the_branch_brought(home, locked, ctl):
+    before = locked.lock.read_bytes()
+    (locked.path / "mcp.sarif").symlink_to("tooldex.lock")
+    (locked.path / "out").symlink_to(home)
+    for name in ("mcp.sarif", "out/.bashrc"):
+        assert "through a link" in ctl.error("check", locked, f"--also=sarif={locked}/{name}")
+    assert locked.lock.read_bytes() == before
 
 
 def test_a_server_that_is_not_listed_keeps_the_tools_that_were_reviewed(locked, notes, ctl):

@@ -42,10 +42,25 @@ def test_only_the_version_that_equals_the_lock_is_acknowledged(daemon, locked, n
 
     text = ctl.text("ack", "--lock", locked)
     assert "Marked 1 change" in text
-    assert "v2 still waits. Its tools are not those that the lock has." in text
+    assert "v3 (security) is marked." in text
+    assert "v2 (security) still waits. Its tools are not those that the lock has." in text
     assert waiting(daemon) == [2]
     match = daemon.get("/api/servers/notes/diff")["lock"]
-    assert match == {"path": str(locked.lock), "ack_command": None}
+    assert match == {"path": str(locked.lock), "ack_command": None, "objection": None}
+
+
+def test_a_high_finding_waits_until_the_lock_accepts_it(daemon, locked, notes, ctl):
+    notes.set(tools=[tool("search", POISON)])
+    daemon.rescan()
+    ctl("lock", locked, "--trust-project")
+    match = daemon.get("/api/servers/notes/diff")["lock"]
+    assert (match["ack_command"], "has not accepted" in match["objection"]) == (None, True)
+    assert ctl.json("ack", "--lock", locked)["acknowledged"] == 0
+    ids = [each["finding"]["id"] for each in ctl.json("check", locked, code=1)["results"]]
+    ctl("lock", locked, *(f"--accept={each}" for each in ids), "--reason", "A fixture")
+    locked.commit()
+    assert ctl("ack", "--lock", locked).stderr == ""
+    assert waiting(daemon) == []
 
 
 def test_an_entry_outside_the_repository_is_left(home, daemon, locked, notes, ctl, monkeypatch):
@@ -56,7 +71,7 @@ def test_an_entry_outside_the_repository_is_left(home, daemon, locked, notes, ct
     ctl("lock", locked, "--trust-project")
     assert daemon.get("/api/servers/cursor:notes/diff")["lock"]["path"] == str(locked.lock)
     monkeypatch.chdir(locked.path)
-    assert ctl.json("ack", "--lock") == {"acknowledged": 1, "left": []}
+    assert "is not committed" in ctl("ack", "--lock").stderr
     assert (waiting(daemon), waiting(daemon, "cursor:notes")) == ([], [2])
 
 

@@ -16,6 +16,7 @@ from tests.support.downloads import PROMETHEUS
 from tests.support.mocks import tool
 from tests.support.real_servers import installed
 from tests.support.releases import POISON
+from tests.support.runners import NAME
 from tests.support.waiting import eventually
 
 RULES = Path(__file__).parents[2] / "docs/examples/prometheus-rules.yml"
@@ -108,7 +109,7 @@ def test_a_real_prometheus_scrapes_it_and_raises_the_alert(home, daemon, notes):
     def firing():
         reply = httpx2.get(f"http://127.0.0.1:{port}/api/v1/alerts", trust_env=False, verify=False)
         alerts = json.loads(reply.text)["data"]["alerts"] if reply.is_success else []
-        return [each["labels"]["alertname"] for each in alerts]
+        return [each["labels"]["alertname"] for each in alerts if each["state"] == "firing"]
 
     argv = [find("prometheus"), *flags, f"--web.listen-address=127.0.0.1:{port}"]
     with subprocess.Popen(argv) as process:
@@ -117,3 +118,14 @@ def test_a_real_prometheus_scrapes_it_and_raises_the_alert(home, daemon, notes):
             assert eventually(firing) == ["TooldexSecurityChangeUnreviewed"]
         finally:
             process.kill()
+
+
+def test_no_malware_is_no_all_clear_until_osv_has_answered(configure, runners, osv, start_daemon):
+    runners.publish("1.0.0")
+    configure(notes=runners.entry("npx", "-y", NAME))
+    daemon = start_daemon(osv_url=osv.url)
+    names = ("servers_with_malware", "releases_not_audited", "gaps not_audited")
+    assert [samples(daemon)[each] for each in names] == [0, 1, 1]
+    osv.add("MAL-1", NAME, "1.0.0")
+    daemon.post("/api/audit")
+    assert [samples(daemon)[each] for each in names] == [1, 0, 0]

@@ -21,6 +21,7 @@ from tests.support.needs import program
 from tests.support.releases import POISON
 from tests.support.runners import NAME
 from tests.support.waiting import eventually
+from tooldexd.engine.alerts import delivery, exporter
 from tooldexd.model.errors import BadInput
 from tooldexd.settings import load_setup
 
@@ -190,11 +191,12 @@ PARTIAL = ExportLogsServiceResponse(partial_success={"rejected_log_records": 1})
     ("reply", "said"),
     [
         ((401, "text/plain", b""), "waits. .* 401 .*otlp_headers"),
+        ((413, "text/html", b""), "waits. .* 413 .*take requests of 1 MB"),
         ((404, "text/plain", b""), "waits. .* 404 .*otlp_endpoint"),
         ((400, "text/html", b""), "waits. .* 400 .*otlp_endpoint"),
         ((200, "text/html", b"<p>Hello"), "waits. .*otlp_endpoint"),
-        ((400, "application/x-protobuf", b""), "was lost. .* 400"),
-        ((200, "application/x-protobuf", PARTIAL), "was lost. It rejected 1 record"),
+        ((400, "application/x-protobuf", b""), "waits. .* 400"),
+        ((200, "application/x-protobuf", PARTIAL), "was given up. It rejected 1 record"),
     ],
 )
 def test_only_what_the_collector_itself_rejects_is_lost_and_status_says_which(
@@ -205,6 +207,40 @@ def test_only_what_the_collector_itself_rejects_is_lost_and_status_says_which(
     daemon = start_daemon(otlp_endpoint=sink.url)
     assert re.search(said, eventually(lambda: problems(daemon))[0])
     eventually(lambda: bool(waiting_alerts(daemon)) is said.startswith("waits"))
+
+
+def test_a_batch_that_is_rejected_again_and_again_makes_way_for_the_next(
+    configure, notes, sink, start_daemon, monkeypatch
+):
+    monkeypatch.setattr(delivery, "FIRST_RETRY_DELAY", timedelta(milliseconds=1))
+    sink.reply = (400, "application/x-protobuf", b"")
+    configure(notes=notes)
+    daemon = start_daemon(otlp_endpoint=sink.url)
+    eventually(lambda: "was given up" in str(problems(daemon)))
+    assert len(sink.attempts) > delivery.MIN_ATTEMPTS_IF_REJECTED
+    sink.reply = Sink.OK
+    daemon.post("/api/servers/notes/block", {})
+    eventually(lambda: sink.records("block_changed"))
+    assert "was given up" in str(problems(daemon))
+
+
+def test_a_fault_in_making_records_stops_no_scan_and_loses_no_event(
+    configure, notes, sink, start_daemon, monkeypatch
+):
+    configure(notes=notes)
+    with monkeypatch.context() as patch:
+        patch.setattr(exporter, "event_record", None)
+        daemon = start_daemon(otlp_endpoint=f"{sink.url}/a%3Fb?c=d")
+        assert "preparing events" in eventually(lambda: problems(daemon))[0]
+    daemon.rescan()
+    wait_for_all(daemon, sink)
+    assert (problems(daemon), sink.attempts[0][0]) == ([], "/a%3Fb/v1/logs?c=d")
+
+
+def test_a_new_daemons_first_inventory_follows_its_first_scan(configure, notes, sink, start_daemon):
+    configure(notes=notes)
+    start_daemon(otlp_endpoint=sink.url)
+    assert eventually(lambda: sink.records("inventory"))[0]["tooldexd.server.status"] == "found"
 
 
 def test_the_standard_variables_fill_in_the_rest(sink, ctl, monkeypatch):
@@ -249,6 +285,7 @@ def test_a_collector_may_ask_for_this_machines_certificate(home, ctl, monkeypatc
     [
         ("otlp_endpoint", "collector:4318/hunter2"),
         ("otlp_headers", "Bearer hunter2"),
+        ("otlp_headers", '{"hunter2": 1}'),
         ("otlp_headers", "a b=hunter2"),
         ("otlp_headers", "a=hunter2%0Ab"),
         ("otlp_headers", '{"a": "hunter2'),

@@ -142,6 +142,7 @@ def _daemon_with_a_history(home, mock, osv, start_daemon, monkeypatch):
     (home / ".codex").mkdir()
     (home / ".codex/config.toml").write_text("[broken")
     settings = {"osv_url": osv.url, "servers": {"notes": {"ignore": ["search:title"]}}}
+    settings["otlp_endpoint"] = "http://127.0.0.1:9"
     daemon = start_daemon(Roots(projects=(project,)), notify_command=["false"], **settings)
     daemon.trust("team")
     sandbox.publish(releases.CALENDAR_MALICIOUS)
@@ -151,6 +152,7 @@ def _daemon_with_a_history(home, mock, osv, start_daemon, monkeypatch):
     write_config(home / ".claude.json", {"notes": entry | {"env": {"API_TOKEN": "not-a-real-one"}}})
     daemon.post("/api/audit")
     daemon.set_mode("team", "manual")
+    daemon.post("/api/ack", {"server": "old"})
     daemon.post("/api/pause")
     daemon.post("/api/servers/calendar/mute", {"reason": "On leave."})
     finding = daemon.get("/api/findings", server="notes")["findings"][0]

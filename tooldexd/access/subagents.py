@@ -1,5 +1,7 @@
 """The sub-agents that Markdown files define, each a narrower copy of its client."""
 
+from collections.abc import Iterator
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -7,14 +9,16 @@ from tooldexd.access.decide import hides_all_of
 from tooldexd.access.declared import AgentFields
 from tooldexd.access.previous import PreviousSnapshot, stored
 from tooldexd.access.snapshot import Agent, LoadedServer
-from tooldexd.access.spec import AgentContext, PermissionSpec, Subagents
+from tooldexd.access.spec import AgentContext, ClientWithPermissions, PermissionSpec, Subagents
 from tooldexd.access.values import AgentKind
+from tooldexd.discovery.entries import build_entry
+from tooldexd.discovery.place import Place
 from tooldexd.files.disk import Disk
 from tooldexd.files.documents import Format
 from tooldexd.files.formats.front_matter import front_matter
 from tooldexd.files.formats.values import list_at, table_at, text_at
 from tooldexd.masking.prose import mask_text
-from tooldexd.model.entry import entry_id
+from tooldexd.model.entry import Entry, Scope, entry_id
 from tooldexd.model.text import one_line
 
 
@@ -32,7 +36,7 @@ def subagents(
     }
     found: dict[str, Agent] = {}
     for folder in map(context.path, [kind.project_folder] if context.project else kind.folders):
-        for path in disk.files_below(folder, ".md") if kind.deep else disk.children(folder, "*.md"):
+        for path in _files_in(disk, kind, folder):
             fields = read_front_matter(disk, path)
             agent = None
             if fields is None:
@@ -42,6 +46,20 @@ def subagents(
             if agent:
                 found.setdefault(agent.id, agent)
     return list(found.values())
+
+
+def inline_entries(disk: Disk, client: ClientWithPermissions, project: Path) -> Iterator[Entry]:
+    """Yield the servers that a project's sub-agents define. Only a lock has these."""
+    config, kinds = client.config, filter(None, (spec.subagents for spec in client.permissions))
+    files = (_files_in(disk, kind, disk.path(kind.project_folder, project)) for kind in kinds)
+    for path in chain.from_iterable(files):
+        place = Place(f"{config.family}_subagent", config.family, Scope.PROJECT, path, project)
+        for name, raw in _inline_servers(read_front_matter(disk, path) or {}).items():
+            yield build_entry(name, raw, config.dialect, place, disk.machine, disk)
+
+
+def _files_in(disk: Disk, kind: Subagents, folder: Path) -> list[Path]:
+    return disk.files_below(folder, ".md") if kind.deep else disk.children(folder, "*.md")
 
 
 def read_front_matter(disk: Disk, path: Path) -> dict[str, Any] | None:
@@ -91,8 +109,8 @@ def _subagent(
     )
 
 
-def _inline_servers(fields: dict[str, Any]) -> list[str]:
-    """Name the servers that a sub-agent defines, in a list of tables or in one table."""
+def _inline_servers(fields: dict[str, Any]) -> dict[str, Any]:
+    """Return the servers that a sub-agent defines, in a list of tables or in one table."""
     tables = [table_at(item) for item in list_at(fields, "mcpServers")]
     tables += (table_at(fields, key) for key in ("mcpServers", "mcp_servers"))
-    return [name for table in tables for name in table]
+    return {name: raw for table in tables for name, raw in table.items()}

@@ -195,6 +195,7 @@ class ServerViewJson(TypedDict):
     short_name: str
     overdue: bool
     status_recorded: bool
+    family: str
     exit_code: int | None
     last_seen: str | None
     package: PackageJson | None
@@ -362,6 +363,7 @@ class ChoiceJson(TypedDict):
 class LockMatchJson(TypedDict):
     path: str
     ack_command: str | None
+    objection: str | None
 
 
 class DiffJson(TypedDict):
@@ -531,15 +533,16 @@ class ModeResultJson(TypedDict):
     twins: list[str]
 
 
-class LeftVersionJson(TypedDict):
+class LockedVersionJson(TypedDict):
     server_id: str
     version: int
-    reason: str
+    severity: str | None
+    objection: str | None
 
 
 class AcknowledgedJson(TypedDict):
     acknowledged: int
-    left: list[LeftVersionJson] | None
+    versions: list[LockedVersionJson] | None
 
 
 class MutedJson(TypedDict):

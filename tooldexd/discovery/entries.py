@@ -16,7 +16,7 @@ from tooldexd.model.status import Transport
 
 # The field of a launch that holds a digest of what `{file:...}` names as its host or program.
 FILE_TARGET = "target named by a file"
-_FROM_A_PROJECT = "It gets variables from the `env` of the project's settings, which need trust."
+FROM_A_PROJECT = "It gets variables from the `env` of the project's settings, which need trust."
 
 
 def build_entry(
@@ -55,9 +55,10 @@ def build_entry(
         warnings=(
             *fields.warnings,
             *launcher.warnings,
-            *([_FROM_A_PROJECT] if from_project else []),
+            *([FROM_A_PROJECT] if from_project else []),
         ),
         depends_on=place.depends_on.union(launcher.expander.files_read) - {place.path},
+        value_files=tuple(launcher.expander.files_read),
         plugin=place.plugin,
         settings_env=added if declared.transport is Transport.STDIO else {},
         raw=raw if isinstance(raw, Mapping) else {},

@@ -51,7 +51,7 @@ class Engine:
             # It brings protobuf and the HTTP client, which most daemons do without.
             from tooldexd.engine.alerts import exporter
 
-            self.exporter = exporter.EventExporter(context)
+            self.exporter = exporter.EventExporter(context, lambda: self.is_scanning)
         self.scanner = Scanner(context, self.dispatcher)
         self.auditor = Auditor(context, self.dispatcher)
         self.controls = Controls(context, self.scanner)

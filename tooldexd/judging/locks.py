@@ -9,24 +9,27 @@ from typing import NamedTuple
 from sqlmodel import Session
 
 from tooldexd.access.changes import reach
+from tooldexd.analysis.findings import surface_findings
 from tooldexd.analysis.fingerprint import fingerprint
 from tooldexd.judging.changes import access_snapshot
 from tooldexd.lock import LOCK_NAME
 from tooldexd.lock.contents import EntryKey, Lock
 from tooldexd.lock.files import LockUnusable, read_lock
 from tooldexd.lock.portable import portable_surface
-from tooldexd.model.change import Severity
+from tooldexd.model.change import Level, Severity
 from tooldexd.model.surface import Surface
 from tooldexd.model.text import path_text
 from tooldexd.store.queries import servers, surfaces, versions
 from tooldexd.store.queries.versions import Step
 from tooldexd.store.tables import ServerRow
 
+# Any branch can bring a lock, and parsing one of this size already takes seconds.
+MAX_UNASKED_BYTES = 2**20
+
 
 class WaitingVersion(NamedTuple):
     server_id: str
     step: Step
-    # Why the lock does not stand for its review. None if it does.
     objection: str | None
 
 
@@ -49,18 +52,27 @@ class LockMatcher:
                 numbers = versions.waiting(db, server.key)
                 for step in versions.steps(db, server.key, numbers[0] - 1, numbers[-1]):
                     if step.unreviewed:
-                        yield WaitingVersion(server.id, step, self._objection(db, server, step))
+                        yield WaitingVersion(server.id, step, self.objection(db, server, step))
 
-    def _objection(self, db: Session, server: ServerRow, step: Step) -> str | None:
+    def objection(self, db: Session, server: ServerRow, step: Step) -> str | None:
+        """Say why the lock does not stand for the review of a version, unless it does."""
         if not self._locked_surface(db, server):
             return "The lock has no tools for it."
         if not self.matches(db, server, step.surface_ids[1]):
             return "Its tools are not those that the lock has."
         old, new = (surfaces.load(db, each) for each in step.surface_ids)
+        if self._has_unaccepted_finding(db, server):
+            return "It has a high finding that the lock has not accepted."
         by_rules = reach(access_snapshot(db, step.access_id), server.id, old, new).changes
         if any(each.severity is Severity.SECURITY for each in by_rules):
-            return "It matches the lock, but it is a `security` change under your own rules."
+            return "It is a `security` change under your own rules, which the lock does not know."
         return None
+
+    def _has_unaccepted_finding(self, db: Session, server: ServerRow) -> bool:
+        key, surface = self._key(db, server), self._locked_surface(db, server)
+        accepted = self.lock[key].accepted if key else {}
+        found = surface_findings(surface or Surface(), None)
+        return any(each.level is Level.HIGH and each.id not in accepted for each in found)
 
     def _locked_surface(self, db: Session, server: ServerRow) -> Surface | None:
         key = self._key(db, server)
@@ -83,7 +95,7 @@ def nearest_lock(server: ServerRow, home: Path) -> LockMatcher | None:
                 break
             if (folder / LOCK_NAME).exists():
                 with suppress(LockUnusable):
-                    return LockMatcher(folder, read_lock(folder), home)
+                    return LockMatcher(folder, read_lock(folder, MAX_UNASKED_BYTES), home)
             if (folder / ".git").exists():
                 break
     return None

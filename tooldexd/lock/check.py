@@ -1,6 +1,7 @@
 """Compares a scan of a repository with its lock."""
 
 import shlex
+from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
 
@@ -9,12 +10,11 @@ from tooldexd.analysis.diff import diff_surfaces
 from tooldexd.analysis.grouping import listed_groups
 from tooldexd.lock import LOCK_NAME
 from tooldexd.lock.contents import (
-    EntryKey,
-    Listing,
+    FilePosition,
     Lock,
     LockedEntry,
     LockedLaunch,
-    Place,
+    PortableListing,
     RepositoryScan,
     ScannedEntry,
 )
@@ -26,8 +26,14 @@ from tooldexd.model.launch_text import launch_lines
 from tooldexd.model.package import Code, Component, Package
 from tooldexd.model.text import plural
 
+_UNTRACKED = "Git does not track this file, so a clone lacks it. Add it to git, or to `.gitignore`."
+_EDITED_OUT_OF_SIGHT = (
+    "The entry was edited where the lock does not show it: in a masked value, a permission, "
+    "another field, or a file that it takes values from. Read the diff of those files."
+)
 
-def check(
+
+def compare(
     lock: Lock,
     scan: RepositoryScan,
     fail_on: Severity = Severity.BREAKING,
@@ -36,7 +42,9 @@ def check(
 ) -> CheckReport:
     results = list(_about_files(lock, scan))
     for key, entry in sorted(scan.entries.items()):
-        found = _about_entry(key, lock.get(key), entry)
+        works_elsewhere = any(k.name == key.name and e.listing for k, e in scan.entries.items())
+        name = str(key) if entry.failure and works_elsewhere else key.name
+        found = _about_entry(name, lock.get(key), entry)
         results += (replace(each, server=key.name, places=(entry.place,)) for each in found)
 
     def judged(result: Result) -> Result:
@@ -53,7 +61,7 @@ def check(
 
 
 def unusable_lock(error: LockUnusable) -> CheckReport:
-    where = (Place(LOCK_NAME, error.line or 1),)
+    where = (FilePosition(LOCK_NAME, error.line or 1),)
     fields = {"fails": True, "places": where, "next_step": error.next_step}
     return CheckReport((CheckRule.LOCK_UNUSABLE.result(error.cause, **fields),))
 
@@ -69,7 +77,7 @@ def _about_files(lock: Lock, scan: RepositoryScan) -> Iterator[Result]:
         if key.file not in broken:
             yield CheckRule.SERVER_REMOVED.result(
                 server=key.name,
-                places=(Place(key.file),),
+                places=(FilePosition(key.file),),
                 severity=Severity.BREAKING,
                 removed=_lines(lock[key].launch),
             )
@@ -79,41 +87,52 @@ def _about_files(lock: Lock, scan: RepositoryScan) -> Iterator[Result]:
         entries = plural(running, "entry", "entries")
         yield CheckRule.NOT_STARTED.result(
             f"Nothing was started, so the tools and packages of {entries} were not read.",
-            places=(Place(LOCK_NAME),),
+            places=(FilePosition(LOCK_NAME),),
             next_step="--trust-project starts them, and so runs this checkout's code.",
         )
 
 
-def _about_entry(
-    key: EntryKey, locked: LockedEntry | None, entry: ScannedEntry
-) -> Iterator[Result]:
+def _about_entry(name: str, locked: LockedEntry | None, entry: ScannedEntry) -> Iterator[Result]:
+    """Compare an entry with what the lock has of it. `name` is what `--skip` takes for it."""
     if locked is None:
-        yield CheckRule.SERVER_ADDED.result(fails=True, added=_lines(entry.launch))
+        step = _UNTRACKED if entry.is_untracked else None
+        yield CheckRule.SERVER_ADDED.result(fails=True, added=_lines(entry.launch), next_step=step)
     elif locked.launch != entry.launch:
         yield _launch_change(locked.launch, entry.launch)
     if locked and locked.skip and not entry.launch.off:
         yield CheckRule.SERVER_SKIPPED.result(f"The lock says to skip it: {locked.skip}")
+    yield from map(CheckRule.FILE_WARNING.result, entry.warnings)
+    last = locked.listing if locked else None
+    yield from _not_listed(name, entry, last)
+    listing = with_missing_lists(entry, last)
+    if entry.listing and listing and last:
+        yield from _package_change(last.package, listing.package)
+        yield from _surface_changes(last, listing)
+    elif entry.listing and locked:
+        yield CheckRule.TOOLS_NOT_LOCKED.result(fails=True)
+    copies: dict[str, list[Finding]] = defaultdict(list)
+    for finding in entry.findings_with(listing):
+        if not (locked and finding.id in locked.accepted):
+            copies[finding.id].append(finding)
+    yield from map(_finding, copies.values())
+
+
+def _not_listed(name: str, entry: ScannedEntry, last: PortableListing | None) -> Iterator[Result]:
+    skip = f"`tooldexctl lock --skip {shlex.quote(name)} --reason TEXT` leaves it out."
     if failure := entry.failure:
-        skip = f"`tooldexctl lock --skip {shlex.quote(key.name)} --reason TEXT` leaves it out."
         yield CheckRule.SERVER_NOT_LISTED.result(
             f"It could not be listed. {failure.cause}",
             fails=True,
             next_step=" ".join(filter(None, [failure.hint, skip])),
             stderr=failure.stderr,
         )
-    last = locked.listing if locked else None
-    listing = with_missing_lists(entry, last)
     for subject in entry.unlisted:
-        was_listed = bool(last and last.surface.listed(subject))
-        rule = CheckRule.SERVER_NOT_LISTED if was_listed else CheckRule.LIST_MISSING
-        yield rule.result(f"It failed to list its {subject.noun}s.", fails=was_listed)
-    if entry.listing and listing and last:
-        yield from _package_change(last.package, listing.package)
-        yield from _surface_changes(last, listing)
-    elif entry.listing and locked:
-        yield CheckRule.TOOLS_NOT_LOCKED.result(fails=True)
-    accepted = locked.accepted if locked else {}
-    yield from (_finding(each) for each in entry.findings_with(listing) if each.id not in accepted)
+        message = f"It offers {subject.noun}s, and gave an error or no answer when asked for them."
+        if last and last.surface.listed(subject):
+            step = f"Try again, or with a longer --timeout. {skip}"
+            yield CheckRule.SERVER_NOT_LISTED.result(message, fails=True, next_step=step)
+        else:
+            yield CheckRule.LIST_MISSING.result(message)
 
 
 def _lines(launch: LockedLaunch) -> tuple[str, ...]:
@@ -124,8 +143,7 @@ def _launch_change(old: LockedLaunch, new: LockedLaunch) -> Result:
     before, after = _lines(old), _lines(new)
     removed = tuple(line for line in before if line not in after)
     added = tuple(line for line in after if line not in before)
-    masked = "" if removed or added else " A masked value was edited: read it in the file."
-    message = CheckRule.LAUNCH_CHANGED.meaning + masked
+    message = None if removed or added else _EDITED_OUT_OF_SIGHT
     return CheckRule.LAUNCH_CHANGED.result(message, fails=True, removed=removed, added=added)
 
 
@@ -143,13 +161,22 @@ def _package_change(old: Package | None, new: Package | None) -> Iterator[Result
             yield CheckRule.PACKAGE_CHANGED.result(change.summary, severity=Severity.COMPATIBLE)
 
 
-def _surface_changes(old: Listing, new: Listing) -> Iterator[Result]:
+def _surface_changes(old: PortableListing, new: PortableListing) -> Iterator[Result]:
     for group in listed_groups(diff_surfaces(old.surface, new.surface)):
-        yield Result("change", group.rule, group.message, severity=group.severity, group=group)
+        yield Result(
+            "change",
+            group.rule,
+            group.message,
+            severity=group.severity,
+            tools=group.tools,
+            group=group,
+        )
 
 
-def _finding(finding: Finding) -> Result:
+def _finding(copies: list[Finding]) -> Result:
+    """Report the findings of one id, as when many tools have one fault."""
+    finding, tools = copies[0], tuple(dict.fromkeys(each.tool for each in copies if each.tool))
     fails = finding.level is Level.HIGH
     accept = f"If it is no problem: `tooldexctl lock --accept {finding.id} --reason TEXT`."
-    step = accept if fails else None
-    return Result("finding", finding.rule, finding.message, fails, finding=finding, next_step=step)
+    result = Result("finding", finding.rule, finding.message, fails, tools=tools, finding=finding)
+    return replace(result, next_step=accept) if fails else result

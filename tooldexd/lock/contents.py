@@ -1,6 +1,6 @@
 """Defines what a lock holds of each entry, and what a scan of the repository finds of it."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 from typing import NamedTuple, TypeAlias
 
@@ -16,18 +16,24 @@ class EntryKey(NamedTuple):
     # Relative to the lock's folder.
     file: str
 
+    def __str__(self) -> str:
+        return f"{self.file}:{self.name}"
+
+    def is_among(self, names: Collection[str]) -> bool:
+        return self.name in names or str(self) in names
+
 
 @dataclass(frozen=True, slots=True)
 class LockedLaunch:
     masked: MaskedLaunch
-    # Of the launch as written but for its credentials, so that an edit under a mask shows too.
-    digest: str | None = None
+    # Of the whole entry as written, so that an edit shows which the masked launch does not.
+    digest: str
     # The repository's own files switch it off.
     off: bool = False
 
 
 @dataclass(frozen=True, slots=True)
-class Listing:
+class PortableListing:
     surface: Surface
     package: Package | None = None
 
@@ -40,7 +46,7 @@ class Acceptance(NamedTuple):
 @dataclass(frozen=True, slots=True)
 class LockedEntry:
     launch: LockedLaunch
-    listing: Listing | None = None
+    listing: PortableListing | None = None
     # Why it is not to be started.
     skip: str | None = None
     # By the finding's id.
@@ -50,7 +56,7 @@ class LockedEntry:
 Lock: TypeAlias = Mapping[EntryKey, LockedEntry]
 
 
-class Place(NamedTuple):
+class FilePosition(NamedTuple):
     # Relative to the lock's folder.
     file: str
     line: int = 1
@@ -65,17 +71,19 @@ class ListingFailure:
 
 @dataclass(frozen=True, slots=True)
 class ScannedEntry:
-    place: Place
+    place: FilePosition
     launch: LockedLaunch
     # Those in the entry's own text.
     findings: tuple[Finding, ...] = ()
+    warnings: tuple[str, ...] = ()
+    is_untracked: bool = False
     # Neither of these is set if it was not to be started.
-    listing: Listing | None = None
+    listing: PortableListing | None = None
     failure: ListingFailure | None = None
     # The lists that it offers besides its tools, and failed to give.
     unlisted: tuple[Subject, ...] = ()
 
-    def findings_with(self, listing: Listing | None) -> list[Finding]:
+    def findings_with(self, listing: PortableListing | None) -> list[Finding]:
         return [*self.findings, *(surface_findings(listing.surface, None) if listing else ())]
 
 
@@ -83,7 +91,7 @@ class ScannedEntry:
 class RepositoryScan:
     entries: Mapping[EntryKey, ScannedEntry]
     # The cause for each file that cannot be read, and what is odd in the others.
-    broken_files: Mapping[Place, str] = field(default_factory=dict)
-    warnings: tuple[tuple[Place, str], ...] = ()
+    broken_files: Mapping[FilePosition, str] = field(default_factory=dict)
+    warnings: tuple[tuple[FilePosition, str], ...] = ()
     # Its servers were started.
     is_trusted: bool = False

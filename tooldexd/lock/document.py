@@ -11,7 +11,14 @@ from pydantic import BaseModel, ConfigDict, Field, StringConstraints, Validation
 from tooldexd.analysis.values import canonical
 from tooldexd.files.formats.values import FormatError, cleaned, dig
 from tooldexd.lock import yaml_text
-from tooldexd.lock.contents import Acceptance, EntryKey, Listing, Lock, LockedEntry, LockedLaunch
+from tooldexd.lock.contents import (
+    Acceptance,
+    EntryKey,
+    Lock,
+    LockedEntry,
+    LockedLaunch,
+    PortableListing,
+)
 from tooldexd.model.package import Package
 from tooldexd.model.status import Transport
 from tooldexd.model.summary import MASK, MaskedLaunch
@@ -27,6 +34,7 @@ _FIRST_KEYS = ("name", "title", "description", "type")
 _CONFLICT_MARKER = re.compile(r"^(<{7}|>{7})( |$)", re.MULTILINE)
 
 _Reason = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)]
+_Definitions = Annotated[list[Definition], Field(fail_fast=True)]
 
 
 class MergeConflict(FormatError):
@@ -53,7 +61,7 @@ class _Entry(_Table):
     env: list[str] = []
     headers: list[str] = []
     extras: dict[str, str] = {}
-    digest: str | None = None
+    digest: str
 
 
 class _Accepted(_Table):
@@ -72,14 +80,14 @@ class _Server(_Table):
     package: Package | None = None
     instructions: str | None = None
     # None until the server has been listed.
-    tools: list[Definition] | None = None
-    prompts: list[Definition] = []
-    resource_templates: list[Definition] = []
+    tools: _Definitions | None = None
+    prompts: _Definitions = []
+    resource_templates: _Definitions = []
 
 
 class _Document(_Table):
     lock_version: int = Field(ge=1)
-    servers: list[_Server]
+    servers: Annotated[list[_Server], Field(fail_fast=True)]
 
 
 def lock_text(lock: Lock) -> str:
@@ -156,7 +164,7 @@ def _locked_entries(server: _Server) -> Iterator[tuple[EntryKey, LockedEntry]]:
         for subject in LISTED_SUBJECTS
     }
     surface = Surface(instructions=server.instructions).with_lists(lists)
-    listing = None if server.tools is None else Listing(surface, server.package)
+    listing = None if server.tools is None else PortableListing(surface, server.package)
     accepted = {each.id: Acceptance(each.rule, each.reason) for each in server.accepted}
     for each in server.entries:
         plain = each.model_dump(include={"transport", "command", "cwd", "url", "extras"})

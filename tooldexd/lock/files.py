@@ -4,9 +4,10 @@ from functools import lru_cache
 from pathlib import Path
 
 from tooldexd.atomic_write import write_atomically
+from tooldexd.files import regular_file
 from tooldexd.files.formats.parsing import Format, parse
 from tooldexd.files.formats.values import FormatError
-from tooldexd.files.regular_file import Stamp, Unreadable, check, read_bytes, stamp_of
+from tooldexd.files.regular_file import Unreadable
 from tooldexd.lock import LOCK_NAME
 from tooldexd.lock.contents import Lock
 from tooldexd.lock.document import MergeConflict, NewerFormat, lock_text, parse_lock
@@ -16,13 +17,13 @@ from tooldexd.model.errors import BadInput
 MAX_LOCK_BYTES = 32 * 2**20
 # The daemon compares versions with the locks of this many projects without parsing them again.
 MAX_CACHED_LOCKS = 8
-_WRITE_ONE = "Run `tooldexctl lock --trust-project`"
+_COMMAND = "`tooldexctl lock --trust-project`"
 _NEXT_STEPS: dict[type[Exception], str] = {
-    MergeConflict: f"Take either side, as by `git checkout --theirs {LOCK_NAME}`. {_WRITE_ONE}, "
+    MergeConflict: f"Take either side, as by `git checkout --theirs {LOCK_NAME}`. Run {_COMMAND}, "
     "and repeat any `--skip` or `--accept` that only the other side had.",
     NewerFormat: "Upgrade tooldexd.",
 }
-_REPAIR = f"Correct it or restore it from git. Or delete it, and r{_WRITE_ONE[1:]}."
+_REPAIR = f"Correct it or restore it from git. Or delete it, and run {_COMMAND}."
 
 
 class LockUnusable(BadInput):
@@ -35,19 +36,21 @@ class LockMissing(LockUnusable):
     pass
 
 
-def read_lock(folder: Path) -> Lock:
+def read_lock(folder: Path, max_bytes: int = MAX_LOCK_BYTES) -> Lock:
     """Read a folder's lock, or raise LockUnusable."""
     path = folder / LOCK_NAME
     try:
-        if not (stamp := stamp_of(path)):
-            raise LockMissing(
-                f"There is no {LOCK_NAME} in {folder}.", f"{_WRITE_ONE}, and commit it."
-            )
-        check(stamp, MAX_LOCK_BYTES)
-        return (_parsed if stamp.settled else _parsed.__wrapped__)(path, stamp)
-    except (Unreadable, FormatError) as error:
-        step, line = _NEXT_STEPS.get(type(error), _REPAIR), getattr(error, "line", None)
-        raise LockUnusable(f"{path} cannot be used: {error}.", step, line) from None
+        if not (stamp := regular_file.stamp_of(path)):
+            step = f"Name the folder that has one. To start one, run {_COMMAND} and commit it."
+            raise LockMissing(f"There is no {LOCK_NAME} in {folder}.", step)
+        regular_file.check(stamp, max_bytes)
+        found = _parsed(regular_file.read_bytes(path, stamp.size))
+    except Unreadable as error:
+        raise LockUnusable(f"{path} cannot be used: {error}.", _REPAIR) from None
+    if isinstance(found, FormatError):
+        step = _NEXT_STEPS.get(type(found), _REPAIR)
+        raise LockUnusable(f"{path} cannot be used: {found}.", step, found.line)
+    return found
 
 
 def write_lock(folder: Path, lock: Lock) -> None:
@@ -63,5 +66,10 @@ def write_lock(folder: Path, lock: Lock) -> None:
 
 
 @lru_cache(maxsize=MAX_CACHED_LOCKS)
-def _parsed(path: Path, stamp: Stamp) -> Lock:
-    return parse_lock(parse(read_bytes(path, stamp.size), Format.TEXT).data)
+def _parsed(content: bytes) -> Lock | FormatError:
+    try:
+        return parse_lock(parse(content, Format.TEXT).data)
+    except FormatError as error:
+        # Without its frames, which hold all that was parsed.
+        error.__context__ = None
+        return error.with_traceback(None)

@@ -4,9 +4,12 @@ import os
 import subprocess
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 
-from tooldexd.model.errors import BadInput
+from tooldexd.lock import LOCK_NAME
+from tooldexd.model.errors import BadInput, TooldexError
+from tooldexd.model.text import one_line, path_text
 
 GIT_TIMEOUT = 120.0
 # A folder that was downloaded can bring a git config, which must not be able to name a program.
@@ -16,14 +19,42 @@ _NEVER_OWN = frozenset({".git", "node_modules"})
 _MARKS_OF_OTHERS = frozenset({".git", "pyvenv.cfg"})
 
 
-@dataclass(frozen=True, slots=True)
+class GitFailed(TooldexError):
+    def __init__(self, root: Path, cause: str) -> None:
+        super().__init__(f"Git is needed to tell which files of {root} count, and failed: {cause}")
+
+
+@dataclass(frozen=True)
 class Repository:
+    # The lock's folder, and the top folder of the git repository that it is in.
     root: Path
-    # Each relative to the root, as are the folders above them.
+    top: Path
+    # Each relative to the root.
     files: frozenset[str]
-    folders: frozenset[str]
-    # The way from git's own top folder to the root, such as "services/web/".
-    prefix: str = ""
+    untracked: frozenset[str] = frozenset()
+
+    @cached_property
+    def folders(self) -> frozenset[str]:
+        holding = map(Path, {file.rpartition("/")[0] for file in self.files})
+        return frozenset(str(each) for folder in holding for each in (folder, *folder.parents))
+
+    @property
+    def prefix(self) -> str:
+        """Return the way from the top to the root, such as "services/web/"."""
+        return "".join(f"{path_text(part)}/" for part in self.root.relative_to(self.top).parts)
+
+    def covering_lock(self) -> Path | None:
+        """Return the folder above whose lock covers this one, unless this has a lock of its own."""
+        folders = (
+            each for each in (self.root, *self.root.parents) if each.is_relative_to(self.top)
+        )
+        found = next((each for each in folders if os.path.lexists(each / LOCK_NAME)), None)
+        return None if found == self.root else found
+
+    def has_link_to(self, path: Path) -> bool:
+        """Say whether a path leads through a link in the checkout, which can point anywhere."""
+        links = (each for each in (path, *path.parents) if each.is_symlink())
+        return any(each.parent.resolve().is_relative_to(self.top) for each in links)
 
     def includes(self, path: Path) -> bool:
         """Say whether a path is its own. One of its files can be a link to a folder."""
@@ -45,17 +76,31 @@ def open_repository(folder: Path, home: Path) -> Repository:
         raise BadInput(f"{folder} is not a folder. Name the folder of a repository.")
     if root in (root.parent, home.resolve()):
         raise BadInput(f"{folder} is no project. Name the folder of a repository.")
-    listed = _git(root, "ls-files", "-z", "--cached", "--others", "--exclude-standard")
-    # Git lists nothing in a folder that it ignores, which is then no part of that repository.
-    files = frozenset(filter(None, listed.split("\0")) if listed else _walk(root))
-    holding = map(Path, {file.rpartition("/")[0] for file in files})
-    above = (str(each) for folder in holding for each in (folder, *folder.parents))
-    prefix = _git(root, "rev-parse", "--show-prefix").removesuffix("\n") if listed else ""
-    return Repository(root, files, frozenset(above), prefix)
+    if top := _top_folder(root):
+        tracked, untracked = _listed(root, "--cached"), _listed(root, "--others")
+        # Git lists nothing in a folder that it ignores, which is then no part of that repository.
+        if tracked or untracked or top == root:
+            return Repository(root, top, tracked | untracked, untracked)
+    return Repository(root, root, frozenset(_walk(root)))
+
+
+def is_uncommitted(path: Path) -> bool:
+    """Say whether a file is in a git repository, and differs from its last commit."""
+    flags = ("status", "--porcelain", "--ignored", "--", path.name)
+    return bool(_top_folder(path.parent) and _git(path.parent, *flags))
+
+
+def _top_folder(folder: Path) -> Path | None:
+    return next(
+        (each for each in (folder, *folder.parents) if os.path.lexists(each / ".git")), None
+    )
+
+
+def _listed(root: Path, which: str) -> frozenset[str]:
+    return frozenset(_git(root, "ls-files", "-z", which, "--exclude-standard").split("\0")) - {""}
 
 
 def _git(root: Path, *args: str) -> str:
-    """Return what git prints, or nothing if it is missing or the folder is no repository."""
     # In a hook, these name the repository of the commit, relative to another folder.
     environ = {k: v for k, v in os.environ.items() if k not in ("GIT_DIR", "GIT_INDEX_FILE")}
     try:
@@ -67,8 +112,12 @@ def _git(root: Path, *args: str) -> str:
             check=True,
             timeout=GIT_TIMEOUT,
         )
-    except (OSError, subprocess.SubprocessError):
-        return ""
+    except subprocess.CalledProcessError as error:
+        raise GitFailed(root, one_line(error.stderr.decode(errors="replace"), 500)) from None
+    except subprocess.TimeoutExpired:
+        raise GitFailed(root, f"it did not finish in {GIT_TIMEOUT:g} s.") from None
+    except OSError:
+        raise GitFailed(root, "it could not be started. Install it.") from None
     return os.fsdecode(done.stdout)
 
 

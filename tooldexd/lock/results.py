@@ -6,7 +6,7 @@ from enum import Enum
 from typing import Any, Literal
 
 from tooldexd.analysis.grouping import ChangeGroup
-from tooldexd.lock.contents import Place
+from tooldexd.lock.contents import FilePosition
 from tooldexd.model.change import Finding, Level, Severity
 from tooldexd.model.text import plural
 
@@ -21,21 +21,18 @@ class Result:
     fails: bool = False
     # The entry's name, and each place of that name for which the same holds.
     server: str | None = None
-    places: tuple[Place, ...] = ()
+    places: tuple[FilePosition, ...] = ()
     severity: Severity | None = None
     next_step: str | None = None
     # The lines of a launch that the lock has, and those that the file has in their place.
     removed: tuple[str, ...] = ()
     added: tuple[str, ...] = ()
+    # The tools, prompts or templates that it is about.
+    tools: tuple[str, ...] = ()
     group: ChangeGroup | None = None
     finding: Finding | None = None
     # Only a terminal shows it, since it may hold a secret that only the server knows.
     stderr: str | None = None
-
-    @property
-    def subject(self) -> str:
-        """Name the tools, prompts or templates that it is about, if any."""
-        return self.group.title if self.group else (self.finding and self.finding.tool) or ""
 
     @property
     def level(self) -> Level | None:
@@ -52,8 +49,7 @@ class Result:
     @property
     def sentence(self) -> str:
         """Say all of it but the values, for a format that has one message for each result."""
-        tools = ", ".join(self.group.tools) if self.group else self.subject
-        about = ": ".join(filter(None, [self.server, tools, self.message]))
+        about = ": ".join(filter(None, [self.server, ", ".join(self.tools), self.message]))
         excerpt = f"At {self.finding.path}: {self.finding.excerpt}" if self.finding else None
         lines = (*(f"Was {line}" for line in self.removed), *(f"Now {line}" for line in self.added))
         return "\n".join(filter(None, [about, excerpt, *lines, self.next_step]))
@@ -125,9 +121,9 @@ class CheckReport:
     def next_step(self) -> str | None:
         if not self.differences:
             return None
-        return "If this is intended, run `tooldexctl lock --trust-project`, and commit the lock."
+        return "If the differences are intended, run `tooldexctl lock --trust-project`, and commit."
 
-    def path(self, place: Place) -> str:
+    def path(self, place: FilePosition) -> str:
         return self.prefix + place.file
 
 

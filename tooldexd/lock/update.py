@@ -6,9 +6,9 @@ from dataclasses import dataclass, replace
 from tooldexd.lock.contents import (
     Acceptance,
     EntryKey,
-    Listing,
     Lock,
     LockedEntry,
+    PortableListing,
     RepositoryScan,
     ScannedEntry,
 )
@@ -31,12 +31,12 @@ class Decisions:
 def skips(last: Lock, keys: Collection[EntryKey], decisions: Decisions) -> dict[EntryKey, str]:
     """Return the reason for each entry that the next lock skips."""
     names = sorted({key.name for key in keys})
-    if unknown := sorted({*decisions.skip, *decisions.unskip} - set(names)):
+    if unknown := sorted({*decisions.skip, *decisions.unskip} - {*names, *map(str, keys)}):
         known = some_of(list(map(one_line, names)), MAX_NAMES_SUGGESTED) or "none"
         raise NotFound(f"The repository has no server called {unknown[0]!r}. It has {known}.")
     kept = {key: reason for key in keys if key in last and (reason := last[key].skip)}
-    added = {key: decisions.reason for key in keys if key.name in decisions.skip}
-    return {key: why for key, why in (kept | added).items() if key.name not in decisions.unskip}
+    added = {key: decisions.reason for key in keys if key.is_among(decisions.skip)}
+    return {key: why for key, why in (kept | added).items() if not key.is_among(decisions.unskip)}
 
 
 def next_lock(
@@ -56,7 +56,7 @@ def next_lock(
     return lock
 
 
-def with_missing_lists(entry: ScannedEntry, last: Listing | None) -> Listing | None:
+def with_missing_lists(entry: ScannedEntry, last: PortableListing | None) -> PortableListing | None:
     """Return an entry's listing, with the last one's lists in place of those that it lacks."""
     if not (entry.listing and last):
         return entry.listing or last

@@ -141,6 +141,8 @@ class Entry:
     # Every other file that decided what this entry is or that it exists: merged layers, off
     # switches, plugin and project lists. While one is broken, the entry is kept as it was.
     depends_on: frozenset[Path] = frozenset()
+    # Those among them that it takes values from, as by `envFile`.
+    value_files: tuple[Path, ...] = ()
     # Tools that a catalog says the server has. They are shown, and never make a version.
     catalog_tools: tuple[Tool, ...] = ()
     # The id of an entry that is the same running server, so that totals count it once.

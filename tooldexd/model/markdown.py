@@ -8,7 +8,7 @@ from tooldexd.model.text import visible
 _SPAN_OR_WORD = re.compile(r"(?<!\S)`([^`]+)`(?=[.,:;)]*(?!\S))|\S+?(?=[.,:;]?(?!\S))")
 # GitHub also makes links of `www.a`, `GH-1` and a commit's hash, and emoji of `:name:`.
 _PLAIN_WORD = re.compile(
-    r"""[("']*(?!(?i:gh)-\d|[0-9a-f]{7})[^\W_]+([-',][^\W_]+)*[)"'.,:;?!]*|[).,:;]+|->|\d+(\.\d+)+"""
+    r"""[("'+]*(?!(?i:gh)-\d|[0-9a-f]{7})[^\W_]+([-',][^\W_]+)*[)"'.,:;?!]*|[).,:;]+|->|\d+(\.\d+)+"""
 )
 
 

@@ -11,7 +11,11 @@ class DeliveryError(TooldexError):
 
 
 class Rejected(DeliveryError):
-    """Reports that the receiver read the message and will never take it."""
+    """Reports that the receiver read the message, and says that it will never take it."""
+
+
+class PartlyRejected(Rejected):
+    """Reports that it took the rest, which another try would only repeat."""
 
 
 class Channel(Protocol):

@@ -12,8 +12,8 @@ import httpx2
 
 from tooldexd import __version__
 from tooldexd.model.log_record import LogBatch
-from tooldexd.model.text import plural
-from tooldexd.notify.channel import DeliveryError, Rejected
+from tooldexd.model.text import path_text, plural
+from tooldexd.notify.channel import DeliveryError, PartlyRejected, Rejected
 from tooldexd.notify.otlp_encoding import JSON, PROTOBUF, encode, rejected_count
 from tooldexd.probe.http_errors import origin, status_text
 from tooldexd.probe.network import NotDelivered, http_client
@@ -21,13 +21,16 @@ from tooldexd.settings import Setup, parse_headers, parse_pairs
 
 T = TypeVar("T")
 
-LOGS_PATH = "/v1/logs"
+LOGS_PATH = b"/v1/logs"
+GRPC_PORT = 4317
 # As OpenTelemetry specifies it.
 DEFAULT_TIMEOUT_MS = 10_000
 _CHECK_ADDRESS = "Check `otlp_endpoint`: it must be the collector's HTTP port, usually 4318."
-_ADVICE: dict[int, str] = dict.fromkeys(
-    (HTTPStatus.UNAUTHORIZED, HTTPStatus.FORBIDDEN), "Check `otlp_headers`."
-)
+_ADVICE: dict[int, str] = {
+    HTTPStatus.UNAUTHORIZED: "Check `otlp_headers`.",
+    HTTPStatus.FORBIDDEN: "Check `otlp_headers`.",
+    HTTPStatus.REQUEST_ENTITY_TOO_LARGE: "Let it, or the proxy before it, take requests of 1 MB.",
+}
 
 
 @dataclass(frozen=True, slots=True, repr=False)
@@ -42,7 +45,9 @@ class _Variables:
 
     def read(self, variable: str, parse: Callable[[str], T]) -> T | None:
         try:
-            return parse(text) if (text := self.environ.get(variable, "").strip()) else None
+            return (
+                parse(text) if (text := path_text(self.environ.get(variable, "")).strip()) else None
+            )
         except ValueError:
             raise DeliveryError(f"{variable} is not valid. Correct or remove it.") from None
 
@@ -52,7 +57,9 @@ class OtlpChannel:
         self._setup = setup
         self._instance_id = instance_id
         base = httpx2.URL(setup.settings.otlp_endpoint or "")
-        self._url = base.copy_with(path=base.path.rstrip("/").removesuffix(LOGS_PATH) + LOGS_PATH)
+        path, mark, query = base.raw_path.partition(b"?")
+        path = path.rstrip(b"/").removesuffix(LOGS_PATH) + LOGS_PATH
+        self._url = base.copy_with(raw_path=path + mark + query)
         self.label = f"the collector at {origin(self._url)}"
 
     async def send(self, batch: LogBatch) -> None:
@@ -76,7 +83,8 @@ class OtlpChannel:
             async with asyncio.timeout(seconds), http_client(environ, identity) as client:
                 reply = await client.post(self._url, content=body, headers=headers)
         except NotDelivered as error:
-            raise DeliveryError(error.failure.error) from None
+            advice = _CHECK_ADDRESS if self._url.port == GRPC_PORT else ""
+            raise DeliveryError(f"{error.failure.error} {advice}".strip()) from None
         except TimeoutError:
             raise DeliveryError(f"{origin(self._url)} did not answer in {seconds:g} s.") from None
         except httpx2.HTTPError:
@@ -100,7 +108,7 @@ class OtlpChannel:
         if reply.is_success and answered.startswith("text/html"):
             raise DeliveryError(f"{said} with a web page. {_CHECK_ADDRESS}")
         if reply.is_success and (count := rejected_count(reply.content, media_type)):
-            raise Rejected(f"It rejected {plural(count, 'record')}. Its own log may say why.")
+            raise PartlyRejected(f"It rejected {plural(count, 'record')}. Its own log may say why.")
         # Only a collector answers in the request's encoding. A proxy's 400 is a wrong address.
         if status == HTTPStatus.BAD_REQUEST and answered.startswith(media_type):
             raise Rejected(f"{said}. Its own log may say why.")

@@ -5,12 +5,12 @@ from pathlib import Path
 
 from sqlmodel import Session
 
-from tooldexd.judging.locks import nearest_lock
+from tooldexd.judging.locks import LockMatcher, nearest_lock
 from tooldexd.lock import LOCK_NAME
 from tooldexd.model.text import path_text
 from tooldexd.reports.views.history import Diff, LockMatch
 from tooldexd.store.queries import servers, surfaces, versions
-from tooldexd.store.tables import VersionRow
+from tooldexd.store.tables import ServerRow, VersionRow
 
 
 def with_lock(diff: Diff, db: Session, home: Path) -> Diff:
@@ -27,14 +27,22 @@ def with_lock(diff: Diff, db: Session, home: Path) -> Diff:
         if not (own and version and _fingerprint(db, own) == _fingerprint(db, version)):
             continue
         if (lock := nearest_lock(server, home)) and lock.matches(db, server, version.surface_id):
-            folder = path_text(lock.folder)
-            command = shlex.join(["tooldexctl", "ack", "--lock", folder])
-            diff.lock = LockMatch(
-                path=f"{folder}/{LOCK_NAME}", ack_command=command if version.unreviewed else None
-            )
+            diff.lock = _match(db, lock, server, version)
             break
     return diff
 
 
 def _fingerprint(db: Session, version: VersionRow) -> str:
     return surfaces.row(db, version.surface_id).fingerprint
+
+
+def _match(db: Session, lock: LockMatcher, server: ServerRow, version: VersionRow) -> LockMatch:
+    folder = path_text(lock.folder)
+    steps = versions.steps(db, server.key, version.number - 1, version.number)
+    objection = lock.objection(db, server, steps[0]) if version.unreviewed else None
+    command = shlex.join(["tooldexctl", "ack", "--lock", folder])
+    return LockMatch(
+        path=f"{folder}/{LOCK_NAME}",
+        ack_command=command if version.unreviewed and not objection else None,
+        objection=objection,
+    )

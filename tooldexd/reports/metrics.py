@@ -11,6 +11,7 @@ from prometheus_client.metrics_core import GaugeMetricFamily, Metric
 from tooldexd.model.change import Severity
 from tooldexd.model.gap import GapKind
 from tooldexd.model.status import ProbeStatus
+from tooldexd.reports.views.packages import Audit
 from tooldexd.reports.views.servers import ServerList
 from tooldexd.reports.views.status import AttentionKind, Status
 
@@ -21,6 +22,7 @@ class Metrics:
 
     status: Status
     inventory: ServerList
+    audit: Audit
     # When the oldest message that waits was queued, for each kind of channel.
     undelivered: Mapping[str, datetime | None]
     now: datetime
@@ -49,10 +51,12 @@ class Metrics:
         yield _by("servers", "Configured entries.", "status", by_status)
         overdue, malware = (sum(s.overdue for s in servers), sum(s.malware for s in servers))
         yield _gauge("servers_overdue", "Entries whose listing is too old to rely on.", overdue)
-        yield _gauge("servers_with_malware", "Entries whose code is known malware.", malware)
+        yield _gauge("servers_with_malware", "Entries whose code OSV has called malware.", malware)
+        unasked = self.audit.releases - self.audit.answered
+        yield _gauge("releases_not_audited", "Releases that OSV has not answered for.", unasked)
         yield _gauge("tools", "The tools of all servers.", status.tools)
         yield _gauge("tool_tokens", "An estimate of the tokens that they take.", status.tokens)
-        by_kind = _counted(GapKind, (each.kind for each in status.gaps))
+        by_kind = _counted(GapKind, (each.kind for each in {*status.gaps, *self.audit.gaps}))
         yield _by("gaps", "What the other metrics do not cover.", "kind", by_kind)
 
     def _of_review(self) -> Iterator[Metric]:

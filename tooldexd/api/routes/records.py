@@ -10,12 +10,11 @@ from pydantic import Field
 from tooldexd.api.bodies import Body, BodyText
 from tooldexd.api.callers import Caller
 from tooldexd.api.parameters import MAX_ID, CurrentCaller, Daemon, Name, only
+from tooldexd.api.services import Services
 from tooldexd.engine.actions import reviews
-from tooldexd.lock import LOCK_NAME
 from tooldexd.model.errors import BadInput
-from tooldexd.model.state import Signature
 from tooldexd.model.version_ranges import MAX_VERSIONS_NAMED
-from tooldexd.reports.views.controls import Acknowledged, Forgotten, LeftVersion
+from tooldexd.reports.views.controls import Acknowledged, Forgotten, LockedVersion
 
 router = APIRouter(tags=["history"])
 
@@ -57,10 +56,8 @@ async def acknowledge(
         raise BadInput(
             "`change_ids` names versions of any entries, so it goes with no other field."
         )
-    if review.lock and review.model_dump(exclude_none=True).keys() != {"lock"}:
-        raise BadInput("`lock` chooses the versions itself, so it goes with no other field.")
-    if review.lock and not Path(review.lock).is_absolute():
-        raise BadInput("`lock` must be the absolute path of a repository's folder.")
+    if review.lock:
+        return await _acknowledge_locked(daemon, review, review.lock)
     if review.through and (event_ids or not review.server):
         raise BadInput("`through` is a version of one entry, so it needs `server`, and no `event`.")
     if review.only and (event_ids or review.through or not review.server):
@@ -69,12 +66,7 @@ async def acknowledge(
         )
     context, server = daemon.context, review.server
     means = "in the dashboard" if caller is Caller.BROWSER else "by tooldexctl or the API"
-    means = f"by {Path(review.lock, LOCK_NAME)}" if review.lock else means
-    signature = Signature(context.clock(), f"{context.setup.user}, {means}")
-    if review.lock:
-        count, rest = await reviews.acknowledge_locked(context, signature, Path(review.lock))
-        left = [LeftVersion(server_id=s, version=step.number, reason=why) for s, step, why in rest]
-        return Acknowledged(acknowledged=count, left=left)
+    signature = reviews.sign(context, means)
     if review.change_ids:
         count = await reviews.acknowledge_changes(context, signature, review.change_ids)
     elif event_ids:
@@ -86,6 +78,17 @@ async def acknowledge(
     else:
         count = await reviews.acknowledge_all(context, signature, server)
     return Acknowledged(acknowledged=count)
+
+
+async def _acknowledge_locked(daemon: Services, review: Review, folder: str) -> Acknowledged:
+    if review.model_dump(exclude_none=True).keys() != {"lock"}:
+        raise BadInput("`lock` chooses the versions itself, so it goes with no other field.")
+    count, waiting = await reviews.acknowledge_locked(daemon.context, Path(folder))
+    versions = [
+        LockedVersion(server_id=key, version=step.number, severity=step.severity, objection=why)
+        for key, step, why in waiting
+    ]
+    return Acknowledged(acknowledged=count, versions=versions)
 
 
 @router.post("/servers/{id:path}/forget", dependencies=[only(Caller.OWNER)])

@@ -24,7 +24,17 @@ def report_fields(report: CheckReport) -> dict[str, Any]:
 
 
 def _fields(report: CheckReport, result: Result) -> dict[str, Any]:
-    plain = ("kind", "rule", "fails", "severity", "level", "server", "message", "next_step")
+    plain = (
+        "kind",
+        "rule",
+        "fails",
+        "severity",
+        "level",
+        "server",
+        "tools",
+        "message",
+        "next_step",
+    )
     return {
         **{name: getattr(result, name) for name in plain},
         "places": [{"file": report.path(each), "line": each.line} for each in result.places],

@@ -40,7 +40,7 @@ def _heading(result: Result) -> str:
 
 def _item(report: CheckReport, result: Result) -> Iterator[str]:
     places = ", ".join(code(f"{report.path(each)}:{each.line}") for each in result.places)
-    tools = ", ".join(result.group.tools) if result.group else result.subject
+    tools = ", ".join(result.tools)
     names = ", ".join(code(_short(each)) for each in (result.server, tools) if each)
     said = " ".join(inline(_short(each)) for each in (result.message, result.next_step) if each)
     yield f"- **{result.label}** {f'{names} in ' if names else ''}{places}: {said} ({result.rule})"

@@ -7,7 +7,7 @@ from urllib.parse import quote
 from tooldexd import __version__
 from tooldexd.analysis.finding_rules import FindingRule
 from tooldexd.cli.terminal.output import print_json
-from tooldexd.lock.contents import Place
+from tooldexd.lock.contents import FilePosition
 from tooldexd.lock.results import CheckReport, CheckRule, Result
 from tooldexd.model.change import finding_id
 from tooldexd.model.text import visible
@@ -33,7 +33,7 @@ def _meaning(rule: str) -> str:
     return _MEANINGS.get(rule) or f"A server differs from the lock: {rule.replace('-', ' ')}."
 
 
-def _result(report: CheckReport, result: Result, place: Place) -> dict[str, Any]:
+def _result(report: CheckReport, result: Result, place: FilePosition) -> dict[str, Any]:
     location = {
         "artifactLocation": {"uri": quote(report.path(place), errors="replace")},
         "region": {"startLine": place.line},

@@ -16,10 +16,10 @@ from tooldexd.cli.terminal.output import (
     echo,
     paragraph,
 )
-from tooldexd.cli.text.changes import VALUE_INDENT, ChangePrinter
+from tooldexd.cli.text.changes import VALUE_INDENT, ChangePrinter, print_brief
 from tooldexd.cli.text.formatting import single_line
 from tooldexd.lock.results import CheckReport, Result
-from tooldexd.model.text import plural
+from tooldexd.model.text import plural, some_of
 
 MAX_STDERR_LINES = 10
 
@@ -33,7 +33,8 @@ def print_report(report: CheckReport) -> None:
         paragraph(report.next_step, indent=0)
 
 
-def print_results(report: CheckReport, results: Iterable[Result]) -> None:
+def print_results(report: CheckReport, results: Iterable[Result], *, brief: bool = False) -> None:
+    """Print results under their entries. `brief` leaves out the values of changes."""
     by_place: dict[tuple[str, str], list[Result]] = defaultdict(list)
     for each in results:
         places = ", ".join(f"{report.path(place)}:{place.line}" for place in each.places)
@@ -42,7 +43,9 @@ def print_results(report: CheckReport, results: Iterable[Result]) -> None:
     for (server, places), alike in by_place.items():
         echo(bold(server), "  " * bool(server), places)
         for each in alike:
-            if each.group:
+            if each.group and brief:
+                print_brief(each.group)
+            elif each.group:
                 printer.print_group(each.group, *_label(each))
             else:
                 _print_result(each)
@@ -57,7 +60,7 @@ def _label(result: Result) -> list[Part]:
 
 
 def _print_result(result: Result) -> None:
-    subject = bold(f"{single_line(result.subject)}: " if result.subject else "")
+    subject = bold(f"{single_line(some_of(result.tools))}: " if result.tools else "")
     paragraph(*_label(result), subject, single_line(result.message), indent=4, lead="  •")
     lines: list[Part] = [
         *(Span(f"- {line}", RED) for line in result.removed),

@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import re
+from contextlib import suppress
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -17,8 +19,9 @@ from tooldexd.cli.parameters import (
     reject_flags,
     require_non_empty,
 )
-from tooldexd.cli.terminal.output import echo, paragraph, print_reply
+from tooldexd.cli.terminal.output import echo, echo_stderr, paragraph, print_reply
 from tooldexd.cli.text.formatting import format_command, local_time
+from tooldexd.lock import LOCK_NAME
 from tooldexd.model.errors import BadInput
 from tooldexd.model.text import plural, some_of
 from tooldexd.model.version_ranges import parse_ranges
@@ -73,8 +76,7 @@ def ack(
     if lock:
         others = {"--through": through, "--only": only, "--change": change, "--event": event}
         reject_flags("with --lock", others)
-        reply = connect().post("/api/ack", {"lock": str(absolute_path(server or "."))})
-        print_reply(reply, as_json, _print_ack)
+        _acknowledge_locked(absolute_path(server or "."), as_json)
         return
     if not server:
         reject_flags("without a SERVER", {"--through": through, "--only": only})
@@ -152,12 +154,27 @@ def _print_ack(reply: AcknowledgedJson) -> None:
     echo(
         f"Marked {plural(count, 'change')} as reviewed."
         if count
+        else "Nothing was marked."
+        if reply.get("versions")
         else "Nothing was marked: no such change waits for review."
     )
-    for each in reply.get("left") or ():
+    for each in reply.get("versions") or ():
         diff = format_command("diff", each["server_id"], "--to", each["version"])
-        left = f"{each['server_id']} v{each['version']} still waits. {each['reason']} Read {diff}."
-        paragraph(left, indent=4, lead="  •")
+        fate = (
+            f"still waits. {each['objection']} Read {diff}." if each["objection"] else "is marked."
+        )
+        version = f"{each['server_id']} v{each['version']} ({each['severity']})"
+        paragraph(f"{version} {fate}", indent=4, lead="  •")
+
+
+def _acknowledge_locked(folder: Path, as_json: bool) -> None:
+    from tooldexd.lock.repository import GitFailed, is_uncommitted
+
+    reply: AcknowledgedJson = connect().post("/api/ack", {"lock": str(folder)})
+    print_reply(reply, as_json, _print_ack)
+    with suppress(GitFailed):
+        if reply["acknowledged"] and is_uncommitted(folder / LOCK_NAME):
+            echo_stderr(f"This {LOCK_NAME} is not committed, so your team may not have read it.")
 
 
 def _print_muted(reply: MutedJson, name: str) -> None:

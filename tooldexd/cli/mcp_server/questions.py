@@ -57,8 +57,10 @@ def status(daemon: DaemonClient, answer: Answer) -> None:
         answer.say(f"- {kind}: {where}{answer.quote(item['summary'])}")
     if (high := reply["high_findings"]) != 0:
         answer.end_with(f"High findings: {'not worked out yet' if high is None else high}.")
-    if reply["daemon"]["paused"] or reply["daemon"]["problems"]:
-        answer.end_with("tooldexd itself is paused or has a problem.")
+    if reply["daemon"]["paused"]:
+        answer.end_with("tooldexd is paused, and probes nothing unasked.")
+    if reply["daemon"]["problems"]:
+        answer.end_with("tooldexd itself has a problem. The user can run `tooldexctl doctor`.")
     if reply["unreviewed"]:
         answer.end_with(_USER_REVIEWS)
     answer.note_gaps(reply["gaps"])
@@ -67,6 +69,10 @@ def status(daemon: DaemonClient, answer: Answer) -> None:
 def list_servers(daemon: DaemonClient, answer: Answer, client: str | None) -> None:
     reply: ServerListJson = daemon.get("/api/servers", tools=False, client=client)
     answer.say(f"{plural(len(reply['servers']), 'server')}.")
+    if client and not reply["servers"]:
+        every: ServerListJson = daemon.get("/api/servers", tools=False)
+        clients = ", ".join(sorted({each["family"] for each in every["servers"]})) or "none"
+        answer.say(f"No server has a client of that name. These clients have servers: {clients}.")
     for each in sorted(reply["servers"], key=lambda each: each["probe_status"] == "found"):
         answer.say(f"- {answer.server(each['id'])}: {each['probe_status']}, {_size(answer, each)}")
     answer.note_gaps(reply["gaps"])
@@ -123,6 +129,8 @@ def find_package(daemon: DaemonClient, answer: Answer, name: str, since: str | N
     reply: PackagePageJson = daemon.get("/api/packages", name=name, since=since)
     earlier = f", and {reply['earlier']} that ended earlier" if reply["earlier"] else ""
     answer.say(f"{plural(reply['total'], 'use')} on record{earlier}.")
+    if similar := [answer.package(*each.partition(" ")[::2]) for each in reply["similar"]]:
+        answer.say(f"These have run, and come near: {', '.join(similar)}.")
     for use in reply["packages"]:
         facts = [
             "its own package" if use["direct"] else "a dependency",

@@ -198,7 +198,8 @@ def _lock_match(diff: DiffJson) -> str | None:
     if not (lock := diff.get("lock")):
         return None
     step = f" If your team has reviewed that file: `{lock['ack_command']}`"
-    return f"The new tools match {lock['path']}.{step if lock['ack_command'] else ''}"
+    step = step if lock["ack_command"] else f" {lock['objection'] or ''}"
+    return f"The new tools match {lock['path']}.{step}"
 
 
 def _sharer(entry: SharedChangeJson) -> str:

@@ -11,13 +11,19 @@ from tooldexd.engine.actions.projects import real_path
 from tooldexd.engine.context import Context
 from tooldexd.judging.locks import LockMatcher, WaitingVersion
 from tooldexd.judging.same_change import event_key, unreviewed_versions, versions_key
+from tooldexd.lock import LOCK_NAME
 from tooldexd.lock.files import read_lock
 from tooldexd.model.errors import Ambiguous
 from tooldexd.model.names import matching
 from tooldexd.model.state import Signature
+from tooldexd.model.text import path_text
 from tooldexd.store.queries import events, servers, versions
 from tooldexd.store.queries.lookup import find_servers
 from tooldexd.store.tables import ServerRow
+
+
+def sign(context: Context, means: str) -> Signature:
+    return Signature(context.clock(), f"{context.setup.user}, {means}")
 
 
 async def acknowledge_all(context: Context, signature: Signature, server: str | None = None) -> int:
@@ -63,21 +69,19 @@ async def acknowledge_events(
     return await context.write(mark)
 
 
-async def acknowledge_locked(
-    context: Context, signature: Signature, folder: Path
-) -> tuple[int, list[WaitingVersion]]:
-    """Mark the versions that equal a folder's lock. Returns how many, and those that stay."""
+async def acknowledge_locked(context: Context, folder: Path) -> tuple[int, list[WaitingVersion]]:
+    """Mark the versions that equal a folder's lock. Returns how many, and all that waited there."""
+    real = real_path(folder)
 
     def compare() -> list[WaitingVersion]:
-        real = real_path(folder)
         matcher = LockMatcher(real, read_lock(real), context.setup.folders.home)
         with context.store.read() as db:
             return list(matcher.waiting(db))
 
     waiting = await asyncio.to_thread(compare)
     ids = [each.step.id for each in waiting if not each.objection]
-    count = await acknowledge_changes(context, signature, ids)
-    return count, [each for each in waiting if each.objection]
+    signature = sign(context, f"by {path_text(real / LOCK_NAME)}")
+    return await acknowledge_changes(context, signature, ids), waiting
 
 
 def _acknowledge_shared(db: Session, signature: Signature, text: str) -> int:

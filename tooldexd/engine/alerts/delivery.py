@@ -14,7 +14,7 @@ from tooldexd.engine.problems import log_unexpected_error
 from tooldexd.model.alert import Alert
 from tooldexd.model.errors import StoreError
 from tooldexd.model.log_record import LogBatch
-from tooldexd.notify.channel import DeliveryError, Rejected
+from tooldexd.notify.channel import DeliveryError, PartlyRejected, Rejected
 from tooldexd.store.queries import outbox
 from tooldexd.store.tables import OutboxRow
 
@@ -26,6 +26,8 @@ MAX_RETRY_DELAY = timedelta(minutes=30)
 # so that neither a holiday nor a clock that jumps can use up an alert's time.
 MAX_ALERT_AGE = timedelta(days=7)
 MIN_ATTEMPTS = 50
+# About an hour and a half, since a gateway that is set up wrongly can pass for the receiver.
+MIN_ATTEMPTS_IF_REJECTED = 10
 
 
 class DeliveryQueue:
@@ -38,7 +40,7 @@ class DeliveryQueue:
         *,
         in_order: bool = False,
     ) -> None:
-        """Build the queue. With `in_order`, no message overtakes another, and none is given up.
+        """Build the queue. With `in_order`, no message overtakes another, and none gets too old.
 
         `subject` names one message for the user, as in "An alert to the desktop".
         """
@@ -96,21 +98,28 @@ class DeliveryQueue:
         context = self._context
         try:
             await self._send(row.message)
-        except Rejected as error:
-            # It stays in `status` until a restart, since later messages do not make up for it.
-            context.problems.report(f"{self.name} lost", f"{self._subject} was lost. {error}")
         except Exception as error:
-            is_old = context.clock() > row.created_at + MAX_ALERT_AGE
-            if self._in_order or not is_old or row.attempts < MIN_ATTEMPTS:
+            if not self._gives_up(row, error):
                 await self._postpone(row, error)
                 return False
-            logger.warning("%s was given up after %d tries.", self._subject, row.attempts)
+            logger.warning("%s was given up after %d tries.", self._subject, row.attempts + 1)
+            if isinstance(error, Rejected):
+                # It stays in `status` until a restart, since later messages do not make up for it.
+                lost = f"{self._subject}, of {row.created_at:%Y-%m-%d %H:%M} UTC, was given up."
+                context.problems.report(f"{self.name} lost", f"{lost} {error}")
         await self._remove(row)
         return True
 
+    def _gives_up(self, row: OutboxRow, error: Exception) -> bool:
+        if isinstance(error, Rejected):
+            is_repeated = row.error == str(error) and row.attempts >= MIN_ATTEMPTS_IF_REJECTED
+            return is_repeated or isinstance(error, PartlyRejected)
+        is_old = self._context.clock() > row.created_at + MAX_ALERT_AGE
+        return not self._in_order and is_old and row.attempts >= MIN_ATTEMPTS
+
     async def _postpone(self, row: OutboxRow, error: Exception) -> None:
         context, is_expected = self._context, isinstance(error, DeliveryError)
-        cause = str(error) if is_expected else log_unexpected_error("sending an alert", error)
+        cause = str(error) if is_expected else log_unexpected_error("delivering a message", error)
         context.problems.report(self.name, f"{self._subject} waits. {cause}")
         due = context.clock() + min(MAX_RETRY_DELAY, FIRST_RETRY_DELAY * 2 ** min(row.attempts, 16))
         await context.store.write(lambda db: outbox.postpone(db, row.id, due, cause))

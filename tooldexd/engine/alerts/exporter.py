@@ -2,7 +2,7 @@
 
 import asyncio
 import contextlib
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from datetime import timedelta
 from functools import partial
 
@@ -11,6 +11,7 @@ from sqlmodel import Session
 from tooldexd.engine.alerts.delivery import FIRST_RETRY_DELAY, DeliveryQueue
 from tooldexd.engine.alerts.log_records import event_record, inventory_records, record_id
 from tooldexd.engine.context import Context
+from tooldexd.engine.problems import log_unexpected_error
 from tooldexd.model.errors import StoreError
 from tooldexd.model.log_record import LogBatch, LogRecord
 from tooldexd.notify.otlp import OtlpChannel
@@ -19,6 +20,7 @@ from tooldexd.store.queries.events import EventFilter
 
 # Not the collector's address, so that what waits goes to the new one once that is corrected.
 CHANNEL = "otlp"
+_PROBLEM_KEY = "otlp records"
 INVENTORY_INTERVAL = timedelta(days=1)
 # The loop's clock stands still during sleep, so it never waits for a whole interval.
 MAX_WAIT = timedelta(hours=1)
@@ -28,8 +30,9 @@ MAX_BATCH_CHARACTERS = 256_000
 
 
 class EventExporter:
-    def __init__(self, context: Context) -> None:
+    def __init__(self, context: Context, is_scanning: Callable[[], bool]) -> None:
         self._context = context
+        self._is_scanning = is_scanning
         channel = OtlpChannel(context.setup, instance_id=record_id(context.key))
         subject = f"A batch of events for {channel.label}"
         self.queue = DeliveryQueue(context, CHANNEL, subject, channel.send, in_order=True)
@@ -46,8 +49,13 @@ class EventExporter:
             changed, wait = self._context.change_signal.next_change(), MAX_WAIT
             try:
                 await self._enqueue()
+                self._context.problems.clear(_PROBLEM_KEY)
             except StoreError:
                 wait = FIRST_RETRY_DELAY
+            except Exception as error:
+                # Scans must go on, and the events stay in the history for a later release to send.
+                cause = log_unexpected_error("preparing events for the collector", error)
+                self._context.problems.report(_PROBLEM_KEY, cause)
             with contextlib.suppress(TimeoutError):
                 async with asyncio.timeout(wait.total_seconds()):
                     await changed.wait()
@@ -59,11 +67,11 @@ class EventExporter:
 
     async def _enqueue(self) -> None:
         # Records are made on a reading connection, so that no scan waits for that.
-        while change := await asyncio.to_thread(self._next_records):
+        while change := await asyncio.to_thread(self._next_records, self._is_scanning()):
             await self._context.store.write(change)
             self.queue.wake()
 
-    def _next_records(self) -> partial[None] | None:
+    def _next_records(self, is_scanning: bool) -> partial[None] | None:
         """Return the transaction that stores the records which are due, if any are."""
         context, now = self._context, self._context.clock()
         with context.store.read() as db:
@@ -78,7 +86,7 @@ class EventExporter:
             is_recent = inventory_at and timedelta(0) <= now - inventory_at < INVENTORY_INTERVAL
             oldest = outbox.waiting(db, CHANNEL, 1)
             # During an outage, the days' inventories would only pile up.
-            if is_recent or (oldest and oldest[0].attempts):
+            if is_recent or is_scanning or (oldest and oldest[0].attempts):
                 return None
             records = list(inventory_records(db, context.key, now))
             return partial(self._store, records, inventory_at=now)

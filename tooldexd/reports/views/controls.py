@@ -5,6 +5,7 @@ from typing import Literal
 
 from pydantic import BaseModel, Field
 
+from tooldexd.model.change import Severity
 from tooldexd.model.status import Mode, ProbeStatus
 from tooldexd.reports.views.gaps import Gaps
 
@@ -58,18 +59,19 @@ class PauseResult(BaseModel):
     paused: bool
 
 
-class LeftVersion(BaseModel):
+class LockedVersion(BaseModel):
     server_id: str
     version: int
-    reason: str
+    severity: Severity | None
+    objection: str | None = Field(description="Why it still waits. Null if it was acknowledged.")
 
 
 class Acknowledged(BaseModel):
     acknowledged: int
-    left: list[LeftVersion] | None = Field(
+    versions: list[LockedVersion] | None = Field(
         None,
-        exclude_if=lambda left: left is None,
-        description="Only for `lock`: the repository's versions that still wait.",
+        exclude_if=lambda versions: versions is None,
+        description="Only for `lock`: the repository's versions that waited.",
     )
 
 

@@ -64,7 +64,8 @@ class LockMatch(BaseModel):
     """Names a lock that has the same tools. It is a file in a checkout, and proves no review."""
 
     path: str
-    ack_command: str | None = Field(description="Set while that version waits for review.")
+    ack_command: str | None = Field(description="Set if it would acknowledge that version.")
+    objection: str | None = Field(description="Why it would not, though the version waits.")
 
 
 class Diff(BaseModel):
