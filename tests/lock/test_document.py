@@ -99,6 +99,10 @@ def test_any_value_comes_back_exactly_and_hides_nothing(value):
     assert not INVISIBLE.search(text)
 
 
+def test_keywords_are_read_as_a_formatter_may_spell_them():
+    assert yaml_text.load("[True, FALSE, Null, 'True']").data == [True, False, None, "True"]
+
+
 def test_the_deepest_definition_that_a_probe_takes_comes_back():
     nested = {}
     for _ in range(198):

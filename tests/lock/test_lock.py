@@ -47,6 +47,7 @@ def test_a_folder_outside_git_is_locked_without_the_code_of_others(home, ctl):
     for place in ("", "web/", "node_modules/x/", "venv/lib/"):
         folder.configure(f"{place}.mcp.json", a={"command": "server"})
     folder.write("venv/pyvenv.cfg", "")
+    (folder.path / ".git").mkdir()
     ctl("lock", folder)
     assert names(folder) == [".mcp.json:a", "web/.mcp.json:a"]
 

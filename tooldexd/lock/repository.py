@@ -91,9 +91,9 @@ def is_uncommitted(path: Path) -> bool:
 
 
 def _top_folder(folder: Path) -> Path | None:
-    return next(
-        (each for each in (folder, *folder.parents) if os.path.lexists(each / ".git")), None
-    )
+    """Find the nearest folder with a repository or a link to one. An empty `.git` is neither."""
+    marks = ((at, at / mark) for at in (folder, *folder.parents) for mark in (".git", ".git/HEAD"))
+    return next((at for at, mark in marks if os.path.isfile(mark)), None)  # noqa: PTH113
 
 
 def _listed(root: Path, which: str) -> frozenset[str]:

@@ -13,7 +13,9 @@ from tooldexd.model.invisible import INVISIBLE
 
 # A definition may nest as deep as any value, and sits this far inside the lock.
 DEFINITION_DEPTH = 4
-_JSON_SCALAR = re.compile(r"true|false|null|-?(0|[1-9][0-9]{0,2000})(\.[0-9]+)?([eE][-+]?[0-9]+)?")
+_JSON_SCALAR = re.compile(
+    r"(?ai:true|false|null)|-?(0|[1-9][0-9]{0,2000})(\.[0-9]+)?([eE][-+]?[0-9]+)?"
+)
 
 
 class _Dumper(yaml.SafeDumper):
@@ -55,4 +57,4 @@ def load(text: str) -> YamlDocument:
 
 
 def _scalar(text: str) -> Any:
-    return json.loads(text) if _JSON_SCALAR.fullmatch(text) else text or None
+    return json.loads(text.lower()) if _JSON_SCALAR.fullmatch(text) else text or None
