@@ -62,6 +62,9 @@ def test_every_link_leads_to_a_page_and_keeps_the_date(demo, date):
         while waiting:
             reply = http.get(waiting.pop())
             assert reply.status_code == 200, reply.url
+            if reply.url.path == "/api/export":
+                assert reply.url.params.get("at", "") == date.removeprefix("at="), reply.url
+                continue
             assert ("looking at the past" in reply.text) == bool(date), reply.url
             # The header's own links change the date, as they are meant to.
             text = re.sub(r"(?s)</nav>.*?<main", "", reply.text, count=1)

@@ -110,7 +110,8 @@ def test_a_refusal_shows_nothing_of_the_machine_but_is_styled(notes, home, start
 
 
 def test_pages_are_not_part_of_the_api(start_daemon):
-    assert all(path.startswith("/api/") for path in start_daemon().get("/openapi.json")["paths"])
+    paths = start_daemon().get("/openapi.json")["paths"]
+    assert [path for path in paths if not path.startswith("/api/")] == ["/metrics"]
 
 
 def test_jinja_is_not_loaded_until_a_page_is_asked_for():

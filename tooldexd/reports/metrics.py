@@ -64,14 +64,14 @@ class Metrics:
         by_kind = _counted(get_args(AttentionKind), (each.kind for each in queue))
         yield _by("queue_items", "Items that wait for the user.", "kind", by_kind)
         by_severity = _counted(Severity, (each.severity for each in queue))
-        yield _by("unreviewed_changes", "Those that have a severity.", "severity", by_severity)
+        yield _by("unreviewed_changes", "Changes that wait for review.", "severity", by_severity)
         ages = {
             str(severity): max(
                 (self._age(i.since) for i in queue if i.severity is severity), default=0
             )
             for severity in Severity
         }
-        yield _by("unreviewed_age_seconds", "The wait of the oldest of those.", "severity", ages)
+        yield _by("unreviewed_age_seconds", "The wait of the oldest change.", "severity", ages)
         yield _gauge("high_findings", "High findings. Absent until they are worked out.", high)
 
     def _age(self, since: datetime | None) -> float:
