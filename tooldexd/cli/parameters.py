@@ -86,6 +86,10 @@ ServerFilter = Annotated[
     str | None,
     typer.Option("--server", "-s", metavar="SERVER", help="Only this one.", **_SERVER_PARAMETER),
 ]
+TimeoutOption = Annotated[
+    float | None,
+    typer.Option(metavar="SECONDS", help="Default: 10, or 60 for npx, uvx and the like."),
+]
 AtOption = Annotated[
     str | None,
     typer.Option("--at", metavar="WHEN", callback=require_non_empty, help="As it was then."),

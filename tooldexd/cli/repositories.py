@@ -33,10 +33,6 @@ TrustProject = Annotated[
     bool,
     typer.Option("--trust-project", help="Start the servers. This runs the checkout's code."),
 ]
-Timeout = Annotated[
-    float | None,
-    typer.Option(metavar="SECONDS", help="Default: 10, or 60 for npx, uvx and the like."),
-]
 
 
 def open_scanner(folder: str, timeout: float | None) -> tuple[Repository, RepositoryScanner]:

@@ -9,7 +9,6 @@ from tooldexd.model.change import Level, Severity
 from tooldexd.model.gap import GapKind
 from tooldexd.model.hints import FIX_SKIPPED_FILE, MALWARE_NOTE, UNATTENDED_STARTS
 from tooldexd.model.status import Cause, EventKind, FileStatus, ProbeStatus
-from tooldexd.model.summary import MaskedLaunch
 from tooldexd.reports.server_filter import StatusFilter, shown_status
 from tooldexd.reports.views.servers import ServerView
 
@@ -186,10 +185,6 @@ def server_status(server: ServerView) -> Label:
 def command(verb: str, server_id: str, *more: str) -> str:
     """Build a command to paste. It is quoted, since a project's file chooses the id."""
     return shlex.join(["tooldexctl", verb, server_id, *more])
-
-
-def command_line(server: ServerView) -> str | None:
-    return MaskedLaunch(server.transport, server.command, tuple(server.args)).command_line
 
 
 def hints(definition: dict[str, object]) -> list[Label]:

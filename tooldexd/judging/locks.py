@@ -13,7 +13,7 @@ from tooldexd.analysis.findings import surface_findings
 from tooldexd.analysis.fingerprint import fingerprint
 from tooldexd.judging.changes import access_snapshot
 from tooldexd.lock import LOCK_NAME
-from tooldexd.lock.contents import EntryKey, Lock
+from tooldexd.lock.contents import EntryKey, Lock, LockedEntry
 from tooldexd.lock.files import LockUnusable, read_lock
 from tooldexd.lock.portable import portable_surface
 from tooldexd.model.change import Level, Severity
@@ -40,10 +40,10 @@ class LockMatcher:
     home: Path
 
     def matches(self, db: Session, server: ServerRow, surface_id: int) -> bool:
-        if not (locked := self._locked_surface(db, server)):
+        locked = self._entry(db, server)
+        if not (locked and locked.listing):
             return False
-        sides = (locked, surfaces.load(db, surface_id))
-        return len({fingerprint(portable_surface(s, self.folder, self.home)) for s in sides}) == 1
+        return self._are_equal(locked.listing.surface, surfaces.load(db, surface_id))
 
     def waiting(self, db: Session) -> Iterator[WaitingVersion]:
         """Yield the unreviewed versions of the entries in the repository's files."""
@@ -56,28 +56,26 @@ class LockMatcher:
 
     def objection(self, db: Session, server: ServerRow, step: Step) -> str | None:
         """Say why the lock does not stand for the review of a version, unless it does."""
-        if not self._locked_surface(db, server):
+        locked = self._entry(db, server)
+        if not (locked and locked.listing):
             return "The lock has no tools for it."
-        if not self.matches(db, server, step.surface_ids[1]):
-            return "Its tools are not those that the lock has."
         old, new = (surfaces.load(db, each) for each in step.surface_ids)
-        if self._has_unaccepted_finding(db, server):
+        if not self._are_equal(locked.listing.surface, new):
+            return "Its tools are not those that the lock has."
+        found = surface_findings(locked.listing.surface, None)
+        if any(each.level is Level.HIGH and each.id not in locked.accepted for each in found):
             return "It has a high finding that the lock has not accepted."
         by_rules = reach(access_snapshot(db, step.access_id), server.id, old, new).changes
         if any(each.severity is Severity.SECURITY for each in by_rules):
             return "It is a `security` change under your own rules, which the lock does not know."
         return None
 
-    def _has_unaccepted_finding(self, db: Session, server: ServerRow) -> bool:
-        key, surface = self._key(db, server), self._locked_surface(db, server)
-        accepted = self.lock[key].accepted if key else {}
-        found = surface_findings(surface or Surface(), None)
-        return any(each.level is Level.HIGH and each.id not in accepted for each in found)
+    def _are_equal(self, *sides: Surface) -> bool:
+        return len({fingerprint(portable_surface(s, self.folder, self.home)) for s in sides}) == 1
 
-    def _locked_surface(self, db: Session, server: ServerRow) -> Surface | None:
+    def _entry(self, db: Session, server: ServerRow) -> LockedEntry | None:
         key = self._key(db, server)
-        listing = self.lock[key].listing if key and key in self.lock else None
-        return listing.surface if listing else None
+        return self.lock.get(key) if key else None
 
     def _key(self, db: Session, server: ServerRow) -> EntryKey | None:
         path, folder = Path(servers.revision(db, server.revision_id).source_path), self.folder

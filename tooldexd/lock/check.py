@@ -41,9 +41,9 @@ def compare(
     fail_on_gaps: bool = False,
 ) -> CheckReport:
     results = list(_about_files(lock, scan))
+    listed_names = {key.name for key, entry in scan.entries.items() if entry.listing}
     for key, entry in sorted(scan.entries.items()):
-        works_elsewhere = any(k.name == key.name and e.listing for k, e in scan.entries.items())
-        name = str(key) if entry.failure and works_elsewhere else key.name
+        name = str(key) if entry.failure and key.name in listed_names else key.name
         found = _about_entry(name, lock.get(key), entry)
         results += (replace(each, server=key.name, places=(entry.place,)) for each in found)
 

@@ -3,7 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import asdict, replace
+from dataclasses import asdict
 from typing import Annotated, Any
 
 from pydantic import BaseModel, ConfigDict, Field, StringConstraints, ValidationError
@@ -168,8 +168,8 @@ def _locked_entries(server: _Server) -> Iterator[tuple[EntryKey, LockedEntry]]:
     accepted = {each.id: Acceptance(each.rule, each.reason) for each in server.accepted}
     for each in server.entries:
         plain = each.model_dump(include={"transport", "command", "cwd", "url", "extras"})
-        masked = replace(
-            MaskedLaunch(**plain),
+        masked = MaskedLaunch(
+            **plain,
             args=tuple(each.args),
             env=dict.fromkeys(each.env, MASK),
             headers=dict.fromkeys(each.headers, MASK),

@@ -1,9 +1,13 @@
 """Makes text from a server safe to show."""
 
 import os
+import re
 from collections.abc import Sequence
 
 from tooldexd.model.invisible import INVISIBLE, INVISIBLE_RUN, decode_invisible
+
+# Where a spreadsheet would start a formula; in some locales it splits cells at a semicolon.
+_FORMULA_START = re.compile(r"""(^|;)(?=[\s"]*[=+\-@\uff1d\uff0b\uff0d\uff20])""")
 
 
 def visible(text: str) -> str:
@@ -23,6 +27,11 @@ def _visible_run(run: str) -> str:
 def one_line(text: str, width: int = 200) -> str:
     line = " ".join(visible(text).split())
     return line if len(line) <= width else line[: width - 1] + "…"
+
+
+def without_formulas(cell: str) -> str:
+    """Return the text of a CSV cell, with an apostrophe wherever a formula would start."""
+    return _FORMULA_START.sub(r"\1'", cell)
 
 
 def plural(count: int, noun: str, nouns: str | None = None) -> str:

@@ -16,7 +16,7 @@ from tooldexd.model.text import path_text, plural
 from tooldexd.notify.channel import DeliveryError, PartlyRejected, Rejected
 from tooldexd.notify.otlp_encoding import JSON, PROTOBUF, encode, rejected_count
 from tooldexd.probe.http_errors import origin, status_text
-from tooldexd.probe.network import NotDelivered, http_client
+from tooldexd.probe.network import NotDelivered, describe_error, http_client
 from tooldexd.settings import Setup, parse_headers, parse_pairs
 
 T = TypeVar("T")
@@ -82,13 +82,10 @@ class OtlpChannel:
         try:
             async with asyncio.timeout(seconds), http_client(environ, identity) as client:
                 reply = await client.post(self._url, content=body, headers=headers)
-        except NotDelivered as error:
-            advice = _CHECK_ADDRESS if self._url.port == GRPC_PORT else ""
-            raise DeliveryError(f"{error.failure.error} {advice}".strip()) from None
-        except TimeoutError:
-            raise DeliveryError(f"{origin(self._url)} did not answer in {seconds:g} s.") from None
-        except httpx2.HTTPError:
-            raise DeliveryError(f"The reply from {origin(self._url)} was cut short.") from None
+        except (httpx2.HTTPError, TimeoutError) as error:
+            cause = describe_error(error, self._url, seconds)
+            may_be_grpc = isinstance(error, NotDelivered) and self._url.port == GRPC_PORT
+            raise DeliveryError(f"{cause} {_CHECK_ADDRESS}" if may_be_grpc else cause) from None
         self._check(reply, media_type)
 
     def _resource(self, given: _Variables) -> dict[str, str]:

@@ -17,7 +17,7 @@ from tooldexd.model.errors import TooldexError
 from tooldexd.model.package import Ecosystem, Release, normalized_name
 from tooldexd.model.text import one_line
 from tooldexd.probe.http_errors import origin, status_text
-from tooldexd.probe.network import NotDelivered, http_client
+from tooldexd.probe.network import describe_error, http_client
 
 # OSV refuses a larger batch.
 MAX_QUERIES = 1_000
@@ -107,12 +107,8 @@ class Osv:
             if reply.status_code != httpx2.codes.OK:
                 raise OsvError(f"{origin(url)} answered {status_text(reply.status_code)}.")
             return kind.model_validate_json(reply.content)
-        except NotDelivered as error:
-            raise OsvError(error.failure.error) from None
-        except TimeoutError:
-            raise OsvError(f"{origin(url)} did not answer in {REQUEST_TIMEOUT:g} s.") from None
-        except httpx2.HTTPError:
-            raise OsvError(f"The reply from {origin(url)} was cut short.") from None
+        except (httpx2.HTTPError, TimeoutError) as error:
+            raise OsvError(describe_error(error, url, REQUEST_TIMEOUT)) from None
         except ValidationError:
             raise OsvError(f"The reply from {origin(url)} is not in OSV's format.") from None
 

@@ -65,6 +65,15 @@ def delivery_failure(error: BaseException) -> Failure | None:
     return next((each.failure for each in causes(error) if isinstance(each, NotDelivered)), None)
 
 
+def describe_error(error: httpx2.HTTPError | TimeoutError, url: httpx2.URL, seconds: float) -> str:
+    """Say why a request with a time limit got no whole reply."""
+    if isinstance(error, NotDelivered):
+        return error.failure.error
+    if isinstance(error, TimeoutError):
+        return f"{http_errors.origin(url)} did not answer in {seconds:g} s."
+    return f"The reply from {http_errors.origin(url)} was cut short."
+
+
 class _RoutingTransport(httpx2.AsyncBaseTransport):
     """Chooses the proxy for each request, since a login visits hosts not known beforehand."""
 

@@ -27,7 +27,8 @@ def print_report(report: CheckReport) -> None:
             rest = plural(len(ordered) - number, "more result")
             lines += ["", f"This leaves out {rest}. `tooldexctl check` lists all."]
             break
-        if heading != (heading := _heading(result)):
+        if _heading(result) != heading:
+            heading = _heading(result)
             lines += ["", f"### {heading}", ""]
         lines += item
     for line in lines:

@@ -16,11 +16,12 @@ from tooldexd.cli.failures import ExitCode
 from tooldexd.cli.output_file import check_target, write_output
 from tooldexd.cli.parameters import (
     FailOnGaps,
+    TimeoutOption,
     absolute_path,
     new_app,
     reject_flags,
 )
-from tooldexd.cli.repositories import Folder, Timeout, TrustProject, open_scanner, run_scan
+from tooldexd.cli.repositories import Folder, TrustProject, open_scanner, run_scan
 from tooldexd.lock import LOCK_NAME
 from tooldexd.model.change import Severity
 from tooldexd.model.errors import BadInput
@@ -53,7 +54,7 @@ def check(
         list[str] | None,
         typer.Option(metavar="FORMAT=FILE", help="Write another format to a file. Repeatable."),
     ] = None,
-    timeout: Timeout = None,
+    timeout: TimeoutOption = None,
     as_json: Annotated[bool, typer.Option("--json", help="Short for --format json.")] = False,
 ) -> None:
     """Compare a repository's servers with its `tooldex.lock`."""

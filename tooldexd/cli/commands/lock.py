@@ -10,10 +10,11 @@ import typer
 from tooldexd.cli.failures import CommandFailed, ExitCode
 from tooldexd.cli.parameters import (
     JsonFlag,
+    TimeoutOption,
     new_app,
     reject_flags,
 )
-from tooldexd.cli.repositories import Folder, Timeout, TrustProject, open_scanner, run_scan
+from tooldexd.cli.repositories import Folder, TrustProject, open_scanner, run_scan
 from tooldexd.cli.terminal.output import bold, echo, paragraph, print_json
 from tooldexd.lock import LOCK_NAME
 from tooldexd.model.errors import BadInput
@@ -50,7 +51,7 @@ def lock(
     reason: Annotated[
         str | None, typer.Option(metavar="TEXT", help="Why, for --skip and --accept.")
     ] = None,
-    timeout: Timeout = None,
+    timeout: TimeoutOption = None,
     as_json: JsonFlag = False,
 ) -> None:
     """Record a repository's servers in its `tooldex.lock`."""
@@ -81,15 +82,16 @@ def lock(
     is_new = not (repository.root / LOCK_NAME).exists() or lock_text(locked) != lock_text(last)
     if is_new:
         write_lock(repository.root, locked)
-    before, after = (
-        replace(compare(scanner.localised(each), scan), prefix=repository.prefix)
-        for each in (last, locked)
-    )
+
+    def report_against(entries: Lock) -> CheckReport:
+        return replace(compare(scanner.localised(entries), scan), prefix=repository.prefix)
+
+    after = report_against(locked)
     path = path_text(repository.root / LOCK_NAME)
     if as_json:
         print_json({"lock": path, "changed": is_new, "check": json_format.report_fields(after)})
     else:
-        _print_differences(before if last else after)
+        _print_differences(report_against(last) if last else after)
         text_format.print_results(after, [*after.failures, *after.gaps])
         echo(f"Wrote {path}." if is_new else f"{path} is unchanged.", " ", _size(locked))
         _print_next_steps(scan, after, is_new=is_new)

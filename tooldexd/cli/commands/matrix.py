@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import csv
-import re
 import sys
 from collections import defaultdict
 from typing import TYPE_CHECKING, Annotated
@@ -39,6 +38,7 @@ from tooldexd.cli.text.access import (
     print_auto_note,
 )
 from tooldexd.cli.text.gaps import gaps_of, print_answer, warn_of_gaps
+from tooldexd.model.text import without_formulas
 
 if TYPE_CHECKING:
     from tooldexd.cli.replies import CellJson, MatrixHoldJson, MatrixJson
@@ -48,8 +48,6 @@ app = new_app()
 
 _MARKS = {access: mark for access, (mark, _) in ACCESS_VALUES.items()}
 _MARKS |= {"held": "H", "blocked": "B"}
-# Where a spreadsheet would start a formula; in some locales it splits cells at a semicolon.
-_FORMULA_START = re.compile(r"""(^|;)(?=[\s"]*[=+\-@\uff1d\uff0b\uff0d\uff20])""")
 
 
 @app.command(epilog=ACCESS_HELP)
@@ -113,7 +111,7 @@ def _print_csv(reply: MatrixJson) -> None:
 
 
 def _escape_csv_cell(text: str) -> str:
-    return _FORMULA_START.sub(r"\1'", escape_line(text))
+    return without_formulas(escape_line(text))
 
 
 def _print_matrix(reply: MatrixJson) -> None:

@@ -11,7 +11,13 @@ from typer.core import TyperCommand
 from tooldexd.cli.client import connect, server_route
 from tooldexd.cli.completion import server_names
 from tooldexd.cli.output_file import STANDARD_STREAM, check_target, write_output
-from tooldexd.cli.parameters import AtOption, new_app, reject_flags, require_non_empty
+from tooldexd.cli.parameters import (
+    AtOption,
+    TimeoutOption,
+    new_app,
+    reject_flags,
+    require_non_empty,
+)
 from tooldexd.cli.terminal.output import echo, print_json
 from tooldexd.cli.text.gaps import server_gaps, warn_of_gaps
 from tooldexd.model.errors import BadInput
@@ -73,10 +79,7 @@ def profile(
         list[str] | None,
         typer.Option("--env", "-e", metavar="NAME[=VALUE]", help="For a command. Repeatable."),
     ] = None,
-    timeout: Annotated[
-        float | None,
-        typer.Option(metavar="SECONDS", help="Default: 10, or 60 for npx, uvx and the like."),
-    ] = None,
+    timeout: TimeoutOption = None,
     at: AtOption = None,
     as_json: Annotated[
         bool, typer.Option("--json", help="Print it; write a file only with --output.")

@@ -150,14 +150,12 @@ def _finding_route(text: str, action: str) -> str:
 
 
 def _print_ack(reply: AcknowledgedJson) -> None:
-    count = reply["acknowledged"]
-    echo(
-        f"Marked {plural(count, 'change')} as reviewed."
-        if count
-        else "Nothing was marked."
-        if reply.get("versions")
-        else "Nothing was marked: no such change waits for review."
-    )
+    if count := reply["acknowledged"]:
+        echo(f"Marked {plural(count, 'change')} as reviewed.")
+    elif reply.get("versions"):
+        echo("Nothing was marked.")
+    else:
+        echo("Nothing was marked: no such change waits for review.")
     for each in reply.get("versions") or ():
         diff = format_command("diff", each["server_id"], "--to", each["version"])
         fate = (

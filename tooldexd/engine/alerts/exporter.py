@@ -84,9 +84,10 @@ class EventExporter:
                 records = [event_record(db, context.key, event) for event, _ in page]
                 return partial(self._store, records, last_event_id=page[-1][0].id)
             is_recent = inventory_at and timedelta(0) <= now - inventory_at < INVENTORY_INTERVAL
-            oldest = outbox.waiting(db, CHANNEL, 1)
+            if is_recent or is_scanning:
+                return None
             # During an outage, the days' inventories would only pile up.
-            if is_recent or is_scanning or (oldest and oldest[0].attempts):
+            if any(oldest.attempts for oldest in outbox.waiting(db, CHANNEL, 1)):
                 return None
             records = list(inventory_records(db, context.key, now))
             return partial(self._store, records, inventory_at=now)
@@ -101,10 +102,11 @@ def _batches(records: Iterable[LogRecord]) -> Iterator[LogBatch]:
     batch: list[LogRecord] = []
     size = 0
     for record in records:
-        if batch and size + len(repr(record)) > MAX_BATCH_CHARACTERS:
+        length = len(repr(record))
+        if batch and size + length > MAX_BATCH_CHARACTERS:
             yield LogBatch(tuple(batch))
             batch, size = [], 0
         batch.append(record)
-        size += len(repr(record))
+        size += length
     if batch:
         yield LogBatch(tuple(batch))

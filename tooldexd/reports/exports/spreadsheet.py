@@ -2,10 +2,9 @@
 
 import csv
 import io
-import re
 from collections.abc import Iterator
 
-from tooldexd.model.text import one_line
+from tooldexd.model.text import one_line, without_formulas
 from tooldexd.reports.views.servers import ServerList, ServerView
 
 COLUMNS = (
@@ -15,8 +14,6 @@ COLUMNS = (
 )
 # Excel takes no more in a cell.
 MAX_CELL_CHARACTERS = 32_000
-# Where the list separator is a semicolon, a spreadsheet starts a new cell after one.
-_FORMULA_START = re.compile(r"""(^|;)(?=[\s"]*[-=+@\uff0b\uff0d\uff1d\uff20])""")
 
 
 def inventory_csv(inventory: ServerList) -> str:
@@ -59,5 +56,4 @@ def _rows(server: ServerView) -> Iterator[dict[str, object]]:
 
 
 def _cell(value: object) -> str:
-    text = one_line("" if value is None else str(value), MAX_CELL_CHARACTERS)
-    return _FORMULA_START.sub(r"\1'", text)
+    return without_formulas(one_line("" if value is None else str(value), MAX_CELL_CHARACTERS))
