@@ -235,3 +235,9 @@ def test_a_clone_with_real_servers_passes_and_a_real_upgrade_fails_it(
     errors = [line for line in lines if line.startswith("::error")]
     assert all(line.startswith("::error file=.mcp.json,line=3,") for line in errors)
     assert any("files: read_multiple_files: " in line for line in errors), errors
+
+
+def test_a_pass_after_the_last_server_left_does_not_call_the_lock_empty(locked, ctl):
+    (locked.path / ".mcp.json").unlink()
+    text = ctl.text("check", locked, "--fail-on", "security")
+    assert "Passed. The lock matches 0 entries but for 1 change below --fail-on." in text

@@ -113,7 +113,7 @@ class CheckReport:
         matches = f"The lock matches {entries}"
         if self.differences:
             matches += f" but for {plural(len(self.differences), 'change')} below --fail-on"
-        if not self.entries:
+        elif not self.entries:
             matches = "The repository's own files declare no server, and the lock has none"
         return f"Passed. {matches}{', in what could be checked' if self.gaps else ''}."
 
