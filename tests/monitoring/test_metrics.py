@@ -66,6 +66,17 @@ def test_the_numbers_follow_the_state_and_the_series_do_not(daemon, configure, n
     assert samples(daemon)["unreviewed_age_seconds security"] == 0
 
 
+def test_a_later_change_does_not_shorten_the_wait_of_the_first(daemon, notes):
+    notes.set(tools=[tool("search", POISON)])
+    daemon.rescan()
+    daemon.pass_time(days=3)
+    notes.set(tools=[tool("search", POISON), tool("fetch", POISON)])
+    daemon.rescan()
+    (item,) = (each for each in daemon.get("/api/status")["queue"] if each["kind"] == "change")
+    assert (item["severity"], item["worst_version"]) == ("security", 3)
+    assert samples(daemon)["unreviewed_age_seconds security"] >= 3 * 86_400
+
+
 def test_an_undelivered_event_shows_as_an_age_and_a_problem(configure, notes, start_daemon):
     configure(notes=notes)
     daemon = start_daemon(otlp_endpoint=f"http://127.0.0.1:{free_port()}")

@@ -41,9 +41,10 @@ from tooldexd.reports.views.history import Diff
 from tooldexd.reports.views.packages import Audit
 from tooldexd.reports.views.servers import FileList, ServerList
 from tooldexd.reports.views.status import DaemonState, Status
-from tooldexd.store.queries import flags, outbox
+from tooldexd.store.queries import flags, outbox, versions
 from tooldexd.store.queries.flags import Flag
 from tooldexd.store.queries.lookup import find_servers
+from tooldexd.store.queries.versions import UnreviewedVersion
 
 
 @dataclass
@@ -103,6 +104,10 @@ class Services:
         }
         with self.read() as db:
             return {k: outbox.oldest_at(db, [q.name for q in own]) for k, own in queues.items()}
+
+    def unreviewed(self) -> list[UnreviewedVersion]:
+        with self.read() as db:
+            return [version for _, version in versions.unreviewed(db)]
 
     def files(self) -> FileList:
         config = self.context.config

@@ -1,7 +1,7 @@
 """Writes the daemon's status as Prometheus metrics. Each label takes one of a fixed few values."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from typing import get_args
@@ -14,6 +14,7 @@ from tooldexd.model.status import ProbeStatus
 from tooldexd.reports.views.packages import Audit
 from tooldexd.reports.views.servers import ServerList
 from tooldexd.reports.views.status import AttentionKind, Status
+from tooldexd.store.queries.versions import UnreviewedVersion
 
 
 @dataclass(frozen=True, slots=True)
@@ -23,6 +24,7 @@ class Metrics:
     status: Status
     inventory: ServerList
     audit: Audit
+    unreviewed: Sequence[UnreviewedVersion]
     # When the oldest message that waits was queued, for each kind of channel.
     undelivered: Mapping[str, datetime | None]
     now: datetime
@@ -65,10 +67,11 @@ class Metrics:
         yield _by("queue_items", "Items that wait for the user.", "kind", by_kind)
         by_severity = _counted(Severity, (each.severity for each in queue))
         yield _by("unreviewed_changes", "Changes that wait for review.", "severity", by_severity)
+        # The queue dates an entry's versions by the latest, so each new one would end the wait.
+        waits = [(each.severity, self._age(each.first_seen)) for each in self.unreviewed]
+        waits += ((each.severity, self._age(each.since)) for each in queue)
         ages = {
-            str(severity): max(
-                (self._age(i.since) for i in queue if i.severity is severity), default=0
-            )
+            str(severity): max((age for own, age in waits if own is severity), default=0)
             for severity in Severity
         }
         yield _by("unreviewed_age_seconds", "The wait of the oldest change.", "severity", ages)

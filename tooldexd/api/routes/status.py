@@ -35,7 +35,13 @@ def metrics(daemon: Daemon) -> Response:
 
     from tooldexd.reports.metrics import Metrics
 
-    found = Metrics(*daemon.status(), daemon.audit(), daemon.undelivered(), daemon.context.clock())
+    found = Metrics(
+        *daemon.status(),
+        daemon.audit(),
+        daemon.unreviewed(),
+        daemon.undelivered(),
+        daemon.context.clock(),
+    )
     return Response(generate_latest(found), media_type=CONTENT_TYPE_PLAIN_0_0_4)
 
 
