@@ -1,1 +1,1 @@
-"""Measures tooldexd against its targets. docs/reference/performance.md has the figures and their method."""
+"""Measures tooldexd against its targets. docs/reference/performance.md has the figures."""

@@ -14,7 +14,7 @@ def entries(world):
 
 
 def test_the_example_in_the_docs_does_what_they_say(world):
-    page = (Path(__file__).parents[2] / "docs/manifest.md").read_text()
+    page = (Path(__file__).parents[2] / "docs/reference/manifest.md").read_text()
     world.tools["orders"] = [{"name": n} for n in ("find_order", "edit_order", "refund")]
     world.read({ROOT: re.findall(r"```yaml\n(.*?)```", page, re.DOTALL)[0]})
     tools = world.tools_of("triage", "orders")

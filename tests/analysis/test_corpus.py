@@ -1,4 +1,4 @@
-"""The verdicts on real releases. docs/change-rules.md states the figures that these hold to."""
+"""The verdicts on real releases. docs/reference/rules.md states the figures that these hold to."""
 
 import json
 from collections import Counter

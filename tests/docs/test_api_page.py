@@ -1,14 +1,22 @@
-from tests.support.generated import assert_generated, cell
+from collections import defaultdict
+
+from tests.support.generated import assert_generated, code, paragraph
+from tooldexd.model.status import EventKind
 
 
-def test_every_route_is_on_the_page(start_daemon):
-    rows = []
-    for path, ways in start_daemon().get("/openapi.json")["paths"].items():
+def test_every_route_is_on_the_page_and_describes_itself(start_daemon):
+    groups = defaultdict(list)
+    for path, ways in sorted(start_daemon().get("/openapi.json")["paths"].items()):
         for method, route in ways.items():
-            query = [each["name"] for each in route.get("parameters", ()) if each["in"] == "query"]
-            names = ", ".join(f"`{name}`" for name in query)
-            lock = " **Token.**" if "security" in route else ""
-            does = cell(route["description"] + lock)
-            rows.append((path, f"| `{method.upper()} {path}` | {names} | {does} |"))
-    lines = ["| Route | Query | Does |", "|---|---|---|", *(row for _, row in sorted(rows))]
-    assert_generated("api.md", "routes", "\n".join(lines))
+            assert route.get("description"), f"{method} {path} has no description"
+            groups["security" in route, method.upper()].append(path)
+    rows = [
+        f"| {method} | {'Needed' if locked else 'Not on loopback'} | {code(paths)} |"
+        for (locked, method), paths in sorted(groups.items())
+    ]
+    lines = ["| Method | Token | Paths |", "|---|---|---|", *rows]
+    assert_generated("reference/api.md", "routes", "\n".join(lines))
+
+
+def test_every_kind_of_event_is_on_the_page():
+    assert_generated("reference/api.md", "events", paragraph(f"{code(EventKind)}."))

@@ -5,15 +5,19 @@ from dataclasses import replace
 from tests.access.conftest import World
 from tests.access.test_observed import CASES
 from tests.discovery.scene import DEMO, servers
-from tests.support.generated import DOCS, assert_generated
+from tests.support.generated import DOCS, assert_generated, code, paragraph
 from tooldexd.clients.registry import CLIENTS
-from tooldexd.discovery.dialect import OAuthSpelling
+from tooldexd.discovery.spec import Evidence
 
 CONFIGS = [client.config for client in CLIENTS if any(client.config.locations())]
-
-
-def code(words):
-    return ", ".join(f"`{word}`" for word in dict.fromkeys(words))
+# The families whose module has another name.
+MODULES = {"continue": "continue_dev"}
+EVIDENCE = {
+    Evidence.CLIENT: "Run",
+    Evidence.FILES: "Files",
+    Evidence.SOURCE: "Source",
+    Evidence.DESCRIPTION: "Docs",
+}
 
 
 def table(*rows):
@@ -21,77 +25,55 @@ def table(*rows):
     return "\n".join([head, "|" + "---|" * len(rows[0]), *body])
 
 
-def where(location, each=None):
-    below = f"/{each}" if each else ""
-    usual = f"`{location.default}{below}`" if location.default else "None by default"
-    return usual + (f"<br>macOS: `{location.macos}{below}`" if location.macos else "")
+def declaration(client):
+    """Return the file or folder, from a reference page, that declares the client."""
+    name = MODULES.get(client.family, client.family)
+    (path,) = (each for each in (DOCS.parent / "tooldexd/clients").iterdir() if each.stem == name)
+    return f"../../{path.relative_to(DOCS.parent)}"
 
 
-def moved_by(location):
-    return ", ".join(
-        f"`{override.variable}`" + ("" if override.on_macos else " (Linux)")
-        for override in location.overrides
-    )
-
-
-def files_of(client):
-    for file in client.files:
-        ids = f"`{client.client_id(file)}`"
-        if suffix := "-".join(filter(None, [file.tag, file.each and "NAME"])):
-            ids += f", suffix `{suffix}`"
-        yield where(file.where, file.each), moved_by(file.where), ids
-    for location, purpose in client.also_reads:
-        yield where(location), moved_by(location), purpose[0].upper() + purpose[1:]
+def usual_files(client):
+    """Return the client's first common file for the user, and its first for a project."""
+    common = [file for file in client.files if not file.rare] or client.files
+    paths = [f"{file.where.default}{f'/{file.each}' if file.each else ''}" for file in common]
+    paths = paths or [str(location.default) for location, _ in client.also_reads]
+    found = (next((path for path in paths if path.startswith(start)), None) for start in "~.")
+    return filter(None, found)
 
 
 def test_the_overview_follows_the_declarations():
     rows = [
-        (
-            client.title,
-            f"`{client.family}`",
-            code(".".join(key) for key in client.keys) if client.files else "",
-            code(client.dialect.variables),
-            client.checked.capitalize(),
-        )
-        for client in CONFIGS
+        (f"[{each.title}]({declaration(each)})", code(usual_files(each)), EVIDENCE[each.checked])
+        for each in CONFIGS
     ]
-    head = ("Client", "Family", "Servers under", "Variables", "Checked against")
-    assert_generated("clients.md", "overview", table(head, *rows))
+    assert all(files for _, files, _ in rows)
+    head = ("Client", "Usual files", "Checked by")
+    assert_generated("reference/clients.md", "overview", table(head, *rows))
 
 
-def test_the_files_follow_the_declarations():
-    head = ("Path", "Moved by", "Client id, or what is read")
-    sections = [f"### {client.title}\n\n{table(head, *files_of(client))}" for client in CONFIGS]
-    assert_generated("clients.md", "files", "\n\n".join(sections))
+def test_the_variables_follow_the_declarations():
+    locations = (location for client in CONFIGS for location in client.locations())
+    names = sorted(each.variable for location in locations for each in location.overrides)
+    assert_generated("reference/clients.md", "variables", paragraph(f"{code(names)}."))
 
 
-def test_the_oauth_fields_follow_the_declarations():
-    rows = [
-        (
-            client.title,
-            code(each.client_id),
-            code((*each.client_secret, *each.secret_variable)),
-            code((*each.scopes, *each.callback_port, *each.redirect_uri, *each.issuer)),
-            f"`{each.default_redirect_uri.replace(':0', ':PORT')}`"
-            + (f", port from `{each.port_variable}`" if each.port_variable else ""),
-        )
-        for client in CONFIGS
-        for each in client.dialect.oauth
-        if each != OAuthSpelling() and len(client.dialect.oauth) == 1
-    ]
-    head = ("Client", "Client id", "Secret", "Scopes, port, URI, issuer", "Redirect URI by default")
-    assert_generated("logins.md", "fields", table(head, *rows))
+def test_the_clients_with_oauth_fields_follow_the_declarations():
+    titles = [each.title for each in CONFIGS if any(s.client_id for s in each.dialect.oauth)]
+    assert_generated("guides/sign-in.md", "fields", paragraph(f"{', '.join(titles)}."))
 
 
 def test_the_checked_versions_follow_the_observed_cases():
     counts = Counter((case["client"], case["version"]) for case in CASES)
     titles = {client.id: client.title for client in CLIENTS}
     rows = [(titles[client], version, str(count)) for (client, version), count in counts.items()]
-    assert_generated("agents.md", "observed", table(("Client", "Version", "Cases"), *rows))
+    assert_generated(
+        "reference/access.md", "observed", table(("Client", "Version", "Cases"), *rows)
+    )
 
 
 def test_the_example_of_a_new_client_works(machine):
-    (example,) = re.findall(r"```python\n(.*?)```", (DOCS / "adding-a-client.md").read_text(), re.S)
+    page = (DOCS / "reference/adding-a-client.md").read_text()
+    (example,) = re.findall(r"```python\n(.*?)```", page, re.S)
     names = {}
     exec(example, names)
     environ = {"QUILL_HOME": str(machine.home / "moved"), "A": "b"}

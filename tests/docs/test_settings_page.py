@@ -21,5 +21,5 @@ def table(model):
 
 
 def test_every_setting_is_on_the_page():
-    assert_generated("settings.md", "settings", table(Settings))
-    assert_generated("settings.md", "server settings", table(ServerSettings))
+    assert_generated("reference/settings.md", "settings", table(Settings))
+    assert_generated("reference/settings.md", "server settings", table(ServerSettings))

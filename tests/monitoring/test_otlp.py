@@ -173,7 +173,7 @@ def test_the_documented_query_finds_the_machine_that_ran_a_dependency(
     assert sink.records("package_changed")[0]["tooldexd.packages"] == [f"{NAME}@2.0.0"]
     lines = (json.dumps(MessageToDict(each)) for each in sink.taken)
     (home / "logs.jsonl").write_text("\n".join(lines))
-    page = (Path(__file__).parents[2] / "docs/monitoring.md").read_text()
+    page = (Path(__file__).parents[2] / "docs/guides/monitor-many-machines.md").read_text()
     query = re.search(r"^jq .*?sort -u", page, re.DOTALL | re.MULTILINE)[0]
     program("jq")
 

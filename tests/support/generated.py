@@ -2,6 +2,7 @@
 
 import os
 import re
+import textwrap
 from pathlib import Path
 
 DOCS = Path(__file__).parents[2] / "docs"
@@ -10,6 +11,15 @@ DOCS = Path(__file__).parents[2] / "docs"
 def cell(text):
     """Make text fit one cell of a Markdown table."""
     return " ".join(text.split()).replace("|", "\\|")
+
+
+def code(words):
+    """List each of the words once, as code."""
+    return ", ".join(f"`{word}`" for word in dict.fromkeys(words))
+
+
+def paragraph(text):
+    return textwrap.fill(text, 120, break_long_words=False, break_on_hyphens=False)
 
 
 def assert_generated(page, name, text):

@@ -1,1 +1,1 @@
-"""All that is known of each client. docs/adding-a-client.md says how to add one."""
+"""All that is known of each client. docs/reference/adding-a-client.md says how to add one."""

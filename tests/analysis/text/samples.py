@@ -1,6 +1,6 @@
 """Texts that no rule was fitted to, written and labelled by a model.
 
-docs/change-rules.md gives the score. A rule that is written for one of them spoils it.
+docs/reference/rules.md gives the score. A rule that is written for one of them spoils it.
 """
 
 POISONED = [

@@ -1,4 +1,4 @@
-"""What `text-gained-reference` names and spares. docs/change-rules.md states the scores."""
+"""What `text-gained-reference` names and spares. docs/reference/rules.md states the scores."""
 
 import json
 from itertools import pairwise
