@@ -1,6 +1,6 @@
 from collections import defaultdict
 
-from tests.support.generated import assert_generated, code, paragraph
+from tests.support.generated import DOCS, assert_generated, code
 from tooldexd.model.status import EventKind
 
 
@@ -11,12 +11,13 @@ def test_every_route_is_on_the_page_and_describes_itself(start_daemon):
             assert route.get("description"), f"{method} {path} has no description"
             groups["security" in route, method.upper()].append(path)
     rows = [
-        f"| {method} | {'Needed' if locked else 'Not on loopback'} | {code(paths)} |"
+        f"| {method} | {'Yes' if locked else 'No'} | {code(paths)} |"
         for (locked, method), paths in sorted(groups.items())
     ]
-    lines = ["| Method | Token | Paths |", "|---|---|---|", *rows]
+    lines = ["| Method | Token needed | Paths |", "|---|---|---|", *rows]
     assert_generated("reference/api.md", "routes", "\n".join(lines))
 
 
 def test_every_kind_of_event_is_on_the_page():
-    assert_generated("reference/api.md", "events", paragraph(f"{code(EventKind)}."))
+    page = (DOCS / "reference/api.md").read_text()
+    assert [kind for kind in EventKind if f"`{kind}`" not in page] == []

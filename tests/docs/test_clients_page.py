@@ -33,12 +33,14 @@ def declaration(client):
 
 
 def usual_files(client):
-    """Return the client's first common file for the user, and its first for a project."""
-    common = [file for file in client.files if not file.rare] or client.files
-    paths = [f"{file.where.default}{f'/{file.each}' if file.each else ''}" for file in common]
-    paths = paths or [str(location.default) for location, _ in client.also_reads]
-    found = (next((path for path in paths if path.startswith(start)), None) for start in "~.")
-    return filter(None, found)
+    """Yield the client's common files of the user and of a project, or else the first of each."""
+    files = [file for file in client.files if not file.warning] or client.files
+    rare = {f"{f.where.default}{f'/{f.each}' if f.each else ''}": f.rare for f in files}
+    if not files:
+        rare = {str(location.default): False for location, _ in client.also_reads}
+    for start in "~.":
+        paths = [path for path in rare if path.startswith(start)]
+        yield from [path for path in paths if not rare[path]] or paths[:1]
 
 
 def test_the_overview_follows_the_declarations():

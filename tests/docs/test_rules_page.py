@@ -1,6 +1,6 @@
 import pytest
 
-from tests.support.generated import assert_generated, code, paragraph
+from tests.support.generated import assert_generated
 from tooldexd.analysis.finding_rules import FindingRule
 from tooldexd.analysis.rules import ChangeRule
 from tooldexd.model.change import Severity
@@ -9,13 +9,9 @@ PAGE = "reference/rules.md"
 
 
 @pytest.mark.parametrize("severity", Severity)
-def test_every_change_rule_is_on_the_page(severity):
-    rules = [rule for rule in ChangeRule if rule.severity is severity]
-    if severity is Severity.SECURITY:
-        text = "\n".join(f"- `{rule.id}`: {rule.meaning}" for rule in rules)
-    else:
-        text = paragraph(f"{code(rule.id for rule in rules)}.")
-    assert_generated(PAGE, severity, text)
+def test_every_change_rule_has_its_line(severity):
+    lines = [f"- `{rule.id}`: {rule.meaning}" for rule in ChangeRule if rule.severity is severity]
+    assert_generated(PAGE, severity, "\n".join(lines))
 
 
 def test_every_finding_rule_has_its_line():
