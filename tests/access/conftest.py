@@ -8,7 +8,7 @@ import pytest
 from tooldexd.access.broken_files import BROKEN_AFTER
 from tooldexd.access.changes import access_changes
 from tooldexd.access.reader import AccessReader
-from tooldexd.access.snapshot import AccessSnapshot
+from tooldexd.access.stored import dump_snapshot, parse_snapshot
 from tooldexd.access.views import agent_findings, agent_view, match_agents
 from tooldexd.clients.registry import CLIENTS
 from tooldexd.discovery.discoverer import Discoverer
@@ -61,7 +61,7 @@ class World:
         )
         reading = self._reader.read(self.machine, found, before)
         self.discovery = reading.discovery
-        self.snapshot = AccessSnapshot.model_validate_json(reading.snapshot.model_dump_json())
+        self.snapshot = parse_snapshot(dump_snapshot(reading.snapshot))
         assert self.snapshot == reading.snapshot
         self.surfaces = {e.id: Surface(tuple(self.tools[e.name])) for e in self.discovery.entries}
         return access_changes(before, self.snapshot, self.surfaces) if before else []

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from tooldexd.access.views import matrix_view
+from tooldexd.access.views import MatrixSelection
 
 OBSERVED = Path(__file__).parents[1] / "oracle/observed"
 CASES = [case for file in sorted(OBSERVED.glob("*.json")) for case in json.loads(file.read_text())]
@@ -46,7 +46,7 @@ def test_the_answer_is_what_the_real_client_did(world, case):
     world.read()
     agent = agent_in(world, case, start)
     listed = {e.id: world.surfaces[e.id] for e in world.discovery.entries if e.launch}
-    cells = matrix_view(world.snapshot, listed).matrix[agent.id].tools
+    cells = MatrixSelection(world.snapshot, listed).view().matrix[agent.id].tools
     loaded = {server.name: server.id for server in agent.servers}
     for server, tools in case["observed"].items():
         keys = {tool: f"{loaded.get(server)}/{tool}" for tool in tools}

@@ -11,8 +11,8 @@ from hypothesis import strategies as st
 from tests.access.files import CLAUDE, GH, LOCAL, TRUSTED, USER, claude_state, gh, subagent
 from tests.access.test_manifest_parsing import BOMB, places
 from tooldexd.access.reader import AccessReader
-from tooldexd.access.snapshot import AccessSnapshot
-from tooldexd.access.views import agent_findings, agents_view, matrix_view
+from tooldexd.access.stored import dump_snapshot, parse_snapshot
+from tooldexd.access.views import MatrixSelection, agent_findings, agents_view
 from tooldexd.clients.registry import CLIENTS
 from tooldexd.discovery.discoverer import Discoverer
 from tooldexd.files.formats.front_matter import front_matter
@@ -63,8 +63,8 @@ def test_any_value_in_any_rule_file_gives_a_snapshot_that_can_be_shown(world, da
     holder, key = holders[data.draw(st.integers(0, len(holders) - 1))]
     holder[key] = data.draw(ANY_JSON)
     world.read({name: json.dumps(content) for name, content in files.items()})
-    for view in (agents_view, matrix_view):
-        assert view(world.snapshot, world.surfaces).model_dump_json()
+    assert agents_view(world.snapshot, world.surfaces).model_dump_json()
+    assert MatrixSelection(world.snapshot, world.surfaces).view().model_dump_json()
     for finding in agent_findings(world.snapshot, world.surfaces):
         assert json.dumps(asdict(finding), ensure_ascii=False).encode()
 
@@ -120,7 +120,7 @@ def test_the_snapshot_holds_no_secret(world):
             "source: 'https://me:hunter2hunter2@a.example'}}",
         }
     )
-    stored = world.snapshot.model_dump_json()
+    stored = dump_snapshot(world.snapshot)
     assert len(world.snapshot.agents) == 3
     assert token not in stored
     assert "hunter2" not in stored
@@ -156,8 +156,12 @@ def test_a_snapshot_of_the_first_format_keeps_its_meaning():
         ],
         "fallback": {"effect": "ask", "text": "asks"},
     }
-    snapshot = AccessSnapshot.model_validate({"format": 1, "agents": [agent]})
-    row = matrix_view(snapshot, {"c:s": Surface(({"name": "get"}, {"name": "put"}))}).matrix["c"]
+    snapshot = parse_snapshot(json.dumps({"format": 1, "agents": [agent]}))
+    row = (
+        MatrixSelection(snapshot, {"c:s": Surface(({"name": "get"}, {"name": "put"}))})
+        .view()
+        .matrix["c"]
+    )
     assert [cell.effective_access for cell in row.tools.values()] == ["ask", "denied"]
 
 

@@ -1,7 +1,7 @@
 import pytest
 
 from tests.access.files import CLAUDE, GH, SHARED, USER, permissions, subagent
-from tooldexd.access.views import agents_view, match_agents, matrix_view
+from tooldexd.access.views import MatrixSelection, agents_view, match_agents
 
 
 def test_each_tool_server_and_agent_has_its_cost_and_hidden_tools_cost_nothing(world):
@@ -20,7 +20,9 @@ def test_each_tool_server_and_agent_has_its_cost_and_hidden_tools_cost_nothing(w
 
 def test_the_matrix_has_a_cell_for_every_agent_and_tool(world):
     world.read({CLAUDE: GH, ".cursor/mcp.json": GH, USER: permissions(allow=["mcp__gh__get"])})
-    view = matrix_view(world.snapshot, world.surfaces, keep_tool=lambda key: key.endswith("/get"))
+    view = MatrixSelection(
+        world.snapshot, world.surfaces, keep_tool=lambda key: key.endswith("/get")
+    ).view()
     assert view.tools == ["claude_code_user:gh/get", "cursor_user:gh/get"]
     assert view.matrix["claude_code"].model_dump()["tools"] == {
         "claude_code_user:gh/get": {
@@ -29,7 +31,9 @@ def test_the_matrix_has_a_cell_for_every_agent_and_tool(world):
         },
         "cursor_user:gh/get": {"effective_access": "not_configured", "decided_by": None},
     }
-    assert list(matrix_view(world.snapshot, world.surfaces, agents=["cursor"]).matrix) == ["cursor"]
+    assert list(
+        MatrixSelection(world.snapshot, world.surfaces, agents=["cursor"]).view().matrix
+    ) == ["cursor"]
 
 
 @pytest.mark.parametrize(

@@ -5,13 +5,14 @@ from pathlib import PurePath
 from typing import Annotated, Any
 
 from tooldexd.access.conflicts import conflicts_view
-from tooldexd.access.decide import Surfaces, ToolDecision, tool_decisions
+from tooldexd.access.decide import Surfaces, ToolDecision
 from tooldexd.access.declared import AgentFields, Metadata, PolicyEngine, ToolFields
 from tooldexd.access.findings import agent_findings
 from tooldexd.access.hints import Destructive, destructive
 from tooldexd.access.matrix import DecidedBy, decided_by
+from tooldexd.access.policies import Decisions, Policy, policies_of
 from tooldexd.access.skipped_files import SkippedFileView, skipped_files
-from tooldexd.access.snapshot import AccessSnapshot, Agent, LoadedServer
+from tooldexd.access.snapshot import AccessSnapshot, Agent
 from tooldexd.access.values import Access, AgentKind, Frozen
 from tooldexd.analysis.tokens import surface_tokens, tool_tokens
 from tooldexd.model.change import Finding
@@ -78,13 +79,12 @@ class AgentList(Frozen):
 
 
 def agents_view(snapshot: AccessSnapshot, surfaces: Surfaces) -> AgentList:
-    costs = _Costs(surfaces)
+    policies, decisions = policies_of(snapshot), Decisions(surfaces)
+    costs: dict[int, int] = {}
+    summaries = {policy: _server(policy, decisions, costs) for policy in policies.all}
     agents = []
     for agent in snapshot.agents:
-        servers = [
-            _server(server, tool_decisions(agent, server, surfaces.get(server.id)), costs)
-            for server in agent.servers
-        ]
+        servers = [summaries[policy] for policy in policies.of(agent).values()]
         agents.append(AgentSummary(**_shared_fields(agent, servers), servers=servers))
     conflicts = conflicts_view(snapshot)
     return AgentList(
@@ -98,12 +98,14 @@ def agents_view(snapshot: AccessSnapshot, surfaces: Surfaces) -> AgentList:
 def agent_view(snapshot: AccessSnapshot, surfaces: Surfaces, agent_id: str) -> AgentDetail:
     """Describe one agent. Raises KeyError unless the id is exact, as `match_agents` gives it."""
     agent = {agent.id: agent for agent in snapshot.agents}[agent_id]
-    costs = _Costs(surfaces)
-    servers = []
-    for server in agent.servers:
-        decided = tool_decisions(agent, server, surfaces.get(server.id))
-        summary = _server(server, decided, costs)
-        servers.append(AgentServerDetail(**dict(summary), tools=_tools(server, decided, costs)))
+    decisions = Decisions(surfaces)
+    costs: dict[int, int] = {}
+    servers = [
+        AgentServerDetail(
+            **dict(_server(policy, decisions, costs)), tools=_tools(policy, decisions, costs)
+        )
+        for policy in policies_of(snapshot).of(agent).values()
+    ]
     servers.sort(key=lambda server: -server.tokens)
     manifest = next((each for each in snapshot.manifests if each.file == agent.manifest), None)
     return AgentDetail(
@@ -136,47 +138,39 @@ def _short_forms(agent: Agent) -> set[str]:
     return {_loosely(form) for form in (agent.name, *(a + b for a in stems for b in suffixes))}
 
 
-class _Costs:
-    """Estimates each tool once, however many agents load it."""
-
-    def __init__(self, surfaces: Surfaces) -> None:
-        self.surfaces = surfaces
-        self._known: dict[tuple[str, str], int] = {}
-
-    def of_tool(self, server: LoadedServer, decision: ToolDecision) -> int:
-        if decision.tool is None or not decision.offered:
-            return 0
-        key = (server.id, decision.name)
-        if key not in self._known:
-            self._known[key] = tool_tokens(decision.tool)
-        return self._known[key]
-
-    def of_instructions(self, server: LoadedServer) -> int:
-        surface = self.surfaces.get(server.id)
-        return surface_tokens(Surface(instructions=surface.instructions)) if surface else 0
+def _costs(decided: list[ToolDecision], known: dict[int, int]) -> list[int]:
+    """Estimate the tokens of each tool. `known` lets the policies of a server share that."""
+    for tool in (each.tool for each in decided):
+        if tool is not None and id(tool) not in known:
+            known[id(tool)] = tool_tokens(tool)
+    return [known.get(id(each.tool), 0) if each.offered else 0 for each in decided]
 
 
-def _server(server: LoadedServer, decided: list[ToolDecision], costs: _Costs) -> AgentServer:
+def _server(policy: Policy, decisions: Decisions, known: dict[int, int]) -> AgentServer:
+    server, decided = policy.server, decisions[policy]
+    surface = decisions.surfaces.get(server.id)
+    instructions = surface_tokens(Surface(instructions=surface.instructions)) if surface else 0
     return AgentServer(
         id=server.id,
         name=server.name,
         tool_count=sum(decision.offered for decision in decided),
-        tokens=costs.of_instructions(server) + sum(costs.of_tool(server, v) for v in decided),
-        listed=server.id in costs.surfaces,
+        tokens=instructions + sum(_costs(decided, known)),
+        listed=surface is not None,
     )
 
 
-def _tools(server: LoadedServer, decided: list[ToolDecision], costs: _Costs) -> list[AgentTool]:
-    declared = {tool.name: dict(tool) for tool in server.declared_tools}
+def _tools(policy: Policy, decisions: Decisions, known: dict[int, int]) -> list[AgentTool]:
+    declared = {tool.name: dict(tool) for tool in policy.server.declared_tools}
+    decided = decisions[policy]
     return [
         AgentTool(
             **declared.get(decision.name, {"name": decision.name}),
             effective_access=decision.access,
             decided_by=decided_by(decision),
             destructive=destructive(decision.name, decision.tool),
-            tokens=costs.of_tool(server, decision),
+            tokens=tokens,
         )
-        for decision in decided
+        for decision, tokens in zip(decided, _costs(decided, known), strict=True)
     ]
 
 

@@ -7,11 +7,11 @@ from dataclasses import dataclass, replace
 from tooldexd.access.decide import (
     Surfaces,
     ToolDecision,
-    tool_decisions,
     tools_by_name,
 )
 from tooldexd.access.hints import hint
 from tooldexd.access.patterns import has_wildcard
+from tooldexd.access.policies import Decisions, Policies, policies_of
 from tooldexd.access.skipped_files import SkippedFileView, skipped_files
 from tooldexd.access.snapshot import AccessSnapshot, Agent, Effect, LoadedServer, Rule
 from tooldexd.access.values import Access, AgentKind
@@ -83,10 +83,13 @@ def access_changes(
 ) -> list[AccessChange]:
     """List the changes, worst first. All that one file's edit moves the same way is one change."""
     alike: dict[tuple[Access, str], list[_ToolMove]] = defaultdict(list)
-    for agent, before, after in _pairs(old, new):
+    pairs = list(_pairs(old, new))
+    policies = Policies(each for _, before, after in pairs for each in (before, after))
+    decisions = Decisions(surfaces)
+    for agent, before, after in pairs:
         # A sub-agent that is new or gone takes nothing away from its client.
         is_only_one_side = agent.kind is AgentKind.SUBAGENT and before.id != after.id
-        for move in _moves(agent.id, before, after, surfaces):
+        for move in _moves(agent.id, before, after, policies, decisions):
             if not is_only_one_side or (agent is after and move.severity is Severity.SECURITY):
                 alike[move.access, move.cause.file if move.cause else move.server.name].append(move)
     return sorted(map(_merged, alike.values()), key=lambda change: change.severity.rank)
@@ -141,31 +144,26 @@ def reach(snapshot: AccessSnapshot, server_id: str, old: Surface, new: Surface) 
     reached = []
     voided = VoidedRules(old, new)
     unasked: dict[str, dict[str, Rule]] = defaultdict(dict)
-    for agent in snapshot.agents:
-        for server in (server for server in agent.servers if server.id == server_id):
-            now = tool_decisions(agent, server, new)
-            earlier = {decision.name: decision for decision in tool_decisions(agent, server, old)}
-            voided.check(agent.id, earlier, {decision.name: decision for decision in now})
-            either = (*earlier.values(), *now)
-            if reaches_all or any(
-                decision.offered and decision.name in changed for decision in either
+    for policy in policies_of(snapshot).for_server(server_id):
+        now, earlier = ({each.name: each for each in policy.decide(s)} for s in (new, old))
+        voided.check(policy.agent_ids, earlier, now)
+        either = (*earlier.values(), *now.values())
+        if reaches_all or any(each.offered and each.name in changed for each in either):
+            reached += policy.agent_ids
+        for name, decision in now.items():
+            if not decision.runs_unasked or name not in changed or name not in after:
+                continue
+            if (
+                _is_allowed_by_new_hints(earlier[name], decision)
+                if name in before
+                else _is_new_and_unapproved(decision)
             ):
-                reached.append(agent.id)
-            for decision in now:
-                name = decision.name
-                if not decision.runs_unasked or name not in changed or name not in after:
-                    continue
-                if (
-                    _is_allowed_by_new_hints(earlier[name], decision)
-                    if name in before
-                    else _is_new_and_unapproved(decision)
-                ):
-                    unasked[name][agent.id] = decision.rule
+                unasked[name] |= dict.fromkeys(policy.agent_ids, decision.rule)
     changes = (
-        _auto_allowed(name, rules, is_new=name not in before)
+        _auto_allowed(name, dict(sorted(rules.items())), is_new=name not in before)
         for name, rules in sorted(unasked.items())
     )
-    return Reach(tuple(reached), (*voided.changes(), *changes))
+    return Reach(tuple(sorted(reached)), (*voided.changes(), *changes))
 
 
 def _is_new_and_unapproved(new: ToolDecision) -> bool:
@@ -241,14 +239,18 @@ def _substitute(agent: Agent, snapshot: AccessSnapshot) -> Agent | None:
     return agents.get(parent) or agents.get(parent.partition("@")[0])
 
 
-def _moves(agent_id: str, before: Agent, after: Agent, surfaces: Surfaces) -> Iterator[_ToolMove]:
-    olds, news = _by_server(before, surfaces), _by_server(after, surfaces)
-    servers = {server.id: server for server in (*before.servers, *after.servers)}
+def _moves(
+    agent_id: str, before: Agent, after: Agent, policies: Policies, decisions: Decisions
+) -> Iterator[_ToolMove]:
+    earlier, later = (dict.fromkeys(each.unloaded) | policies.of(each) for each in (before, after))
     rules_before = {*before.rules, before.fallback}
     newly_skipped = {each.file for each in set(after.skipped_files) - set(before.skipped_files)}
-    for server_id in sorted(olds.keys() & news.keys()):
-        for name in sorted(olds[server_id].keys() | news[server_id].keys()):
-            old, new = olds[server_id].get(name), news[server_id].get(name)
+    for server_id in sorted(key for key in earlier if later.get(key, earlier[key]) != earlier[key]):
+        both = (earlier[server_id], later[server_id])
+        olds, news = ({each.name: each for each in decisions[p]} if p else {} for p in both)
+        server = next(policy.server for policy in reversed(both) if policy)
+        for name in sorted(olds.keys() | news.keys()):
+            old, new = olds.get(name), news.get(name)
             was, now = _outcomes(old), _outcomes(new)
             if was == now or was | now <= _OUT_OF_REACH:
                 continue
@@ -258,7 +260,7 @@ def _moves(agent_id: str, before: Agent, after: Agent, surfaces: Surfaces) -> It
             elif old and new and (cause is None or new.rule in rules_before):
                 cause = _cause(old.rule, removed=True)
             access = new.access if new else Access.NOT_CONFIGURED
-            had, server = old.access if old else Access.NOT_CONFIGURED, servers[server_id]
+            had = old.access if old else Access.NOT_CONFIGURED
             yield _ToolMove(agent_id, server, name, _severity(was, new), had, access, cause)
 
 
@@ -273,15 +275,6 @@ def _severity(was: frozenset[Access], new: ToolDecision | None) -> Severity:
     # To go from running unasked to a model's approval is a step towards safety.
     widens = Access.ALLOWED in gained or (Access.AUTO in gained and Access.ALLOWED not in was)
     return Severity.SECURITY if widens and new.may_write else Severity.COMPATIBLE
-
-
-def _by_server(agent: Agent, surfaces: Surfaces) -> dict[str, dict[str, ToolDecision]]:
-    found: dict[str, dict[str, ToolDecision]] = {server_id: {} for server_id in agent.unloaded}
-    for server in agent.servers:
-        found[server.id] = {
-            v.name: v for v in tool_decisions(agent, server, surfaces.get(server.id))
-        }
-    return found
 
 
 def _summary(tools: Collection[str], access: Access, agent_ids: Collection[str]) -> str:

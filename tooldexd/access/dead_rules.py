@@ -1,12 +1,13 @@
 """Rules and declared tools that match nothing, as a rename leaves them."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from tooldexd.access.decide import ToolDecision, pattern_matches
 from tooldexd.access.patterns import cleaned, could_match, fixed_start, has_wildcard
-from tooldexd.access.snapshot import AccessSnapshot, Agent, Effect, LoadedServer, Match, Rule
+from tooldexd.access.policies import Decisions, Policies
+from tooldexd.access.snapshot import Agent, Effect, LoadedServer, Match, Rule
 from tooldexd.access.verbs import likely_successor
 from tooldexd.analysis.finding_rules import FindingRule
 from tooldexd.model.change import Finding, Level
@@ -15,9 +16,6 @@ from tooldexd.model.text import one_line
 # Rules for every tool, and for servers that Claude Code gets from the account or the editor.
 _NEVER_DEAD = ("", "mcp_", "mcp__")
 _IN_NO_FILE = ("mcp__claude_ai_", "mcp__ide__", "mcp__claude-in-chrome__")
-
-# By agent id and entry id.
-Decided = Mapping[tuple[str, str], list[ToolDecision]]
 
 
 @dataclass(slots=True)
@@ -44,20 +42,18 @@ class _PatternUse:
         return self.matches or not tried.issuperset(map(server_name, self.untried))
 
 
-def dead_rules(
-    snapshot: AccessSnapshot, decided: Decided, listed: Collection[str]
-) -> Iterator[tuple[Finding, set[str]]]:
+def dead_rules(policies: Policies, decisions: Decisions) -> Iterator[tuple[Finding, set[str]]]:
     """Find them in all agents together, since a user's rule may serve only one project."""
     uses: dict[tuple[str | None, ...], _PatternUse] = {}
-    for agent in snapshot.agents:
+    for agent in policies.agents:
         for rule, pattern in _patterns(agent):
             # A manifest's rules belong to one agent, though others may have the same words.
             key = (rule.file, rule.text, pattern, agent.id if agent.manifest else None)
             use = uses.setdefault(key, _PatternUse(rule, pattern))
             use.agent_ids.add(agent.id)
             if not use.matches:
-                _try(use, rule, agent, decided, listed)
-    prefixes = {server.prefix for agent in snapshot.agents for server in agent.servers} - {""}
+                _try(use, rule, agent, policies, decisions)
+    prefixes = {policy.server.prefix for policy in policies.all} - {""}
     for use in uses.values():
         # A user's sub-agent may name a server that only some project has.
         is_for_elsewhere = not use.tried and any(map(use.pattern.startswith, prefixes))
@@ -84,19 +80,19 @@ def _patterns(agent: Agent) -> Iterator[tuple[Rule, str]]:
 
 
 def _try(
-    use: _PatternUse, rule: Rule, agent: Agent, decided: Decided, listed: Collection[str]
+    use: _PatternUse, rule: Rule, agent: Agent, policies: Policies, decisions: Decisions
 ) -> None:
     use.untried.update(each for each in agent.unloaded if _is_meant_for(each, rule, use.pattern))
-    for server in agent.servers:
-        if rule.server not in (None, server.id):
-            continue
+    own = policies.of(agent)
+    for policy in (own[each.id] for each in policies.reached_by(rule) if each.id in own):
+        server = policy.server
         is_selective = rule.match is Match.SENT_NAME and not rule.server
         if is_selective and not could_match(use.pattern, server.prefix):
             continue
-        if server.id not in listed:
+        if server.id not in decisions.surfaces:
             use.untried.add(server.id)
             continue
-        tools = [decision for decision in decided[agent.id, server.id] if decision.tool is not None]
+        tools = [decision for decision in decisions[policy] if decision.tool is not None]
         if (not rule.literal and _is_whole_server(use.pattern, server)) or any(
             pattern_matches(rule, use.pattern, decision) for decision in tools
         ):

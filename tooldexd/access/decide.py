@@ -77,12 +77,15 @@ def tools_by_name(surface: Surface | None) -> dict[str, Tool]:
 
 def rules_for(agent: Agent, server: LoadedServer) -> Iterator[Rule]:
     """Yield the rules that can apply to some tool of the server."""
-    for rule in agent.rules:
-        if rule.server not in (None, server.id) or rule.subagent not in (None, agent.name):
-            continue
-        is_selective = rule.match is Match.SENT_NAME and not (rule.inverted or rule.server)
-        if not is_selective or any(could_match(p, server.prefix) for p in rule.patterns or ()):
-            yield rule
+    return (r for r in agent.rules if r.subagent in (None, agent.name) and can_apply(r, server))
+
+
+def can_apply(rule: Rule, server: LoadedServer) -> bool:
+    if rule.server is not None:
+        return rule.server == server.id
+    if rule.match is not Match.SENT_NAME or rule.inverted:
+        return True
+    return any(could_match(pattern, server.prefix) for pattern in rule.patterns or ())
 
 
 def hides_all_of(agent: Agent, server: LoadedServer) -> bool:

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from tooldexd.access.broken_files import BrokenFileTimer
 from tooldexd.access.previous import PreviousSnapshot, stored
-from tooldexd.access.snapshot import Agent, Effect, LoadedServer, Rule, SkippedFile
+from tooldexd.access.snapshot import Agent, Effect, LoadedServer, Rule, SkippedFile, shared
 from tooldexd.access.spec import AgentContext, ClientWithPermissions, Permissions, PermissionSpec
 from tooldexd.access.subagents import subagents
 from tooldexd.access.values import AgentKind
@@ -94,6 +94,10 @@ class _AgentReader:
         self._entries: dict[Path | None, list[Entry]] = defaultdict(list)
         for entry in entries:
             self._entries[entry.project_path].append(entry)
+        self._servers = {
+            e.id: shared(LoadedServer(id=e.id, name=e.name, prefix=spec.prefix(e.name)))
+            for e in entries
+        }
         # The client outside all projects.
         self._alone: Agent | None = None
         self._alone_outcome: _Outcome | None = None
@@ -183,10 +187,7 @@ class _AgentReader:
             client=self._kind,
             project_path=str(project) if project else None,
             parent=self.id if project else None,
-            servers=tuple(
-                LoadedServer(id=entry.id, name=entry.name, prefix=spec.prefix(entry.name))
-                for entry in sorted(outcome.loaded, key=lambda entry: entry.id)
-            ),
+            servers=tuple(map(self._servers.__getitem__, sorted(e.id for e in outcome.loaded))),
             unloaded=tuple(sorted(outcome.unloaded)),
             rules=tuple(dict.fromkeys(outcome.permissions.rules)),
             fallback=outcome.permissions.fallback,

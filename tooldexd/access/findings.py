@@ -5,10 +5,12 @@ from collections.abc import Collection, Iterator, Mapping
 from dataclasses import replace
 from functools import cache
 
+from tooldexd.access.collisions import collisions
 from tooldexd.access.dead_rules import dead_rules, server_name
-from tooldexd.access.decide import Surfaces, ToolDecision, tool_decisions
+from tooldexd.access.decide import Surfaces, ToolDecision
 from tooldexd.access.hints import Destructive, destructive
 from tooldexd.access.patterns import cleaned
+from tooldexd.access.policies import Decisions, Policy, policies_of
 from tooldexd.access.snapshot import AccessSnapshot, Agent, LoadedServer, Rule
 from tooldexd.access.values import Access
 from tooldexd.analysis.finding_rules import FindingRule
@@ -20,34 +22,23 @@ MAX_TOOL_NAME_LENGTH = 64
 # A client's own tools count too, so requests fail before its MCP tools alone reach its limit.
 NEAR_LIMIT = 0.85
 
-Offered = list[tuple[LoadedServer, ToolDecision]]
-
 
 def agent_findings(snapshot: AccessSnapshot, surfaces: Surfaces) -> list[Finding]:
     """List the findings, worst first. A finding that many agents share is given once."""
     shared: dict[Finding, set[str]] = defaultdict(set)
-    decided = {
-        (agent.id, server.id): tool_decisions(agent, server, surfaces.get(server.id))
-        for agent in snapshot.agents
-        for server in agent.servers
-    }
-    for finding, agent_ids in dead_rules(snapshot, decided, surfaces.keys()):
+    policies, decisions = policies_of(snapshot), Decisions(surfaces)
+    for finding, agent_ids in dead_rules(policies, decisions):
         shared[finding] |= agent_ids
+    offered = {p: [each for each in decisions[p] if each.offered] for p in policies.all}
     for agent in snapshot.agents:
-        offered = [
-            (server, decision)
-            for server in agent.servers
-            for decision in decided[agent.id, server.id]
-            if decision.offered
-        ]
-        for finding in (
-            *_skipped_files(agent),
-            *_destructive_tools(offered),
-            *_collisions(agent, offered),
-            *_unusable_names(agent, offered),
-            *_too_many_tools(agent, len(offered)),
-        ):
+        count = sum(len(offered[p]) for p in policies.of(agent).values()) if agent.tool_limit else 0
+        for finding in (*_skipped_files(agent), *_too_many_tools(agent, count)):
             shared[finding].add(agent.id)
+    for policy, tools in offered.items():
+        for finding in (*_destructive_tools(policy.server, tools), *_unusable_names(policy, tools)):
+            shared[finding].update(policy.agent_ids)
+    for finding, agent_ids in collisions(offered):
+        shared[finding] |= agent_ids
     return [
         replace(finding, agent_ids=tuple(sorted(shared[finding])))
         for finding in sorted(shared, key=lambda finding: finding.level.rank)
@@ -68,15 +59,11 @@ def bearing_on(
         names = {*tool_names.get(server.id, ()), *(tool.name for tool in server.declared_tools)}
         return {cleaned(prefix + name) for name in names for prefix in ("", server.prefix)}
 
+    policies = policies_of(snapshot)
+    own = {name for policy in policies.for_server(server_id) for name in spellings(policy.server)}
+    clashing = {p.server.id for p in policies.all if not own.isdisjoint(spellings(p.server))}
     namesakes = {other for other in tool_names if server_name(other) == server_name(server_id)}
-    return {server_id, *namesakes} | {
-        other.id
-        for agent in snapshot.agents
-        for server in agent.servers
-        if server.id == server_id
-        for other in agent.servers
-        if not spellings(server).isdisjoint(spellings(other))
-    }
+    return {server_id, *namesakes, *clashing}
 
 
 def _skipped_files(agent: Agent) -> Iterator[Finding]:
@@ -93,8 +80,8 @@ def _skipped_files(agent: Agent) -> Iterator[Finding]:
         )
 
 
-def _destructive_tools(offered: Offered) -> Iterator[Finding]:
-    for server, decision in offered:
+def _destructive_tools(server: LoadedServer, offered: list[ToolDecision]) -> Iterator[Finding]:
+    for decision in offered:
         if decision.tool is None or not (decision.runs_unasked or Access.AUTO in decision.outcomes):
             continue
         if not (reason := destructive(decision.name, decision.tool)):
@@ -126,41 +113,9 @@ def _advice(rule: Rule) -> str:
     )
 
 
-def _collisions(agent: Agent, offered: Offered) -> Iterator[Finding]:
-    def as_told_apart(server: LoadedServer, decision: ToolDecision) -> tuple[str, str]:
-        return server.id if agent.keeps_apart else "", decision.sent_name
-
-    alike: dict[tuple[str, str], Offered] = defaultdict(list)
-    by_name: dict[str, Offered] = defaultdict(list)
-    for server, decision in offered:
-        alike[as_told_apart(server, decision)].append((server, decision))
-        by_name[decision.name].append((server, decision))
-    for (_, name), group in alike.items():
-        if len(group) > 1:
-            advice = "The client may pick either, or refuse both. Switch one off."
-            yield _collision(name, group, Level.MEDIUM, advice)
-    for name, group in by_name.items():
-        if len(group) > 1 and len({as_told_apart(*each) for each in group}) > 1:
-            advice = "The client tells them apart, but the model may still mix them up."
-            yield _collision(name, group, Level.LOW, advice)
-
-
-def _collision(name: str, group: Offered, level: Level, advice: str) -> Finding:
-    first_server, first = group[0]
-    servers = ", ".join(dict.fromkeys(server.id for server, _ in group))
-    return Finding(
-        rule=FindingRule.TOOL_NAME_COLLISION.id,
-        level=level,
-        server_id=first_server.id,
-        tool=first.name,
-        path="",
-        excerpt=one_line(name),
-        message=f"{len(group)} loaded tools are named {one_line(name)}, from {servers}. {advice}",
-    )
-
-
-def _unusable_names(agent: Agent, offered: Offered) -> Iterator[Finding]:
-    for server, decision in offered:
+def _unusable_names(policy: Policy, offered: list[ToolDecision]) -> Iterator[Finding]:
+    agent, server = policy.agents[0], policy.server
+    for decision in offered:
         name = decision.sent_name
         problems = {}
         if len(name) > MAX_TOOL_NAME_LENGTH:

@@ -1,12 +1,15 @@
 """Every agent's access to every tool."""
 
+from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Sequence
+from functools import lru_cache
 from typing import Literal
 
 from pydantic import Field
 
-from tooldexd.access.decide import Surfaces, ToolDecision, tool_decisions
+from tooldexd.access.decide import Surfaces, ToolDecision
 from tooldexd.access.hints import Destructive, destructive
+from tooldexd.access.policies import Decisions, Policy, policies_of
 from tooldexd.access.skipped_files import SkippedFileView, skipped_files
 from tooldexd.access.snapshot import AccessSnapshot, Agent
 from tooldexd.access.values import Access, Frozen
@@ -56,62 +59,89 @@ class Matrix(Frozen):
     gaps: Sequence[Gap] = ()
 
 
+class MatrixPage(Matrix):
+    """Some of the tools, for all the agents."""
+
+    # The tools of all pages.
+    total: int
+    next_cursor: int | None
+
+
 _NOT_LOADED = Cell(effective_access=Access.NOT_CONFIGURED, decided_by=None)
 
 
-def matrix_view(
-    snapshot: AccessSnapshot,
-    surfaces: Surfaces,
-    *,
-    agents: Collection[str] | None = None,
-    keep_tool: Callable[[str], bool] | None = None,
-    access: Access | None = None,
-    only_destructive: bool = False,
-) -> Matrix:
-    """Build the matrix. `agents` holds exact ids; `keep_tool` gets `<server id>/<tool name>`.
+class MatrixSelection:
+    """The agents and tools that some filters leave. Cells are built for one part at a time."""
 
-    With `access`, a tool is kept if any of the agents has that access to it.
-    """
-    chosen = [agent for agent in snapshot.agents if agents is None or agent.id in agents]
-    tools: dict[str, ToolDecision] = {}
-    rows = {agent.id: _cells(agent, surfaces, tools) for agent in chosen}
-    reasons = {
-        key: destructive(tools[key].name, tools[key].tool)
-        for key in sorted(filter(keep_tool, tools))
-        if access is None
-        or any(row.get(key, _NOT_LOADED).effective_access is access for row in rows.values())
-    }
-    keys = [key for key, reason in reasons.items() if reason or not only_destructive]
-    return Matrix(
-        agents=[AgentName(id=agent.id, name=agent.name) for agent in chosen],
-        tools=keys,
-        destructive={key: reason for key, reason in reasons.items() if reason},
-        matrix={
-            agent_id: MatrixRow(tools={key: row.get(key, _NOT_LOADED) for key in keys})
-            for agent_id, row in rows.items()
-        },
-        skipped_files=list(skipped_files(chosen).values()),
-    )
+    def __init__(
+        self,
+        snapshot: AccessSnapshot,
+        surfaces: Surfaces,
+        *,
+        agents: Collection[str] | None = None,
+        keep_tool: Callable[[str], bool] | None = None,
+        access: Access | None = None,
+        only_destructive: bool = False,
+    ) -> None:
+        """Apply the filters. `agents` holds exact ids; `keep_tool` gets `<server id>/<tool name>`.
+
+        With `access`, a tool is kept if any of the agents has that access to it.
+        """
+        self.agents = [agent for agent in snapshot.agents if agents is None or agent.id in agents]
+        self._policies, decisions = policies_of(snapshot), Decisions(surfaces)
+        users = Counter(p for agent in self.agents for p in self._policies.of(agent).values())
+        self._decided: dict[str, dict[Policy, ToolDecision]] = defaultdict(dict)
+        for policy in users:
+            for decision in decisions[policy]:
+                self._decided[f"{policy.server.id}/{decision.name}"][policy] = decision
+        self.tools: list[str] = []
+        self.destructive: dict[str, Destructive] = {}
+        # Of the tools that `access` alone leaves out, how many some agent has each access to.
+        self.left_out: Counter[Access] = Counter()
+        for key in sorted(filter(keep_tool, self._decided)):
+            *_, last = decided = self._decided[key].values()
+            reason = destructive(last.name, last.tool)
+            if only_destructive and not reason:
+                continue
+            had = {decision.access for decision in decided}
+            if sum(users[policy] for policy in self._decided[key]) < len(self.agents):
+                had.add(Access.NOT_CONFIGURED)
+            if access and access not in had:
+                self.left_out.update(had)
+                continue
+            self.tools.append(key)
+            self.destructive |= {key: reason} if reason else {}
+
+    def loading_agents(self) -> list[Agent]:
+        """List the agents that load any of the tools."""
+        policies = {policy for key in self.tools for policy in self._decided[key]}
+        return [a for a in self.agents if not policies.isdisjoint(self._policies.of(a).values())]
+
+    def view(self, tools: Sequence[str] | None = None) -> Matrix:
+        """Build the cells of some of the tools, by default of all."""
+        tools, agents = self.tools if tools is None else tools, self.agents
+        cells: dict[Policy, dict[str, Cell]] = defaultdict(dict)
+        for key in tools:
+            for policy, decision in self._decided[key].items():
+                cells[policy][key] = _cell(decision.access, decision.rule.file, decision.rule.text)
+        rows = {agent.id: dict.fromkeys(tools, _NOT_LOADED) for agent in agents}
+        for policy, own in cells.items():
+            for agent in (agent for agent in policy.agents if agent.id in rows):
+                rows[agent.id].update(own)
+        return Matrix(
+            agents=[AgentName(id=agent.id, name=agent.name) for agent in agents],
+            tools=list(tools),
+            destructive={key: self.destructive[key] for key in tools if key in self.destructive},
+            matrix={agent_id: MatrixRow(tools=row) for agent_id, row in rows.items()},
+            skipped_files=list(skipped_files(agents).values()),
+        )
 
 
 def decided_by(decision: ToolDecision) -> DecidedBy:
     return DecidedBy(file=decision.rule.file, rule=decision.rule.text)
 
 
-def _cells(agent: Agent, surfaces: Surfaces, tools: dict[str, ToolDecision]) -> dict[str, Cell]:
-    """Decide about each tool of the agent, and add it to `tools`.
-
-    Tools that one rule decides share one cell.
-    """
-    shared: dict[tuple[Access, str | None, str], Cell] = {}
-    cells = {}
-    for server in agent.servers:
-        for decision in tool_decisions(agent, server, surfaces.get(server.id)):
-            key = (decision.access, decision.rule.file, decision.rule.text)
-            if key not in shared:
-                shared[key] = Cell(
-                    effective_access=decision.access, decided_by=decided_by(decision)
-                )
-            tool_key = f"{server.id}/{decision.name}"
-            cells[tool_key], tools[tool_key] = shared[key], decision
-    return cells
+# The tools that one rule decides share one cell.
+@lru_cache(maxsize=1024)
+def _cell(access: Access, file: str | None, rule: str) -> Cell:
+    return Cell(effective_access=access, decided_by=DecidedBy(file=file, rule=rule))

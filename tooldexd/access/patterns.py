@@ -26,6 +26,8 @@ def could_match(glob: str, prefix: str) -> bool:
     head, star, _ = glob.partition("*")
     if len(head) <= len(prefix) and not star:
         return False
+    if "?" not in head:
+        return head.startswith(prefix) or prefix.startswith(head)
     return all(wanted in ("?", got) for wanted, got in zip(head, prefix, strict=False))
 
 

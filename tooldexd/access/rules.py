@@ -5,7 +5,7 @@ from functools import lru_cache
 from pathlib import Path
 from typing import Any, TypeVar
 
-from tooldexd.access.snapshot import Effect, Match, Rule
+from tooldexd.access.snapshot import Effect, Match, Rule, shared
 from tooldexd.files.formats.values import dig, strings_at
 from tooldexd.masking.prose import mask_text
 from tooldexd.model.entry import Entry
@@ -59,7 +59,7 @@ def _rule(
     effect: Effect, text: str, file: str, patterns: tuple[str, ...] | None, **fields: Any
 ) -> Rule:
     masked = None if patterns is None else tuple(map(_masked_pattern, patterns))
-    return Rule(effect=effect, text=mask_text(text), file=file, patterns=masked, **fields)
+    return shared(Rule(effect=effect, text=mask_text(text), file=file, patterns=masked, **fields))
 
 
 def _masked_pattern(pattern: str) -> str:

@@ -7,7 +7,8 @@ rename one or change a default, since values equal to their default are left out
 from collections.abc import Iterable
 from datetime import date
 from enum import StrEnum
-from typing import Any, Literal
+from functools import lru_cache
+from typing import Any, TypeVar, cast
 
 from pydantic import SerializerFunctionWrapHandler, model_serializer
 
@@ -20,6 +21,8 @@ from tooldexd.access.declared import (
     ToolFields,
 )
 from tooldexd.access.values import AgentKind, Frozen, Text
+
+T = TypeVar("T", bound=Frozen)
 
 
 class Effect(StrEnum):
@@ -101,6 +104,9 @@ class LoadedServer(_Lean):
     prefix: Text = ""
     declared_tools: tuple[ToolFields, ...] = ()
 
+    def __hash__(self) -> int:
+        return hash(self.id)
+
 
 class SkippedFile(Frozen):
     """A file of rules that its client skips whole, and then goes on without."""
@@ -175,13 +181,25 @@ class KnownProject(_Lean):
 
 
 class AccessSnapshot(Frozen):
-    format: Literal[1] = 1
     agents: tuple[Agent, ...] = ()
     manifests: tuple[Manifest, ...] = ()
     # Tells a project that is new from one that has just got rules of its own.
     projects: tuple[KnownProject, ...] = ()
     # Files that were missing for the first time. They still count, until a second reading agrees.
     gone: tuple[Text, ...] = ()
+
+    def __hash__(self) -> int:
+        return hash(tuple(agent.id for agent in self.agents))
+
+
+def shared(value: T) -> T:
+    """Return one object for all equal values. Lists of the same objects compare at once."""
+    return cast(T, _first_equal(value))
+
+
+@lru_cache(maxsize=8192)
+def _first_equal(value: Frozen) -> Frozen:
+    return value
 
 
 def files_in_use(snapshot: AccessSnapshot, agents: Iterable[Agent] | None = None) -> set[str]:

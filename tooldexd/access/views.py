@@ -12,7 +12,7 @@ from tooldexd.access.conflicts import Conflicts, conflicts_view
 from tooldexd.access.delegation import Orchestration, orchestration_view
 from tooldexd.access.findings import agent_findings, bearing_on
 from tooldexd.access.hints import Destructive
-from tooldexd.access.matrix import Cell, DecidedBy, Matrix, matrix_view
+from tooldexd.access.matrix import Cell, DecidedBy, Matrix, MatrixPage, MatrixSelection
 from tooldexd.access.skipped_files import SkippedFileView, skipped_files
 from tooldexd.access.values import Access
 
@@ -26,6 +26,8 @@ __all__ = [
     "DecidedBy",
     "Destructive",
     "Matrix",
+    "MatrixPage",
+    "MatrixSelection",
     "Orchestration",
     "SkippedFileView",
     "agent_findings",
@@ -34,7 +36,6 @@ __all__ = [
     "bearing_on",
     "conflicts_view",
     "match_agents",
-    "matrix_view",
     "orchestration_view",
     "skipped_files",
 ]

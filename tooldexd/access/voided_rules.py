@@ -18,12 +18,12 @@ from tooldexd.model.text import one_line, some_of
 # Comparing spellings is slow, and a server can list thousands of new tools.
 MAX_COMPARED_NAMES = 50
 
-# One agent's decisions about the tools of one surface, by name.
-Decisions = Mapping[str, ToolDecision]
+# One policy's decisions about the tools of one surface, by name.
+ByName = Mapping[str, ToolDecision]
 
 
 class VoidedRules:
-    """Collects, agent by agent, the denied tools that a new surface puts within reach."""
+    """Collects, policy by policy, the denied tools that a new surface puts within reach."""
 
     def __init__(self, old: Surface, new: Surface) -> None:
         self._old = old
@@ -31,7 +31,7 @@ class VoidedRules:
         # The agents' ids, by the tool's old name and what became of its rule.
         self._agents: dict[tuple[str, str], list[str]] = defaultdict(list)
 
-    def check(self, agent_id: str, before: Decisions, after: Decisions) -> None:
+    def check(self, agent_ids: list[str], before: ByName, after: ByName) -> None:
         listed_before = {name for name, each in before.items() if each.tool is not None}
         added = [
             each
@@ -41,15 +41,16 @@ class VoidedRules:
         for was in filter(_is_denied_by_a_file, before.values()):
             if how := self._how_voided(was, after, added):
                 rule = f"`{one_line(was.rule.text)}` in {one_line(was.rule.file or '')}"
-                self._agents[was.name, f"{VOIDED_WORDS} {rule}. {how}"].append(agent_id)
+                self._agents[was.name, f"{VOIDED_WORDS} {rule}. {how}"] += agent_ids
 
     def changes(self) -> Iterator[Change]:
-        for (tool, words), agents in sorted(self._agents.items()):
+        for (tool, words), found in sorted(self._agents.items()):
+            agents = sorted(found)
             message = f"{words} in {some_of([one_line(agent, 60) for agent in agents])}."
             yield Change(DENY_RULE_VOIDED, Severity.SECURITY, tool, "", None, agents, message)
 
     def _how_voided(
-        self, was: ToolDecision, after: Decisions, added: list[ToolDecision]
+        self, was: ToolDecision, after: ByName, added: list[ToolDecision]
     ) -> str | None:
         """Say by which name a denied tool can now be called, or return None if it cannot."""
         now = after.get(was.name)

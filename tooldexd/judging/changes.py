@@ -8,6 +8,7 @@ from sqlmodel import Session
 
 from tooldexd.access.changes import reach
 from tooldexd.access.snapshot import AccessSnapshot
+from tooldexd.access.stored import parse_snapshot
 from tooldexd.analysis.circumstances import in_circumstances
 from tooldexd.analysis.diff import diff_surfaces
 from tooldexd.analysis.grouping import reading_order
@@ -58,4 +59,4 @@ def severity_by_tool(changes: Sequence[Change]) -> dict[str, Severity]:
 
 @lru_cache(maxsize=4)
 def _parsed(text: bytes) -> AccessSnapshot:
-    return AccessSnapshot.model_validate_json(text)
+    return parse_snapshot(text)

@@ -1,12 +1,12 @@
 """Answers about agents: the views of the `access` package, each with its gaps."""
 
 from collections.abc import Sequence
-from functools import partial
 
 from tooldexd.access import views
 from tooldexd.access.snapshot import Agent
 from tooldexd.clients.registry import BY_AGENT_KIND
 from tooldexd.judging.access_state import find_agent, surfaces_by_entry
+from tooldexd.model.gap import Gap
 from tooldexd.reports import gaps
 from tooldexd.reports.dismissals import not_dismissed
 from tooldexd.reports.gaps.agents import also_unasked
@@ -28,7 +28,7 @@ def show_agent(moment: Moment, text: str) -> views.AgentDetail:
     return view.model_copy(update={**found, **_on_demand(agent.client)})
 
 
-def access_matrix(
+def select_matrix(
     moment: Moment,
     *,
     agents: Sequence[str] = (),
@@ -36,23 +36,23 @@ def access_matrix(
     query: str = "",
     access: views.Access | None = None,
     only_destructive: bool = False,
-) -> views.Matrix:
-    """Build the matrix, by default of all agents and servers. Each is named as a user would."""
+) -> tuple[views.MatrixSelection, list[Gap]]:
+    """Select from the matrix, by default all agents and servers. Each is named as a user would."""
     server_id = find_server(moment.db, server).id if server else None
     prefix = f"{server_id}/" if server_id else ""
     chosen = find_agents(moment, agents) if agents else None
-    build = partial(
-        views.matrix_view,
+    selection = views.MatrixSelection(
         moment.rules,
         surfaces_by_entry(moment.db, moment.past),
         agents=[agent.id for agent in chosen] if chosen else None,
         keep_tool=lambda key: key.startswith(prefix) and query.lower() in key.lower(),
+        access=access,
         only_destructive=only_destructive,
     )
-    view, missed = build(access=access), gaps.of_agents(moment, chosen, server_id)
+    missed = gaps.of_agents(moment, chosen, server_id)
     if access is views.Access.ALLOWED:
-        missed += filter(None, [also_unasked(build(), set(view.tools))])
-    return view.model_copy(update={"gaps": missed})
+        missed += filter(None, [also_unasked(selection.left_out)])
+    return selection, missed
 
 
 def list_conflicts(moment: Moment) -> views.Conflicts:

@@ -6,6 +6,7 @@ from pathlib import Path
 from sqlmodel import Session
 
 from tooldexd.access.decide import tool_decisions
+from tooldexd.access.policies import policies_of
 from tooldexd.access.snapshot import AccessSnapshot, Agent
 from tooldexd.access.values import AgentKind
 from tooldexd.clients.registry import BY_AGENT_KIND
@@ -21,8 +22,9 @@ from tooldexd.store.tables import ServerRow
 
 def loading_agents(rules: AccessSnapshot, ids: Collection[str]) -> list[Agent]:
     """Return the clients' own agents that load any of these entries."""
+    policies = policies_of(rules)
     own = (agent for agent in rules.agents if agent.kind is AgentKind.CLIENT)
-    return [agent for agent in own if any(server.id in ids for server in agent.servers)]
+    return [agent for agent in own if not policies.of(agent).keys().isdisjoint(ids)]
 
 
 def clients_of(agents: Iterable[Agent]) -> list[ClientSpec]:

@@ -5,8 +5,9 @@ from typing import Annotated
 from fastapi import APIRouter, Query
 
 from tooldexd.access import views
-from tooldexd.api.parameters import At, Daemon, Name
+from tooldexd.api.parameters import At, Cursor, Daemon, Name
 from tooldexd.reports import agents
+from tooldexd.reports.paging import DEFAULT_PAGE_SIZE, MAX_PAGE_SIZE
 
 router = APIRouter(tags=["agents"])
 
@@ -36,10 +37,14 @@ def policy_matrix(
         views.Access | None, Query(description="Only tools to which an agent has this access.")
     ] = None,
     destructive: Annotated[bool, Query(description="Only destructive tools.")] = False,
-) -> views.Matrix:
-    """Show every agent's access to every tool."""
+    limit: Annotated[
+        int | None, Query(ge=1, le=MAX_PAGE_SIZE, description="Tools in a page. Default: all.")
+    ] = None,
+    cursor: Cursor = None,
+) -> views.MatrixPage | views.Matrix:
+    """Show every agent's access to every tool. With `limit` or `cursor`, a page of the tools."""
     with daemon.moment(at) as moment:
-        view = agents.access_matrix(
+        selection, gaps = agents.select_matrix(
             moment,
             agents=agent or (),
             server=server,
@@ -47,7 +52,14 @@ def policy_matrix(
             access=access,
             only_destructive=destructive,
         )
-        return daemon.guard(moment).in_matrix(view)
+        total, start = len(selection.tools), cursor or 0
+        is_paged = limit is not None or cursor is not None
+        end = start + (limit or DEFAULT_PAGE_SIZE) if is_paged else total
+        view = daemon.guard(moment).in_matrix(selection.view(selection.tools[start:end]))
+    view = view.model_copy(update={"gaps": gaps})
+    if not is_paged:
+        return view
+    return views.MatrixPage(**dict(view), total=total, next_cursor=end if end < total else None)
 
 
 @router.get("/conflicts")

@@ -8,11 +8,12 @@ from typing import Annotated, Literal
 from fastapi import APIRouter, Query, Response
 
 from tooldexd.access.matrix import MatrixHold
+from tooldexd.access.policies import policies_of
 from tooldexd.access.views import Access, Cell, Destructive
 from tooldexd.dashboard.page import CurrentPage
 from tooldexd.dashboard.paging import PageNumber, paginate
 from tooldexd.judging.access_state import find_agent
-from tooldexd.reports.agents import access_matrix
+from tooldexd.reports.agents import select_matrix
 from tooldexd.store.queries.lookup import find_server
 
 router = APIRouter()
@@ -45,7 +46,7 @@ def show_matrix(
         db, snapshot = moment.db, moment.rules
         server_id = find_server(db, server).id if server else ""
         agent_id = find_agent(snapshot, agent, page.at) if agent else ""
-        view = access_matrix(
+        selection, gaps = select_matrix(
             moment,
             agents=[agent_id] if agent_id else (),
             server=server_id,
@@ -53,22 +54,18 @@ def show_matrix(
             access=access or None,
             only_destructive=destructive,
         )
-        view = page.daemon.guard(moment).in_matrix(view)
-        cells = {agent_id: row.tools for agent_id, row in view.matrix.items()}
-        keys = view.tools
         # A column of nothing but empty cells would only push the others out of sight.
-        reaching = [a for a in view.agents if any(cells[a.id][key].decided_by for key in keys)]
-        across, part = (
-            paginate(reaching, columns, COLUMNS_PER_PAGE),
-            paginate(keys, number, ROWS_PER_PAGE),
-        )
-        server_ids = {loaded.id for each in snapshot.agents for loaded in each.servers}
+        across = paginate(selection.loading_agents(), columns, COLUMNS_PER_PAGE)
+        part = paginate(selection.tools, number, ROWS_PER_PAGE)
+        # Of all agents, since a hold says whether it is enforced in any.
+        view = page.daemon.guard(moment).in_matrix(selection.view(part.rows))
+        server_ids = {policy.server.id for policy in policies_of(snapshot).all}
         rows = [
             ToolRow(
                 *_split(key, server_ids),
                 view.destructive.get(key),
                 view.holds.get(key),
-                [cells[each.id][key] for each in across.rows],
+                [view.matrix[each.id].tools[key] for each in across.rows],
             )
             for key in part.rows
         ]
@@ -78,12 +75,12 @@ def show_matrix(
             part=part,
             across=across,
             shown_cells=[cell for row in rows for cell in row.cells],
-            gaps=view.gaps,
+            gaps=gaps,
             server_id=server_id,
             agent_id=agent_id,
             groups=[(key, list(alike)) for key, alike in groupby(rows, lambda row: row.server_id)],
             agents={each.id: each for each in snapshot.agents},
-            destructive_count=len(view.destructive),
+            destructive_count=len(selection.destructive),
             only_destructive=destructive,
         )
 

@@ -2,7 +2,7 @@
 
 from fastapi import APIRouter, Response
 
-from tooldexd.access.views import matrix_view
+from tooldexd.access.views import MatrixSelection
 from tooldexd.analysis.parameters import parameters
 from tooldexd.dashboard.changes import cards, grouped
 from tooldexd.dashboard.page import CurrentPage
@@ -28,7 +28,7 @@ def show_tool(page: CurrentPage, server: str, name: str = "", before: Before = N
         newest = versions_until(db, owner, None, tool=name) if before and not tools else history
         last_name = next((version.tool for version in newest.versions), name)
         key, surface = f"{owner.id}/{name}", Surface(tuple(tool.definition for tool in tools))
-        access = matrix_view(moment.rules, {owner.id: surface}, keep_tool=key.__eq__)
+        access = MatrixSelection(moment.rules, {owner.id: surface}, keep_tool=key.__eq__).view()
         guard = daemon.guard(moment)
         access = guard.in_matrix(access)
         findings = [] if at else daemon.findings.current(moment, owner.id)

@@ -7,6 +7,7 @@ from typing import Any
 
 from tooldexd.access.changes import access_changes, newly_skipped_files
 from tooldexd.access.snapshot import AccessSnapshot
+from tooldexd.access.stored import dump_snapshot
 from tooldexd.engine.config.debounce import SettledState
 from tooldexd.engine.config.launch_review import LaunchReview, begin_review
 from tooldexd.engine.config.reader import ConfigSnapshot
@@ -229,7 +230,7 @@ def _note_access(
     if last == now:
         return
     is_first = access.id_as_of(db) is None
-    access.add(db, journal.now, now.model_dump_json())
+    access.add(db, journal.now, dump_snapshot(now))
     if is_first:
         return
     # Even if no access moved, since the same edit may have added a deny rule.

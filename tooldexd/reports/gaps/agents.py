@@ -1,12 +1,11 @@
 """Describes what is missing from the answers about agents and their delegation."""
 
 from collections import Counter
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from tooldexd.access.delegation import MAX_LOOPS
 from tooldexd.access.manifest.agents import CLIENT
-from tooldexd.access.matrix import Matrix
 from tooldexd.access.snapshot import AccessSnapshot, Agent
 from tooldexd.access.values import Access, AgentKind
 from tooldexd.model.entry import entry_id
@@ -70,15 +69,8 @@ def _conflict(agent_id: str) -> tuple[str, str]:
     )
 
 
-def also_unasked(whole: Matrix, shown: Collection[str]) -> Gap | None:
+def also_unasked(counts: Counter[Access]) -> Gap | None:
     """Say that a filter for `allowed` leaves out tools that may run without asking too."""
-    cells = {
-        (key, cell.effective_access)
-        for row in whole.matrix.values()
-        for key, cell in row.tools.items()
-        if key not in shown
-    }
-    counts = Counter(access for _, access in cells)
     doubtful = (Access.AUTO, Access.PARTIAL, Access.UNKNOWN)
     found = [f"{counts[access]:,} `{access}`" for access in doubtful if counts[access]]
     summary = f"Tools of other access may run without asking too: {', '.join(found)}."
