@@ -77,6 +77,14 @@ def test_a_service_from_install_to_uninstall(manager, home, notes, stand_ins, mo
     assert "not installed" in ctl("start", code=2)
 
 
+def test_install_waits_for_the_first_scan_and_ends_with_what_to_do(home, folders, notes, mock):
+    write_config(home / ".cursor/mcp.json", {"notes": notes, "down": mock("down", crash=True)})
+    found, _, steps = ctl("install", "--yes").partition("  Found ")[2].partition("\n")
+    assert "2 servers, 1 tool (1 not listed" in found
+    assert steps.split()[:2] == ["Next", "cursor_user:down:"]
+    assert "`tooldexctl install`" not in steps
+
+
 def test_nothing_is_written_or_started_without_a_yes(home, folders, notes):
     write_config(home / ".cursor/mcp.json", {"notes": notes})
     assert "--yes" in ctl("install", code=2)

@@ -714,8 +714,14 @@ class HeldToolJson(TypedDict):
     next_step: str
 
 
+class ClientGuardJson(TypedDict):
+    title: str
+    found: bool
+
+
 class GuardStatusJson(TypedDict):
     guard_holds: str
+    clients: list[ClientGuardJson]
     holds: list[HeldToolJson]
     gaps: list[GapJson]
 

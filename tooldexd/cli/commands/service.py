@@ -2,6 +2,7 @@
 
 import os
 import sys
+import time
 from typing import Annotated
 
 import typer
@@ -10,6 +11,7 @@ from tooldexd.cli.client import DaemonClient, NoDaemon, RequestRefused
 from tooldexd.cli.failures import CommandFailed
 from tooldexd.cli.parameters import Yes, new_app
 from tooldexd.cli.terminal.output import bold, echo
+from tooldexd.cli.terminal.progress import POLL_SECONDS, probe_progress, progress_line
 from tooldexd.daemon_lock import RunningDaemon, find_daemon
 from tooldexd.folders import folders_despite_errors, locate_folders
 from tooldexd.model.text import path_text
@@ -18,6 +20,8 @@ from tooldexd.service.managers import ManagerName, choose_manager, require_insta
 
 # A daemon announces itself only once it listens.
 RESPONSE_TIMEOUT = 5.0
+# Longer than a server's usual limit. A first download by npx or uvx is not waited for.
+FIRST_SCAN_TIMEOUT = 15.0
 
 app = new_app()
 
@@ -53,7 +57,7 @@ def install(
     echo(f"Wrote {path_text(manager.file)}.")
     if env_file.saved:
         echo(f"Saved {', '.join(env_file.saved)} in {path_text(env_file.path)}.")
-    _start_and_wait(manager, afresh=True)
+    _report_first_scan(DaemonClient(_start_and_wait(manager, afresh=True)))
 
 
 @app.command()
@@ -139,7 +143,7 @@ def _installed_manager() -> Manager:
     return manager
 
 
-def _start_and_wait(manager: Manager, *, afresh: bool) -> None:
+def _start_and_wait(manager: Manager, *, afresh: bool) -> RunningDaemon:
     from tooldexd.service.installation import ServiceStartError, start_and_wait
     from tooldexd.settings import load_setup
 
@@ -150,10 +154,13 @@ def _start_and_wait(manager: Manager, *, afresh: bool) -> None:
             f"{path_text(manager.file)} was written for other folders than this shell uses. "
             "Run `tooldexctl install` to move the service here, or unset what moves them."
         )
+    sys.stdout.flush()
     try:
-        daemon, is_service = start_and_wait(
-            manager, lambda: _responding_daemon(manager), afresh=afresh
-        )
+        with progress_line() as set_progress:
+            set_progress("Starting the service")
+            daemon, is_service = start_and_wait(
+                manager, lambda: _responding_daemon(manager), afresh=afresh
+            )
     except ServiceStartError as error:
         raise NoDaemon(str(error)) from None
     if is_service:
@@ -163,6 +170,21 @@ def _start_and_wait(manager: Manager, *, afresh: bool) -> None:
             f"A daemon that was started by hand (process {daemon.pid}) answers: ", bold(daemon.url)
         )
         echo("The service waits, and takes over when you stop that one.")
+    return daemon
+
+
+def _report_first_scan(client: DaemonClient) -> None:
+    from tooldexd.cli.run.banner import print_counts
+    from tooldexd.cli.run.next_steps import print_next_steps
+
+    sys.stdout.flush()
+    deadline = time.monotonic() + FIRST_SCAN_TIMEOUT
+    with probe_progress() as show:
+        while (progress := client.get("/api/progress"))["scanning"] and time.monotonic() < deadline:
+            show([*progress["probing"], *progress["waiting"]])
+            time.sleep(POLL_SECONDS)
+    print_counts(client.get("/api/servers", tools=False), client.get("/api/files"))
+    print_next_steps(client)
 
 
 def _responding_daemon(manager: Manager) -> RunningDaemon | None:

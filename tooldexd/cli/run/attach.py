@@ -8,7 +8,9 @@ from urllib.parse import urlsplit
 
 from tooldexd.cli.client import DaemonClient
 from tooldexd.cli.prompts.trust import preview_trust
+from tooldexd.cli.quick.rescan import run_scan
 from tooldexd.cli.run import banner
+from tooldexd.cli.run.next_steps import print_next_steps
 from tooldexd.cli.run.request import RunRequest
 from tooldexd.folders import default_folders
 from tooldexd.model.errors import BadInput
@@ -27,8 +29,7 @@ def attach(client: DaemonClient, request: RunRequest) -> None:
     digests, mode = request.decide_trust(items)
     client.post("/api/projects/start", {"config_files": files})
     # Trusting probes too, so it comes second: each server is then started once.
-    for _ in client.stream("POST", "/api/rescan/stream"):
-        pass
+    run_scan(client, quiet=True)
     if digests:
         client.post("/api/trust", {"digests": digests, "mode": mode})
 
@@ -36,7 +37,11 @@ def attach(client: DaemonClient, request: RunRequest) -> None:
     note = f"is already running, as process {client.daemon.pid}."
     health: LivenessJson = client.get("/api/health")
     banner.print_address(health["version"], client.daemon.url, note)
-    (banner.print_counts if request.serve else banner.print_summary)(*replies)
+    if request.serve:
+        banner.print_counts(*replies)
+        print_next_steps(client)
+    else:
+        banner.print_summary(*replies)
 
 
 def _reject_settings_flags(client: DaemonClient, request: RunRequest) -> None:

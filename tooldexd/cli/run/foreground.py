@@ -11,13 +11,17 @@ from concurrent.futures import Future
 from typing import TYPE_CHECKING, TypeVar, cast
 
 from tooldexd import __version__
+from tooldexd.cli.client import connect
 from tooldexd.cli.run import banner
+from tooldexd.cli.run.next_steps import print_next_steps
 from tooldexd.cli.run.request import RunRequest
+from tooldexd.cli.terminal.progress import POLL_SECONDS, probe_progress
 from tooldexd.daemon.lifecycle import running_daemon
 from tooldexd.discovery.start_folder import reached_from
 from tooldexd.engine.actions.projects import start_roots
 from tooldexd.engine.engine import Engine
 from tooldexd.engine.probing.gate import ProbeReason
+from tooldexd.engine.scan import Scan
 from tooldexd.model.errors import TooldexError
 from tooldexd.model.names import matching
 from tooldexd.model.status import Mode
@@ -41,10 +45,14 @@ async def serve(setup: Setup, request: RunRequest) -> None:
         banner.print_address(__version__, daemon.url or "", "is running.")
         # What goes wrong from here on is in the log and in `status`, and no reason to stop.
         with _print_errors():
-            await engine.controls.probe_trusted(await _offer_trust(engine, request)).ended()
+            trusted = await _offer_trust(engine, request)
+            await _wait_for(engine, engine.controls.probe_trusted(trusted))
         with _print_errors():
-            await daemon.first_scan.ended()
+            await _wait_for(engine, daemon.first_scan)
             banner.print_counts(*_summary_replies(engine))
+            if request.folder:
+                await _run_in_thread(lambda: print_next_steps(connect()))
+                sys.stdout.flush()
         await asyncio.Event().wait()
 
 
@@ -53,12 +61,21 @@ async def scan_once(setup: Setup, request: RunRequest) -> bool:
     async with running_daemon(setup, named, serve=False) as daemon:
         engine = daemon.engine
         await daemon.first_scan.begun()
-        await engine.controls.rescan(
-            ProbeReason.RESCAN, await _offer_trust(engine, request)
-        ).ended()
+        trusted = await _offer_trust(engine, request)
+        await _wait_for(engine, engine.controls.rescan(ProbeReason.RESCAN, trusted))
         banner.print_summary(*_summary_replies(engine))
         await engine.flush()
     return True
+
+
+async def _wait_for(engine: Engine, scan: Scan) -> None:
+    """Wait for a scan to end, and show meanwhile which servers it waits for."""
+    with probe_progress() as show:
+        while True:
+            with contextlib.suppress(TimeoutError):
+                async with asyncio.timeout(POLL_SECONDS):
+                    return await scan.ended()
+            show(engine.scanner.pool.waiting.keys())
 
 
 async def _offer_trust(engine: Engine, request: RunRequest) -> list[str]:

@@ -35,7 +35,7 @@ def print_queue(items: Sequence[QueueItemJson]) -> None:
             (_print_chore if section == "chore" else _print_item)(item)
 
 
-def _subject(item: QueueItemJson) -> str:
+def subject_of(item: QueueItemJson) -> str:
     if item["server_ids"][1:]:
         entries = plural(len(item["server_ids"]), "entry", "entries")
         return f"{some_of(item['names'], MAX_ENTRIES_NAMED)} ({entries})"
@@ -43,7 +43,7 @@ def _subject(item: QueueItemJson) -> str:
 
 
 def _print_chore(item: QueueItemJson) -> None:
-    subject = bold(f"  {escape_line(_subject(item))}: ")
+    subject = bold(f"  {escape_line(subject_of(item))}: ")
     step = dim(f" {single_line(item['next_step'])}")
     paragraph(
         coloured(item["kind"]), subject, single_line(item["summary"]), step, indent=4, lead="  •"
@@ -52,7 +52,7 @@ def _print_chore(item: QueueItemJson) -> None:
 
 def _print_item(item: QueueItemJson) -> None:
     since = f"  {ago(item['since'])}" if item["since"] else ""
-    echo("  ", coloured(item["severity"] or item["kind"]), "  ", bold(_subject(item)), dim(since))
+    echo("  ", coloured(item["severity"] or item["kind"]), "  ", bold(subject_of(item)), dim(since))
     if item["server_ids"][1:]:
         paragraph(
             dim(escape_line(f"In {some_of(item['server_ids'], MAX_ENTRIES_NAMED)}")), indent=4
