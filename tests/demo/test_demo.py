@@ -29,6 +29,8 @@ def test_it_builds_its_history_and_touches_nothing_of_the_users(tmp_path, home, 
             events = http.get("/api/events").json()["events"]
             versions = http.get("/api/history").json()["versions"]
             loops = http.get("/api/orchestration").json()
+            guard, usage = (http.get(f"/api/{name}").json() for name in ("guard", "usage"))
+            deploy = http.get("/api/servers/deploy/diff").json()
             conflicts = http.get("/api/conflicts").json()
         demo.process.terminate()
         assert demo.process.wait(WAIT_TIMEOUT) == 0
@@ -52,6 +54,12 @@ def test_it_builds_its_history_and_touches_nothing_of_the_users(tmp_path, home, 
     assert any("renamed" in version["summary"] for version in versions)
     assert (loops["cycle_count"], conflicts["total_errors"]) == (1, 1)
 
+    assert sum(client["in_force"] for client in guard["clients"]) == 3
+    assert {hold["reason"] for hold in guard["holds"]} >= {"blocked", "malware", "security"}
+    assert "call_held" in {event["kind"] for event in events}
+    calls = {server["server_id"]: server["calls"] for server in usage["servers"]}
+    assert (calls["claude_code_user:files"], calls["claude_code_user:notes"]) == (96, 0)
+    assert deploy["lock"]["path"].endswith("code/webapp/tooldex.lock")
     assert own.starts == 0
     assert not alerted.exists()
     assert sorted(home.rglob("*")) == before

@@ -70,5 +70,6 @@ FOLDER_VARIABLES: frozenset[str] = frozenset(
 )
 
 GUARDED = {client.id: client for client in CLIENTS if client.guard}
+GUARDS = {client.id: client.guard for client in CLIENTS if client.guard}
 # By the `client` of an agent. Cursor has two kinds.
 BY_AGENT_KIND = {spec.id or client.id: client for client in CLIENTS for spec in client.permissions}

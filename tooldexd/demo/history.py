@@ -4,7 +4,7 @@ from collections.abc import Callable
 from datetime import timedelta
 
 from tooldexd.daemon.lifecycle import running_daemon
-from tooldexd.demo import releases
+from tooldexd.demo import activity, releases
 from tooldexd.demo.sample_configs import WEBAPP_PROJECT, SampleConfigs
 from tooldexd.demo.sandbox import DemoSandbox
 from tooldexd.engine.actions.reviews import acknowledge_all
@@ -16,6 +16,8 @@ from tooldexd.model.when import utc_now
 from tooldexd.settings import Setup
 
 HISTORY_DAYS = 30
+# On this day a project's server is upgraded, and its lock with it.
+LOCK_DAYS_AGO = 13
 # What changed before this many days ago has been acknowledged.
 LAST_REVIEW_DAYS_AGO = 6
 
@@ -34,6 +36,7 @@ def _scripted_changes(
         19: lambda: sandbox.publish(releases.WAREHOUSE, crash=_NO_DATABASE),
         16: lambda: sandbox.publish(releases.WAREHOUSE),
         14: lambda: configs.add_to_cursor(browser=sandbox.publish(releases.BROWSER)),
+        LOCK_DAYS_AGO: lambda: sandbox.publish(releases.DEPLOY_WITH_LOGS),
         11: lambda: sandbox.publish(releases.CALENDAR_SHORT),
         9: lambda: sandbox.publish(releases.CALENDAR.next_release("2.4.1")),
         8: lambda: configs.set_claude_rules("mcp__notes__*"),
@@ -48,10 +51,8 @@ def _scripted_changes(
 
 
 async def replay_history(sandbox: DemoSandbox, setup: Setup) -> None:
-    changes, offset = (
-        _scripted_changes(sandbox, SampleConfigs(sandbox)),
-        _clock_offset(HISTORY_DAYS),
-    )
+    changes = _scripted_changes(sandbox, SampleConfigs(sandbox))
+    offset = _clock_offset(HISTORY_DAYS)
     async with running_daemon(setup, serve=False, clock=lambda: utc_now() - offset) as daemon:
         engine = daemon.engine
         await daemon.first_scan.ended()
@@ -63,9 +64,13 @@ async def replay_history(sandbox: DemoSandbox, setup: Setup) -> None:
             if change or days_ago == HISTORY_DAYS:
                 await _trust_webapp(engine, sandbox)
             await engine.scanner.request(Scan(Trigger.SCHEDULE, ProbeReason.RESCAN)).ended()
+            if days_ago == LOCK_DAYS_AGO:
+                await activity.lock_webapp(setup)
             if days_ago == LAST_REVIEW_DAYS_AGO:
                 await acknowledge_all(engine.context, Signature(engine.context.clock(), "the demo"))
         await engine.auditor.audit(Trigger.COMMAND)
+        await activity.use_guard(engine.context)
+    activity.write_calls(sandbox)
 
 
 def _clock_offset(days_ago: int) -> timedelta:

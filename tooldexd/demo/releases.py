@@ -303,6 +303,10 @@ DEPLOY = Release(
     ),
 )
 
+DEPLOY_WITH_LOGS = DEPLOY.next_release(
+    "5.1.0", tool("read_log", READ_ONLY_HINTS, "Return a service's latest log.", service=_SERVICE)
+)
+
 SHEETS = Release(
     "sheets",
     "0.2.0",
