@@ -135,6 +135,43 @@ def test_a_quiet_report_is_no_all_clear_for_a_server_that_was_not_listed(daemon,
     assert "claude_code_user:notes" in section(text, "Not checked")
 
 
+def test_a_quiet_period_still_names_earlier_changes_that_wait(home, daemon, notes, mock, ctl):
+    def report(*flags):
+        return ctl.text("export", "--format", "markdown", "--since", since, *flags)
+
+    notes.set(tools=[tool("search", POISON)])
+    write_config(home / ".claude.json", {"notes": notes, "new": mock("new")})
+    daemon.rescan()
+    daemon.pass_time(days=1)
+    since = daemon.now().isoformat()
+    daemon.pass_time(days=1)
+    unread = daemon.now().isoformat()
+    assert "0 changes" in report()
+    assert "**Still not reviewed: 2 earlier changes.**" in report()
+    waiting = section(report(), "Earlier changes that still wait")
+    assert "| security | v2: " in waiting
+    assert "claude_code_user:new" in waiting
+
+    daemon.pass_time(days=1)
+    ctl("ack")
+    assert "Still not reviewed" not in report()
+    assert section(report("--at", unread), "Earlier changes that still wait") == waiting
+
+
+def test_the_report_marks_malware_even_once_it_is_acknowledged(
+    home, runners, osv, start_daemon, ctl
+):
+    runners.publish("1.0.0")
+    osv.add("MAL-1", NAME, "1.0.0")
+    write_config(home / ".cursor/mcp.json", {"node": runners.entry("npx", "-y", NAME)})
+    start_daemon(osv_url=osv.url)
+    ctl("audit")
+    ctl("ack")
+    text = ctl.text("export", "--format", "markdown")
+    assert "**Known malware: 1 server.**" in text
+    assert "**malware**" in section(text, "Servers at the end")
+
+
 def test_the_report_has_no_markup_from_a_server_or_a_user(home, daemon, notes, ctl):
     write_config(home / ".claude.json", {HOSTILE: notes})
     daemon.rescan()

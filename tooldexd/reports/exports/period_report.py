@@ -19,6 +19,8 @@ _CHANGES = (
     *(EventKind.SERVER_ADDED, EventKind.SERVER_REMOVED),
 )
 _DECISIONS = (EventKind.DISMISSAL_CHANGED, EventKind.BLOCK_CHANGED, EventKind.TRUST_CHANGED)
+_CHANGE_HEADINGS = ("When", "Server", "Severity", "Change", "Review")
+_NOT_REVIEWED = "**Not reviewed**"
 _NO_RECORD = (
     "A dash under Review means that no acknowledgement is on record: none was needed, or it was "
     "made before tooldexd dated them."
@@ -27,38 +29,40 @@ _NO_RECORD = (
 
 class PeriodReport:
     def __init__(self, end: Moment, since: datetime) -> None:
-        self._db, self._since, self._until = end.db, since, end.time
+        self._db, self._since, self._until, self._now = end.db, since, end.time, end.now
 
     def markdown(self, inventory: ServerList, gaps: Sequence[Gap], whose: str) -> str:
-        changes, decisions = list(self._changes()), sorted(self._decisions())
+        changes, earlier = list(self._changes()), list(self._waiting_from_before())
+        decided = [[_time(at), _name(s), inline(what)] for at, s, what in sorted(self._decisions())]
         held = [
             [_time(e.at), _name(s), inline(e.summary)] for e, s in self._events(EventKind.CALL_HELD)
         ]
         missed = [
             [_name(g.server_id or g.path), inline(g.summary), inline(g.next_step)] for g in gaps
         ]
-        decided = [[_time(at), _name(server), inline(what)] for at, server, what in decisions]
         limit = ", in what could be checked" if gaps else ""
         lines = [
             f"# MCP servers of {code(whose)}",
             "",
             f"From {_time(self._since)} to {_time(self._until)}, in UTC: "
             f"{plural(len(changes), 'change')}{limit}, and {plural(len(decided), 'decision')}.",
-            *(_section("Not checked", ["About", "Gap", "Next step"], missed) if gaps else ()),
-            *_section("Changes", ["When", "Server", "Severity", "Change", "Review"], changes),
-            *(["", _NO_RECORD] if any(row[-1] == "-" for row in changes) else []),
-            *_section("Decisions", ["When", "Server", "Decision"], decided),
-            *(
-                _section("Calls that the guard stopped", ["When", "Server", "Call"], held)
-                if held
-                else ()
-            ),
-            *_section(
-                "Servers at the end",
-                ["Server", "Status", "Package", "Tools", "Last listed", "Launch"],
-                list(map(_server_row, inventory.servers)),
-            ),
         ]
+        if earlier:
+            lines.append(f"**Still not reviewed: {plural(len(earlier), 'earlier change')}.**")
+        if infected := sum(each.malware for each in inventory.servers):
+            lines.append(f"**Known malware: {plural(infected, 'server')}.**")
+        if missed:
+            lines += _section("Not checked", ["About", "Gap", "Next step"], missed)
+        if earlier:
+            lines += _section("Earlier changes that still wait", _CHANGE_HEADINGS, earlier)
+        lines += _section("Changes", _CHANGE_HEADINGS, changes)
+        if any(row[-1] == "-" for row in changes):
+            lines += ["", _NO_RECORD]
+        lines += _section("Decisions", ["When", "Server", "Decision"], decided)
+        if held:
+            lines += _section("Calls that the guard stopped", ["When", "Server", "Call"], held)
+        headings = ["Server", "Status", "Package", "Tools", "Last listed", "Launch"]
+        lines += _section("Servers at the end", headings, list(map(_server_row, inventory.servers)))
         return "\n".join(lines) + "\n"
 
     def _events(self, *kinds: EventKind) -> Sequence[tuple[EventRow, str | None]]:
@@ -66,18 +70,33 @@ class PeriodReport:
         return events.page(self._db, only, cursor=None, newest_first=False, limit=None)
 
     def _changes(self) -> Iterator[list[str]]:
-        for event, server_id in self._events(*_CHANGES):
-            version = None
-            if event.kind is EventKind.SURFACE_CHANGED and event.server_key and event.version:
-                version = versions.numbered(self._db, event.server_key, event.version)
-            what = f"v{version.number}" if version else event.kind.replace("_", " ").capitalize()
-            said, review = f"{what}: {inline(event.summary)}", self._review(version or event)
-            yield [_time(event.at), _name(server_id), event.severity or "", said, review]
+        return (self._change_row(*each) for each in self._events(*_CHANGES))
+
+    def _waiting_from_before(self) -> Iterator[list[str]]:
+        """Yield the changes from before the period that nobody had reviewed at its end."""
+        db, later = self._db, (self._until, self._now)
+        numbers = {(key, each.number) for key, each in versions.unreviewed(db)}
+        numbers |= {(e.server_id, e.version.number) for e in versions.reviewed_between(db, *later)}
+        only = EventFilter(kinds=_CHANGES, until=self._since)
+        for event, key in events.page(db, only, cursor=None, newest_first=False, limit=None):
+            may_wait = event.unreviewed or event.reviewed_at or (key, event.version) in numbers
+            if may_wait and event.at < self._since:
+                row = self._change_row(event, key)
+                if row[-1] == _NOT_REVIEWED:
+                    yield row
+
+    def _change_row(self, event: EventRow, server_id: str | None) -> list[str]:
+        version = None
+        if event.kind is EventKind.SURFACE_CHANGED and event.server_key and event.version:
+            version = versions.numbered(self._db, event.server_key, event.version)
+        what = f"v{version.number}" if version else event.kind.replace("_", " ").capitalize()
+        said, review = f"{what}: {inline(event.summary)}", self._review(version or event)
+        return [_time(event.at), _name(server_id), event.severity or "", said, review]
 
     def _review(self, row: VersionRow | EventRow) -> str:
         if row.reviewed_at and row.reviewed_at <= self._until:
             return f"Acknowledged {_time(row.reviewed_at)} by {inline(row.reviewed_by or '')}"
-        return "**Not reviewed**" if row.unreviewed or row.reviewed_at else "-"
+        return _NOT_REVIEWED if row.unreviewed or row.reviewed_at else "-"
 
     def _decisions(self) -> Iterator[tuple[datetime, str, str]]:
         db, period = self._db, (self._since, self._until)
@@ -108,10 +127,12 @@ def _acknowledged(
 
 def _server_row(server: ServerView) -> list[str]:
     listed = server.last_seen
+    marks = {"malware": server.malware, "blocked": server.block and server.block.server}
     return [
         code(server.id),
-        code(server.probe_status)
-        + (", **blocked**" if server.block and server.block.server else ""),
+        ", ".join(
+            [code(server.probe_status), *(f"**{k}**" for k, holds in marks.items() if holds)]
+        ),
         code(str(server.package)) if server.package else "not known" if server.command else "",
         f"{server.tool_count:,}" if listed else "not known",
         _time(listed) if listed else "never",
