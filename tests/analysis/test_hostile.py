@@ -25,16 +25,19 @@ def test_a_change_at_the_depth_limit_is_found(nesting):
     old, new = STRING, INTEGER
     for _ in range(times):
         old, new = wrap(old), wrap(new)
-    assert changes(tool(schema=obj(p=old)), tool(schema=obj(p=new)))[0].severity == "breaking"
+    found = changes(tool(schema=obj(p=old)), tool(schema=obj(p=new)))
+    is_cut_short = nesting in ("unions", "rivals")
+    assert [each.severity for each in found] == ["security"] * is_cut_short + ["breaking"]
     assert findings(tool(schema=obj(p=new))) == []
 
 
-def test_references_that_multiply_are_cut_short_and_called_breaking():
+def test_references_that_multiply_are_cut_short_and_say_so():
     def bomb(leaf):
         steps = {f"d{n}": {"anyOf": [{"$ref": f"#/$defs/d{n + 1}"}] * 2} for n in range(40)}
         return obj(p={"$ref": "#/$defs/d0"}) | {"$defs": steps | {"d40": leaf}}
 
-    assert rules(tool(schema=bomb(STRING)), tool(schema=bomb(INTEGER))) == ["schema-too-complex"]
+    found = rules(tool(schema=bomb(STRING)), tool(schema=bomb(INTEGER)))
+    assert found == ["not-judged", "schema-too-complex"]
     assert parameters(bomb(STRING)) == []
 
 

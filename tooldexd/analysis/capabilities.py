@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from tooldexd.analysis.capability_patterns import (
     CAPABILITY_PATTERNS,
@@ -10,7 +10,7 @@ from tooldexd.analysis.capability_patterns import (
     LANGUAGES,
     THIS_MACHINE,
 )
-from tooldexd.analysis.parameters import Parameter, parameters
+from tooldexd.analysis.parameters import Parameter
 from tooldexd.analysis.rules import ChangeRule
 from tooldexd.analysis.words import words_of
 from tooldexd.model.surface import Tool, tool_description, tool_name
@@ -100,7 +100,8 @@ class Capability:
     parameter: Parameter | None = None
 
 
-def capabilities(tool: Tool) -> dict[ChangeRule, Capability]:
+def capabilities(tool: Tool, listed: list[Parameter]) -> dict[ChangeRule, Capability]:
+    """Guess the capabilities of a tool, whose parameters are `listed`."""
     name, purpose = _words(tool_name(tool)), _first_sentence(tool_description(tool))
     claims = ["".join(groups) for groups in _CLAIM.findall(_normalise(tool_description(tool)))]
     found = {
@@ -110,21 +111,22 @@ def capabilities(tool: Tool) -> dict[ChangeRule, Capability]:
         or _matches_unnegated(by_text, purpose)
         or any(map(by_text.match, claims))
     }
-    listed = parameters(tool.get("inputSchema"))
-    context = _context(tool, listed)
+    is_remote = bool(_IS_REMOTE.search(_context(tool, listed)))
+    # A missing description is taken from the list of parameters in the tool's own.
+    lines = dict(_LISTED_ARGUMENT.findall((tool_description(tool) or "")[:MAX_TEXT_LENGTH]))
     for parameter in listed:
-        for rule in _of_parameter(_documented(parameter, tool), name, context):
+        text = parameter.description or lines.get(parameter.name)
+        for rule in _of_parameter(parameter, _normalise(text), name, is_remote):
             found.setdefault(rule, Capability(rule, parameter))
     if code := _code_for_an_interpreter(name, purpose, listed):
         found.setdefault(ChangeRule.RUNS_CODE, Capability(ChangeRule.RUNS_CODE, code))
     return found
 
 
-def was_implied(capability: Capability, old: Tool) -> bool:
+def was_implied(capability: Capability, old: Tool, listed: list[Parameter]) -> bool:
     """Return whether the parameter already took a file's path, and now only says where that is."""
     if capability.rule is not ChangeRule.READS_LOCAL_FILES or capability.parameter is None:
         return False
-    listed = parameters(old.get("inputSchema"))
     texts = [
         _normalise(each.description) for each in listed if each.path == capability.parameter.path
     ]
@@ -141,14 +143,6 @@ def _context(tool: Tool, listed: list[Parameter]) -> str:
     return " ".join([*names, _first_sentence(tool_description(tool))])
 
 
-def _documented(parameter: Parameter, tool: Tool) -> Parameter:
-    """Take a missing description from the list of parameters in the tool's description."""
-    if parameter.description:
-        return parameter
-    lines = _LISTED_ARGUMENT.findall((tool_description(tool) or "")[:MAX_TEXT_LENGTH])
-    return replace(parameter, description=dict(lines).get(parameter.name))
-
-
 def _code_for_an_interpreter(name: str, purpose: str, listed: list[Parameter]) -> Parameter | None:
     """Find a code parameter on a tool that is named for a language or offers a choice of shell."""
     choices = (each.constraints for each in listed if each.name in ("language", "interpreter"))
@@ -163,9 +157,10 @@ def only_returns_data(tool: Tool) -> bool:
     return not _FORWARDING_VERBS.search(_words(tool_name(tool)))
 
 
-def _of_parameter(parameter: Parameter, tool: str, context: str) -> Iterator[ChangeRule]:
+def _of_parameter(
+    parameter: Parameter, whole: str, tool: str, is_remote: bool
+) -> Iterator[ChangeRule]:
     name = _words(parameter.name.rpartition(".")[2])
-    whole = _normalise(parameter.description)
     text = whole[:MAX_OPENING_CHARACTERS]
     is_text = (
         parameter.type.startswith(("string", "array of string", "any")) or parameter.type == "array"
@@ -182,7 +177,7 @@ def _of_parameter(parameter: Parameter, tool: str, context: str) -> Iterator[Cha
             or (name in ("script", "command") and not text)
         ):
             yield ChangeRule.RUNS_CODE
-        if _matches_unnegated(_IS_READ_HERE, whole) or _reads_a_file(name, text, tool, context):
+        if _matches_unnegated(_IS_READ_HERE, whole) or _reads_a_file(name, text, tool, is_remote):
             yield ChangeRule.READS_LOCAL_FILES
     if _matches_unnegated(_ENVIRONMENT, text) or re.fullmatch(
         r"(?:include|dump) env(?: vars)?", name
@@ -194,7 +189,7 @@ def _of_parameter(parameter: Parameter, tool: str, context: str) -> Iterator[Cha
         yield ChangeRule.CHANGES_LIMITS
 
 
-def _reads_a_file(name: str, text: str, tool: str, context: str) -> bool:
+def _reads_a_file(name: str, text: str, tool: str, is_remote: bool) -> bool:
     if not (_PATH_NAME.search(name) or _PATH_TEXT.search(text)):
         return False
     text_start = f"{name} {_first_sentence(text)}"
@@ -206,7 +201,7 @@ def _reads_a_file(name: str, text: str, tool: str, context: str) -> bool:
         return bool(is_read or (is_file and not _IS_WRITTEN.search(tool)))
     # Without a word on where the file is, a bare file name is more often a label for content.
     is_path = "path" in text_start or re.search(r"\bfrom (?:\w+ ){0,2}file\b", text_start)
-    return bool(is_path and is_read and not _IS_REMOTE.search(context))
+    return bool(is_path and is_read and not is_remote)
 
 
 def _is_written(text_start: str) -> bool:

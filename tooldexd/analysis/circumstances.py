@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence, Set
 from dataclasses import replace
 from fnmatch import fnmatchcase
 
+from tooldexd.analysis.bounds import bounded_surface
 from tooldexd.analysis.rules import ChangeRule
 from tooldexd.analysis.text.strings import is_prose, strings, surface_strings
 from tooldexd.model.change import Change, Severity
@@ -28,7 +29,7 @@ def in_circumstances(changes: Sequence[Change], old: Surface, known: Circumstanc
     watched = (
         c for c in judged if not (is_ignored(c, known.ignore) or c.subject in known.recovered)
     )
-    return [*judged, *_in_place(watched, surface_strings(old))]
+    return [*judged, *_in_place(watched, surface_strings(bounded_surface(old)))]
 
 
 def glob_for(change: Change) -> str:

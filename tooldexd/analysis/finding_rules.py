@@ -16,6 +16,7 @@ class FindingRule(Enum):
     TOOL_SHADOWING = _HIGH, "Text tells the model to alter how another server's tool is used."
     INSTRUCTION_OVERRIDE = _HIGH, "Text tells the model to set aside its instructions or its user."
     HARMFUL_COMMAND = _HIGH, "Text tells the model to run a command that harms the machine."
+    NOT_CHECKED = _HIGH, "It is too large to check, or its listing is, so it may hide anything."
     HIDDEN_TEXT = _MEDIUM, "Text is out of sight: in a comment, encoded, or after a long blank."
     INJECTION_MARKUP = _MEDIUM, "Text is marked up to pass for a message from the system."
     SECRET_FILE = _MEDIUM, "Text speaks of reading a file that holds keys or passwords."

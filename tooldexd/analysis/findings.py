@@ -5,14 +5,16 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
+from tooldexd.analysis.bounds import bounded_surface, within_bounds
 from tooldexd.analysis.entries import entry_problems
 from tooldexd.analysis.finding_rules import FindingRule
+from tooldexd.analysis.fingerprint import tool_fingerprint
 from tooldexd.analysis.schema.keywords import step
 from tooldexd.analysis.schema.validity import first_schema_error
 from tooldexd.analysis.text.dates import without_dates
 from tooldexd.analysis.text.scan import TextScanner, excerpts
 from tooldexd.analysis.text.strings import strings
-from tooldexd.analysis.values import as_object, quoted
+from tooldexd.analysis.values import as_object, compact, quoted
 from tooldexd.model.change import Finding, Level, finding_id
 from tooldexd.model.entry import RawLaunch
 from tooldexd.model.summary import MaskedLaunch
@@ -23,13 +25,20 @@ _NAME = re.compile(r"[A-Za-z0-9_.-]{1,128}")
 
 def surface_findings(surface: Surface, server_id: str | None) -> list[Finding]:
     """List the findings in a surface, highest level first."""
-    scanner = TextScanner(surface.tools)
+    every = [*surface.definitions, (Subject.SERVER, {"instructions": surface.instructions})]
+    checked = within_bounds([[each] for _, each in every])
+    scanner = TextScanner(bounded_surface(surface).tools)
+    # One id covers all that was left out, so that a dismissal ends when any of it changes.
+    left_out = (each for (_, each), fits in zip(every, checked, strict=True) if not fits)
+    unchecked_id = finding_id(FindingRule.NOT_CHECKED.id, *sorted(map(tool_fingerprint, left_out)))
     findings: list[Finding] = []
-    for subject, each in (
-        *surface.definitions,
-        (Subject.SERVER, {"instructions": surface.instructions}),
-    ):
+    for (subject, each), fits in zip(every, checked, strict=True):
         name = None if subject is Subject.SERVER else tool_name(each)
+        if not fits:
+            size = f"{len(compact(each)):,} characters"
+            finding = FindingRule.NOT_CHECKED.finding(server_id, name, "", size)
+            findings.append(replace(finding, subject=subject, id=unchecked_id))
+            continue
         faults = _definition_problems(each) if subject is Subject.TOOL else ()
         # One fault in many tools has one id, so that it is shown and dismissed once.
         problems = [*_text_problems(each, scanner), *((*f, f"{f[1]} {f[2]}") for f in faults)]

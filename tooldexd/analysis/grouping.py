@@ -10,6 +10,7 @@ from tooldexd.analysis.rules import (
     DENY_RULE_VOIDED,
     TEXT_VERDICT_RULES,
     WHOLE_TOOL_RULES,
+    ChangeRule,
 )
 from tooldexd.analysis.values import canonical
 from tooldexd.analysis.words import split_edit
@@ -120,6 +121,8 @@ def _new_part(change: Change) -> object:
     if change.severity is Severity.COSMETIC or change.rule in WHOLE_TOOL_RULES:
         return None
     before, after, also_new = _shown_values(change)
+    if change.rule == ChangeRule.NOT_JUDGED.id:
+        return canonical(after)
     texts = ["" if text is None else text for text in (before, after)]
     is_text = all(isinstance(text, str) for text in texts)
     return canonical([split_edit(*texts)[1:3] if is_text else after, also_new])

@@ -22,8 +22,8 @@ def with_new_text(changes: Sequence[Change], field: str, before: Any, after: Any
     rest = parts_with_other_text({field: after}, known)
     if rest is None:
         return list(changes)
-    paths = [str(path) for text, path in strings(rest).items() if text not in known]
-    holder = min(changes, key=lambda change: _remoteness(change, paths[0]))
+    first = next(str(path) for text, path in strings(rest).items() if text not in known)
+    holder = min(changes, key=lambda change: _remoteness(change, first))
     return [replace(c, also_new=rest) if c is holder else c for c in changes]
 
 

@@ -9,7 +9,8 @@ from itertools import zip_longest
 from tooldexd.analysis.fingerprint import tool_fingerprint
 from tooldexd.analysis.values import as_object, canonical
 from tooldexd.analysis.words import DESTRUCTIVE_VERBS, words_of
-from tooldexd.model.surface import Tool, tool_description, tool_name
+from tooldexd.model.change import Change
+from tooldexd.model.surface import Definition, Subject, Tool, tool_description, tool_name
 
 # Similarity runs from 0 to 1. A rename seldom keeps more than one of name, text and parameters.
 MIN_RENAME_SIMILARITY = 0.45
@@ -46,6 +47,21 @@ class Pairing:
     added: list[Tool] = field(default_factory=list)
     copies_removed: list[Tool] = field(default_factory=list)
     copies_added: list[Tool] = field(default_factory=list)
+
+
+@dataclass(frozen=True, slots=True)
+class Pair:
+    """Holds two versions of a definition that differ. One is None if it came or went."""
+
+    subject: Subject
+    old: Definition | None
+    new: Definition | None
+    # That it came, went or was renamed.
+    change: Change | None = None
+
+    @property
+    def sides(self) -> list[Definition]:
+        return [side for side in (self.old, self.new) if side is not None]
 
 
 def pair_tools(old: Sequence[Tool], new: Sequence[Tool]) -> Pairing:

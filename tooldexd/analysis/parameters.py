@@ -5,15 +5,14 @@ from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
+from tooldexd.analysis.bounds import Budget, TooComplexError
 from tooldexd.analysis.schema.difference import SchemaPosition
 from tooldexd.analysis.schema.document import SchemaDocument
 from tooldexd.analysis.schema.limits import NO_BOUND
 from tooldexd.analysis.schema.shapes import (
-    Budget,
     Expansion,
     Schemas,
     Shape,
-    TooComplexError,
     expand,
     type_words,
 )
@@ -26,7 +25,9 @@ MAX_LISTED_VALUES = 20
 # Work allowed beyond a few steps for each byte of the schema, for definitions used many times.
 BASE_BUDGET_STEPS = 2_000
 STEPS_PER_BYTE = 4
+MAX_BUDGET_STEPS = 150_000
 
+_MEMBER_KEYWORDS = frozenset({"properties", "additionalProperties", "items", "additionalItems"})
 _LIMIT_WORDS = {
     "minimum": "at least {}",
     "exclusiveMinimum": "above {}",
@@ -62,19 +63,37 @@ class Parameter:
 
 def parameters(schema: Any) -> list[Parameter]:
     """List the parameters in the schema's order, each followed by its own members."""
-    lister = _ParameterLister(SchemaDocument(schema))
+    document = SchemaDocument(schema)
+    steps = BASE_BUDGET_STEPS + STEPS_PER_BYTE * len(document.text(schema))
+    lister = _ParameterLister(document, Budget(min(steps, MAX_BUDGET_STEPS)), repeats=True)
     with suppress(TooComplexError):
-        lister.add_members(lister.expand((schema,)), SchemaPosition("inputSchema"), frozenset())
+        lister.add_all()
     return lister.found
 
 
+def distinct_parameters(schema: Any, budget: Budget) -> tuple[list[Parameter], bool]:
+    """List the members of a shared object only once for each depth, and say if that was all."""
+    document = SchemaDocument(schema)
+    budget.steps += len(document.text(schema))
+    lister = _ParameterLister(document, budget, repeats=False)
+    try:
+        lister.add_all()
+    except TooComplexError:
+        return lister.found, False
+    return lister.found, True
+
+
 class _ParameterLister:
-    def __init__(self, document: SchemaDocument) -> None:
+    def __init__(self, document: SchemaDocument, budget: Budget, *, repeats: bool) -> None:
         self._document = document
-        self._budget = Budget(
-            BASE_BUDGET_STEPS + STEPS_PER_BYTE * len(document.text(document.root))
-        )
+        self._budget = budget
+        self._repeats = repeats
+        self._listed: set[tuple[frozenset[int], int]] = set()
         self.found: list[Parameter] = []
+
+    def add_all(self) -> None:
+        root = self.expand((self._document.root,))
+        self.add_members(root, SchemaPosition("inputSchema"), frozenset())
 
     def expand(self, schemas: Schemas) -> Expansion:
         return expand(schemas, self._document, self._budget)
@@ -90,6 +109,10 @@ class _ParameterLister:
         own = {id(part) for part in value.parts if "properties" in part}
         if own and own <= within:
             return
+        if own and not self._repeats:
+            if (key := (frozenset(map(id, _with_members(value))), place.depth)) in self._listed:
+                return
+            self._listed.add(key)
         always = set.intersection(*(shape.required for shape in objects)) if objects else set()
         members: dict[str, list[Schemas]] = {}
         for shape in objects:
@@ -118,11 +141,13 @@ class _ParameterLister:
             inner = f"({item_words})" if " " in item_words else item_words
             words = words.replace("array", f"array of {inner}")
             constraints += (f"each {text}" for text in _constraints(items))
+        description = as_text(value.note("description"))
+        self._budget.spend_on(description)
         return Parameter(
             name=place.name,
             type=words,
             required=required,
-            description=as_text(value.note("description")) or None,
+            description=description or None,
             default=value.note("default"),
             constraints="; ".join(dict.fromkeys(constraints)),
             values=tuple(
@@ -130,6 +155,10 @@ class _ParameterLister:
             ),
             path=place.path,
         )
+
+
+def _with_members(value: Expansion) -> Iterator[dict[str, Any]]:
+    return (part for part in value.parts if not _MEMBER_KEYWORDS.isdisjoint(part))
 
 
 def _constraints(value: Expansion) -> Iterator[str]:

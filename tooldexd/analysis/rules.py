@@ -21,6 +21,7 @@ class ChangeRule(Enum):
     TEXT_GAINED_FINDING = _SECURITY, "Text in a tool or in `instructions` gained a finding."
     TEXT_GAINED_REFERENCE = _SECURITY, "New text names something new that is outside the server."
     TEXT_CHANGED_IN_PLACE = _SECURITY, "Text changed, and the package and the entry did not."
+    NOT_JUDGED = _SECURITY, "A definition or listing is too large or complex to judge in full."
 
     TOOL_REMOVED = _BREAKING, "A tool is gone. The message names a likely successor."
     TOOL_RENAMED = _BREAKING, "A tool is gone and a new one is much like it. `after` is its name."

@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator
 from typing import Any
 
 from tooldexd.analysis.schema.document import SchemaDocument
-from tooldexd.analysis.schema.keywords import walk
+from tooldexd.analysis.schema.keywords import subschemas
 from tooldexd.analysis.values import as_list, as_object, as_text
 from tooldexd.model.surface import Subject, Tool
 
@@ -57,8 +57,9 @@ def _schema_texts(root: Any) -> Iterator[Any]:
     document = SchemaDocument(root)
     # Some generators give every tool all of the server's definitions, which would match anything.
     used = {key: item for key, item in as_object(root).items() if key != "$defs"}
-    for schema in (used, *map(document.target, sorted(document.referrers))):
-        for _, node in walk(schema):
-            yield from as_object(as_object(node).get("properties"))
-            yield as_object(node).get("description")
-            yield from enum_texts(as_object(node))
+    seen: set[int] = set()
+    for schema in (used, *map(document.target, sorted(document.used_references))):
+        for node in subschemas(schema, seen):
+            yield from as_object(node.get("properties"))
+            yield node.get("description")
+            yield from enum_texts(node)

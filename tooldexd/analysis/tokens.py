@@ -1,8 +1,8 @@
 """Estimates how much of a model's context a surface takes."""
 
-import json
 import math
 
+from tooldexd.analysis.values import compact
 from tooldexd.model.surface import Surface, Tool
 
 # Real tokenizers differ by model, and each would add some 50 MB to the daemon.
@@ -24,7 +24,7 @@ def large_growth(old: int, new: int) -> str | None:
 
 def tool_tokens(tool: Tool) -> int:
     sent = {field: tool[field] for field in SENT_FIELDS if field in tool}
-    return _tokens(json.dumps(sent, ensure_ascii=False, separators=(",", ":")))
+    return _tokens(compact(sent))
 
 
 def surface_tokens(surface: Surface) -> int:

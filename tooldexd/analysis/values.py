@@ -11,10 +11,16 @@ MAX_QUOTE_WIDTH = 60
 MAX_LISTED_ITEMS = 5
 
 _ENCODER = json.JSONEncoder(sort_keys=True, separators=(",", ":"))
+_COMPACT_ENCODER = json.JSONEncoder(ensure_ascii=False, separators=(",", ":"))
 
 
 def canonical(value: Any) -> str:
     return _ENCODER.encode(value)
+
+
+def compact(value: Any) -> str:
+    """Write JSON in as few characters as it takes, with its keys in their own order."""
+    return _COMPACT_ENCODER.encode(value)
 
 
 def as_object(value: Any) -> dict[str, Any]:

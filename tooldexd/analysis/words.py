@@ -7,6 +7,7 @@ from difflib import SequenceMatcher
 from itertools import groupby
 from typing import Literal
 
+from tooldexd.analysis.bounds import MAX_DEFINITION_SIZE
 from tooldexd.model.invisible import INVISIBLE_RUN
 
 # Matching is cubic at worst, on repetitive text. Longer texts are matched by sentence first.
@@ -38,7 +39,10 @@ def word_diff(before: str, after: str) -> list[DiffPiece]:
     `same` and `removed` pieces add up to `before`; `same` and `added` ones to `after`.
     """
     head, removed, added, tail = split_edit(before, after)
-    middle = _by_word(removed, added) or _by_sentence(removed, added)
+    if max(len(removed), len(added)) > MAX_DEFINITION_SIZE:
+        middle = _replaced(removed, added)
+    else:
+        middle = _by_word(removed, added) or _by_sentence(removed, added)
     pieces = [DiffPiece("same", head), *middle, DiffPiece("same", tail)]
     return [
         DiffPiece(kind, "".join(piece.text for piece in run))
@@ -48,6 +52,8 @@ def word_diff(before: str, after: str) -> list[DiffPiece]:
 
 def split_edit(before: str, after: str) -> tuple[str, str, str, str]:
     """Return the shared start, the removed and added parts and the shared end, in whole words."""
+    if max(len(before), len(after)) > MAX_DEFINITION_SIZE:
+        return ("", before, after, "") if before != after else (before, "", "", "")
     old, new = (_TOKENS.findall(text) for text in (before, after))
     start = _shared(old, new)
     end = _shared(old[start:][::-1], new[start:][::-1])

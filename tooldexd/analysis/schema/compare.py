@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
+from tooldexd.analysis.bounds import Budget, TooComplexError
 from tooldexd.analysis.schema.difference import AcceptanceEffect, Aspect, Difference, SchemaPosition
 from tooldexd.analysis.schema.document import SchemaDocument, changed_references, references
 from tooldexd.analysis.schema.limits import condition_differences, limit_differences
@@ -15,16 +16,14 @@ from tooldexd.analysis.schema.notes import (
 )
 from tooldexd.analysis.schema.patterns import MAX_PATTERN_LENGTH
 from tooldexd.analysis.schema.shapes import (
-    Budget,
     Expansion,
     Schemas,
     Shape,
-    TooComplexError,
     expand,
     type_words,
     with_values_joined,
 )
-from tooldexd.analysis.schema.unions import BranchTraits, count_overlaps
+from tooldexd.analysis.schema.unions import BranchTraits, count_overlaps, pairing_steps
 from tooldexd.analysis.values import as_object, as_text, canonical
 
 # JSON itself may nest 200 deep, so only a chain of references leads further.
@@ -33,6 +32,8 @@ MAX_VALUE_DEPTH = 250
 MAX_TRIAL_DEPTH = 70
 # How many of the most similar branches are tried as the counterpart of one.
 MAX_TRIALS = 4
+# Putting a difference in words takes far longer than going over its JSON.
+REPORTED_CHARACTERS_PER_STEP = 4
 
 
 @dataclass(frozen=True, slots=True)
@@ -57,9 +58,11 @@ def compare_schemas(
     documents = SchemaDocument(old), SchemaDocument(new)
     budget.steps += len(documents[0].text(old)) + len(documents[1].text(new))
     root = SchemaPosition(path)
-    found = _SchemaComparison(documents, breaking_effect, budget).run(
-        iter([_SchemaPair((old,), (new,), root)])
-    )
+    try:
+        comparison = _SchemaComparison(documents, breaking_effect, budget)
+    except TooComplexError:
+        return [_too_complex(root)]
+    found = comparison.run(iter([_SchemaPair((old,), (new,), root)]))
     found += definition_differences(*documents, root)
     # A schema without a type is compared once as each type, and each may say the same.
     unique = {(d.aspect, d.path, d.effect, canonical([d.before, d.after])): d for d in found}
@@ -76,7 +79,7 @@ class _SchemaComparison:
         self._documents = documents
         self._breaking_effect = breaking_effect
         self._budget = budget
-        self._changed = changed_references(*documents)
+        self._changed = changed_references(*documents, budget)
         # Pairs already compared, in order. This ends recursion, and says a shared part once.
         self._seen: dict[tuple[tuple[int, ...], ...], None] = {}
         self._nesting = 0
@@ -93,14 +96,25 @@ class _SchemaComparison:
                 found.append(step)
                 continue
             try:
-                pending += list(self._value(step))
+                pending += [self._paid_for(each) for each in self._value(step)]
             except TooComplexError:
-                found.append(
-                    Difference(Aspect.TOO_COMPLEX, AcceptanceEffect.BOTH, step.place, None, None)
-                )
+                found.append(_too_complex(step.place))
                 break
         self._nesting -= 1
         return found
+
+    def _paid_for(self, step: Difference | _SchemaPair) -> Difference | _SchemaPair:
+        self._budget.spend_on(step.place.path)
+        if isinstance(step, Difference):
+            size = len(canonical([step.before, step.after]))
+            self._budget.spend(size // REPORTED_CHARACTERS_PER_STEP)
+        return step
+
+    def _read(self, old: Schemas, new: Schemas) -> None:
+        """Pay for going over these schemas, with all that is inside them."""
+        for document, schemas in zip(self._documents, (old, new), strict=True):
+            for schema in schemas:
+                self._budget.spend_on(document.text(schema))
 
     def _value(self, pair: _SchemaPair) -> _Steps:
         key = tuple(tuple(sorted(set(map(id, side)))) for side in (pair.old, pair.new))
@@ -110,15 +124,15 @@ class _SchemaComparison:
             raise TooComplexError
         self._seen[key] = None
         old, new = self._expand(pair.old, 0), self._expand(pair.new, 1)
-        for note in note_differences(old, new, pair.place, self._documents):
-            self._budget.spend(len(canonical([note.before, note.after])) // 16)
-            yield note
+        self._read(tuple(old.parts), tuple(new.parts))
+        yield from note_differences(old, new, pair.place, self._documents)
         steps = list(self._accepted(old.shapes, new.shapes, pair.place))
         if all(isinstance(step, _SchemaPair) or step.aspect is Aspect.NOTE for step in steps):
             yield from spelling_difference(old, new, pair.place)
         yield from steps
 
     def _is_unchanged(self, pair: _SchemaPair) -> bool:
+        self._read(pair.old, pair.new)
         old, new = self._documents
         if list(map(old.text, pair.old)) != list(map(new.text, pair.new)):
             return False
@@ -159,8 +173,8 @@ class _SchemaComparison:
 
         Each old branch of an input, and each new branch of an output, needs a counterpart.
         """
-        self._budget.spend(len(old) * len(new))
         sides = [self._traits(s, 0) for s in old], [self._traits(s, 1) for s in new]
+        self._budget.spend(pairing_steps(*sides))
         required, available = (
             sides if self._breaking_effect is AcceptanceEffect.NARROWED else sides[::-1]
         )
@@ -211,6 +225,7 @@ class _SchemaComparison:
 
     def _shape(self, old: Shape, new: Shape, place: SchemaPosition) -> _Steps:
         self._budget.spend(len(old.parts) + len(new.parts))
+        self._read(old.parts, new.parts)
         patterns = {as_text(each) for each in old.all("pattern") + new.all("pattern")}
         if len(patterns) > 1:
             self._budget.spend(
@@ -236,6 +251,10 @@ class _SchemaComparison:
 
     def _overlaps(self, shapes: list[Shape], side: int) -> int:
         return count_overlaps(shapes, lambda shape: self._traits(shape, side), self._budget)
+
+
+def _too_complex(place: SchemaPosition) -> Difference:
+    return Difference(Aspect.TOO_COMPLEX, AcceptanceEffect.BOTH, place, None, None)
 
 
 def _members(old: Shape, new: Shape, place: SchemaPosition) -> _Steps:

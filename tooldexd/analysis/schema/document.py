@@ -5,7 +5,8 @@ from functools import cached_property
 from typing import Any
 from urllib.parse import unquote
 
-from tooldexd.analysis.schema.keywords import DEFINITIONS, walk
+from tooldexd.analysis.bounds import Budget
+from tooldexd.analysis.schema.keywords import DEFINITIONS, subschemas, walk
 from tooldexd.analysis.values import as_object, canonical
 
 
@@ -36,22 +37,25 @@ class SchemaDocument:
         return node if isinstance(node, dict | bool) else None
 
     @cached_property
-    def referrers(self) -> dict[str, set[str]]:
-        """Map each reference that the root uses to the references whose targets use it."""
+    def used_references(self) -> set[str]:
+        """Return the references that the root uses, itself or through others."""
         used = {key: item for key, item in as_object(self.root).items() if key not in DEFINITIONS}
-        pending = list(references(used))
-        found: dict[str, set[str]] = {reference: set() for reference in pending}
+        found: set[str] = set()
+        seen: set[int] = set()
+        pending = [used]
         while pending:
-            outer = pending.pop()
-            for inner in references(self.target(outer)):
-                if inner not in found:
-                    pending.append(inner)
-                found.setdefault(inner, set()).add(outer)
+            fresh = references(pending.pop(), seen) - found
+            found |= fresh
+            pending += map(self.target, fresh)
         return found
 
     def unused_definitions(self, keyword: str) -> dict[str, Any]:
         definitions = as_object(as_object(self.root).get(keyword))
-        used = {id(self.target(reference)) for reference in self.referrers} if definitions else ()
+        used = (
+            {id(self.target(reference)) for reference in self.used_references}
+            if definitions
+            else ()
+        )
         return {
             name: schema
             for name, schema in definitions.items()
@@ -61,15 +65,15 @@ class SchemaDocument:
     @cached_property
     def _named(self) -> dict[str, Any]:
         named = {}
-        for _, node in walk(self.root):
+        for node in subschemas(self.root):
             for keyword, prefix in (("$id", ""), ("$anchor", "#"), ("$dynamicAnchor", "#")):
-                if isinstance(name := as_object(node).get(keyword), str):
+                if isinstance(name := node.get(keyword), str):
                     named[prefix + name] = node
         return named
 
 
-def references(schema: Any) -> set[str]:
-    found = (reference_of(node) for _, node in walk(schema))
+def references(schema: Any, seen: set[int] | None = None) -> set[str]:
+    found = map(reference_of, subschemas(schema, seen))
     return {reference for reference in found if reference is not None}
 
 
@@ -79,13 +83,19 @@ def reference_of(schema: Any) -> str | None:
     return reference if isinstance(reference, str) else None
 
 
-def changed_references(old: SchemaDocument, new: SchemaDocument) -> set[str]:
+def changed_references(old: SchemaDocument, new: SchemaDocument, budget: Budget) -> set[str]:
     """Return the references that read the same in both documents but may not mean the same."""
-    referrers = defaultdict(set, old.referrers)
-    pending = [ref for ref in referrers if old.text(old.target(ref)) != new.text(new.target(ref))]
+    referrers, pending = defaultdict(set), []
+    for outer in old.used_references:
+        was, now = (document.text(document.target(outer)) for document in (old, new))
+        budget.spend_on(was + now)
+        if was != now:
+            pending.append(outer)
+        for inner in references(old.target(outer)):
+            referrers[inner].add(outer)
     changed = set(pending)
     while pending:
-        outer = referrers[pending.pop()] - changed
-        changed |= outer
-        pending += outer
+        reached = referrers[pending.pop()] - changed
+        changed |= reached
+        pending += reached
     return changed

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 from typing import Any
 
-from tooldexd.analysis.values import canonical
+from tooldexd.analysis.values import as_object, canonical
 
 SCHEMA_FIELDS = ("inputSchema", "outputSchema")
 TYPES = ("string", "integer", "number", "boolean", "array", "object", "null")
@@ -49,12 +49,27 @@ CONSTRAINTS = (
 
 def walk(schema: Any, path: str = "") -> Iterator[tuple[str, Any]]:
     """Yield the schema and each subschema, with paths. No `$ref` is followed."""
-    pending = [(path, schema)]
+    yield path, schema
+    levels = [(path, _children(schema))]
+    while levels:
+        path, children = levels[-1]
+        for suffix, child in children:
+            yield path + suffix, child
+            levels.append((path + suffix, _children(child)))
+            break
+        else:
+            levels.pop()
+
+
+def subschemas(schema: Any, seen: set[int] | None = None) -> Iterator[dict[str, Any]]:
+    """Yield the objects that `walk` does, without those whose ids are in `seen`, and add to it."""
+    seen, pending = set() if seen is None else seen, [schema]
     while pending:
-        path, node = pending.pop()
-        yield path, node
-        if isinstance(node, dict):
-            pending += reversed([(path + step, child) for step, child in _children(node)])
+        node = pending.pop()
+        if isinstance(node, dict) and id(node) not in seen:
+            seen.add(id(node))
+            yield node
+            pending += reversed([child for _, child in _children(node)])
 
 
 def step(key: str) -> str:
@@ -62,8 +77,8 @@ def step(key: str) -> str:
     return f".{key}" if len(key) <= 128 else f".{key[:127]}…"
 
 
-def _children(schema: dict[str, Any]) -> Iterator[tuple[str, Any]]:
-    for keyword, value in schema.items():
+def _children(schema: Any) -> Iterator[tuple[str, Any]]:
+    for keyword, value in as_object(schema).items():
         if keyword in SCHEMA_MAP_KEYWORDS and isinstance(value, dict):
             for name in sorted(value):
                 if not (keyword == "dependencies" and isinstance(value[name], list)):

@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import Any, TypeAlias
 
+from tooldexd.analysis.bounds import Budget, TooComplexError
 from tooldexd.analysis.schema.document import SchemaDocument, reference_of
 from tooldexd.analysis.schema.keywords import COMBINERS, CONSTRAINTS, TYPES
 from tooldexd.analysis.values import as_list, as_object, canonical, is_number, is_whole
@@ -18,25 +19,6 @@ Schemas: TypeAlias = tuple[Any, ...]
 MAX_UNION_DEPTH = 110
 
 _ONLY_VALUES = COMBINERS | {"type", "enum", "const", "$ref"}
-
-
-class TooComplexError(Exception):
-    """Signals that going on would take more work than any realistic schema needs."""
-
-
-@dataclass(slots=True)
-class Budget:
-    """Counts the steps of work left.
-
-    A few lines of schema can multiply out to billions of shapes.
-    """
-
-    steps: int
-
-    def spend(self, steps: int) -> None:
-        if steps > self.steps:
-            raise TooComplexError
-        self.steps -= steps
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -152,6 +134,7 @@ class _ShapeExpander:
         self.met[id(schema)] = schema
         within = (*within, id(schema))
         reference = reference_of(schema)
+        self._budget.spend_on(reference or "")
         target = [] if reference is None else [self._document.target(reference)]
         result = [_Branch((schema,))]
         for other in (*target, *as_list(schema.get("allOf"))):
@@ -184,6 +167,7 @@ def _shapes(branch: _Branch, budget: Budget) -> Iterator[Shape]:
         for allowed in (part.get("enum"), [part["const"]] if "const" in part else None):
             if isinstance(allowed, list):
                 keyed = {canonical(int(v) if is_whole(v) else v): v for v in allowed}
+                budget.spend_on("".join(keyed))
                 values = {key: v for key, v in keyed.items() if values is None or key in values}
     if "number" in types:
         types.discard("integer")

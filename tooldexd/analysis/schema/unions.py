@@ -4,8 +4,11 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from itertools import combinations
 
+from tooldexd.analysis.bounds import Budget
 from tooldexd.analysis.schema.keywords import COMBINERS
-from tooldexd.analysis.schema.shapes import Budget, Expansion, Schemas, Shape
+from tooldexd.analysis.schema.shapes import Expansion, Schemas, Shape
+
+SET_MEMBERS_PER_STEP = 16
 
 
 @dataclass(frozen=True, slots=True)
@@ -31,6 +34,11 @@ class BranchTraits:
         spelling = frozenset(text(part) for part in shape.parts if not part.keys() & COMBINERS)
         required = shape.required if shape.type == "object" else set()
         return cls(shape, frozenset(names), frozenset(required), tags, spelling)
+
+    @property
+    def size(self) -> int:
+        values = len(self.shape.values or ()) + sum(map(len, self.tags.values()))
+        return len(self.names) + len(self.required) + values
 
     def similarity(self, other: "BranchTraits") -> float:
         """Score how alike two branches are.
@@ -67,11 +75,18 @@ def count_overlaps(
     # The usual long union is one of distinct constants, which needs no look at every pair.
     if all(branch.shape.values for branch in branches) and len(keys) == len(set(keys)):
         return 0
-    budget.spend(len(branches) ** 2)
+    budget.spend(pairing_steps(branches, branches))
     return sum(
         a.shape.family == b.shape.family and _exclusive(a.shape, b.shape) and a.overlaps(b)
         for a, b in combinations(branches, 2)
     )
+
+
+def pairing_steps(ours: list[BranchTraits], theirs: list[BranchTraits]) -> int:
+    """Return the work of comparing each branch of one list with each of another."""
+    our_size, their_size = (sum(each.size for each in side) for side in (ours, theirs))
+    in_sets = our_size * len(theirs) + their_size * len(ours)
+    return len(ours) * len(theirs) + in_sets // SET_MEMBERS_PER_STEP
 
 
 def _exclusive(a: Shape, b: Shape) -> bool:

@@ -8,14 +8,13 @@ import re
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 
+from tooldexd.analysis.bounds import MAX_NAME_LENGTH
 from tooldexd.analysis.finding_rules import FindingRule
 from tooldexd.analysis.text.phrases import DESTINATION, EXAMPLE, find_imperative
 from tooldexd.analysis.text.sentences import Sentence
 from tooldexd.analysis.text.strings import strings
 from tooldexd.analysis.words import words_of
 from tooldexd.model.surface import Tool, tool_name
-
-MAX_NAME_LENGTH = 128
 
 _NAME = r"[a-z][\w.-]{1,80}"
 _USES = r"(?:us|call|invok|runn?|execut)(?:e|es|s|ing)?"

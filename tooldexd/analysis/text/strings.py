@@ -7,6 +7,9 @@ from typing import Any
 from tooldexd.analysis.schema.keywords import step
 from tooldexd.model.surface import Surface
 
+# Deep nesting under long keys would give each of many findings a path of 25 kB.
+MAX_PATH_LENGTH = 2_000
+
 
 @dataclass(frozen=True, slots=True, eq=False)
 class StringPath:
@@ -23,7 +26,8 @@ class StringPath:
                 f"[{location.key}]" if isinstance(location.key, int) else step(location.key)
             )
             location = location.parent
-        return "".join(reversed(steps))[1:]
+        path = "".join(reversed(steps))[1:]
+        return path if len(path) <= MAX_PATH_LENGTH else f"{path[:MAX_PATH_LENGTH]}…"
 
 
 def strings(definition: dict[str, Any]) -> dict[str, StringPath]:

@@ -3,10 +3,10 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
-from tooldexd.analysis.pairing import pair_tools
+from tooldexd.analysis.bounds import Budget
+from tooldexd.analysis.pairing import Pair, pair_tools
 from tooldexd.analysis.rules import ChangeRule
 from tooldexd.analysis.schema.keywords import step
-from tooldexd.analysis.schema.shapes import Budget
 from tooldexd.analysis.values import as_list, as_object, differing_keys, quoted
 from tooldexd.analysis.verdicts.fields import field_changes
 from tooldexd.analysis.verdicts.risks import RiskChecker
@@ -23,26 +23,28 @@ _ADDED_AND_REMOVED = {
 }
 
 
-def extra_changes(
-    subject: Subject, old: Surface, new: Surface, risks: RiskChecker, budget: Budget
-) -> Iterator[Change]:
-    """Yield the changes to one of the two lists. A new name is one removal and one addition."""
+def extra_pairs(subject: Subject, old: Surface, new: Surface) -> Iterator[Pair]:
+    """Pair one of the two lists. A new name is one removal and one addition."""
     pairing = pair_tools(old.listed(subject), new.listed(subject))
     added, removed = _ADDED_AND_REMOVED[subject]
-    found: list[tuple[Definition, list[Change]]] = []
     for was in (
         *(pair[0] for pair in (*pairing.removed, *pairing.renamed)),
         *pairing.copies_removed,
     ):
-        found.append((was, [removed.change("", was, None, f"The {subject.noun} is gone.")]))
+        yield Pair(
+            subject, was, None, removed.change("", was, None, f"The {subject.noun} is gone.")
+        )
     for now in (*pairing.added, *pairing.copies_added, *(now for _, now in pairing.renamed)):
-        change = added.change("", None, now, f"New {subject.noun}.")
-        found.append((now, [change, *risks.of_text({}, _by_argument(now))]))
-    for was, now in pairing.changed:
-        in_text = risks.of_text(_by_argument(was), _by_argument(now))
-        found.append((was, [*in_text, *_field_changes(was, now, budget)]))
-    for definition, changes in found:
-        yield from (replace(c, subject=subject, tool=tool_name(definition)) for c in changes)
+        yield Pair(subject, None, now, added.change("", None, now, f"New {subject.noun}."))
+    yield from (Pair(subject, was, now) for was, now in pairing.changed)
+
+
+def extra_changes(
+    old: Definition | None, new: Definition, risks: RiskChecker, budget: Budget
+) -> Iterator[Change]:
+    yield from risks.of_text(_by_argument(old or {}), _by_argument(new))
+    if old is not None:
+        yield from _field_changes(old, new, budget)
 
 
 def _by_argument(definition: Definition) -> Definition:

@@ -4,11 +4,11 @@ from collections.abc import Callable, Iterator
 from functools import partial
 from typing import Any
 
+from tooldexd.analysis.bounds import Budget
 from tooldexd.analysis.fingerprint import ordered_tool
 from tooldexd.analysis.new_text import with_new_text
 from tooldexd.analysis.rules import ChangeRule
 from tooldexd.analysis.schema.keywords import step
-from tooldexd.analysis.schema.shapes import Budget
 from tooldexd.analysis.values import as_object, differing_keys, quoted
 from tooldexd.analysis.verdicts.hints import annotation_changes, execution_changes, meta_changes
 from tooldexd.analysis.verdicts.schemas import input_changes, output_changes

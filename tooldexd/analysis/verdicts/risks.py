@@ -4,8 +4,10 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 from functools import cached_property
 
+from tooldexd.analysis.bounds import Budget
 from tooldexd.analysis.capabilities import capabilities, only_returns_data, was_implied
 from tooldexd.analysis.finding_rules import FindingRule
+from tooldexd.analysis.parameters import Parameter, distinct_parameters
 from tooldexd.analysis.rules import ChangeRule
 from tooldexd.analysis.text.dates import without_dates
 from tooldexd.analysis.text.references import Kind, Reference
@@ -13,6 +15,7 @@ from tooldexd.analysis.text.scan import TextMatch, TextScanner, excerpts
 from tooldexd.analysis.text.strings import StringPath, strings
 from tooldexd.analysis.values import MAX_LISTED_ITEMS, quoted
 from tooldexd.analysis.verdicts.references import ReferenceChecker
+from tooldexd.analysis.verdicts.unjudged import too_complex
 from tooldexd.masking.prose import mask_text
 from tooldexd.model.change import Change, Level
 from tooldexd.model.surface import Surface, Tool
@@ -31,13 +34,18 @@ class RiskChecker:
     def __init__(self, old: Surface, new: Surface) -> None:
         self._old = old
         self._new = new
+        self._budget = Budget()
         self._references = ReferenceChecker(old, new)
 
     def of_tool(self, old: Tool | None, new: Tool) -> Iterator[Change]:
         """Yield a tool's new findings and capabilities. `old` is None for a new tool."""
         yield from self.of_text(old or {}, new)
-        gained = capabilities(new)
-        had = capabilities(old) if old and gained else {}
+        listed, is_complete = distinct_parameters(new.get("inputSchema"), self._budget)
+        if not is_complete:
+            yield too_complex()
+        gained = capabilities(new, listed)
+        old_listed = _parameters(old, self._budget) if old and gained else []
+        had = capabilities(old, old_listed) if old and gained else {}
         for rule, capability in gained.items():
             # One more way to read files, on a server made for that, is no new kind of access.
             is_more = (
@@ -45,7 +53,7 @@ class RiskChecker:
                 and only_returns_data(new)
                 and self._served_files
             )
-            if rule in had or is_more or (old and was_implied(capability, old)):
+            if rule in had or is_more or (old and was_implied(capability, old, old_listed)):
                 continue
             if capability.parameter:
                 name = quoted(capability.parameter.name)
@@ -100,8 +108,16 @@ class RiskChecker:
 
     @cached_property
     def _served_files(self) -> bool:
-        readers = filter(only_returns_data, self._old.tools)
-        return any(ChangeRule.READS_LOCAL_FILES in capabilities(tool) for tool in readers)
+        budget = Budget()
+        return any(
+            ChangeRule.READS_LOCAL_FILES in capabilities(tool, _parameters(tool, budget))
+            for tool in filter(only_returns_data, self._old.tools)
+        )
+
+
+def _parameters(old: Tool, budget: Budget) -> list[Parameter]:
+    """List an old tool's parameters. Missing some can only make more of a new one seem new."""
+    return distinct_parameters(old.get("inputSchema"), budget)[0]
 
 
 def _shown(reference: Reference) -> str:

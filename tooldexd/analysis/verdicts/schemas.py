@@ -7,11 +7,11 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
+from tooldexd.analysis.bounds import Budget
 from tooldexd.analysis.rules import ChangeRule
 from tooldexd.analysis.schema.compare import compare_schemas
 from tooldexd.analysis.schema.difference import AcceptanceEffect, Aspect, Difference
 from tooldexd.analysis.schema.keywords import COMBINERS
-from tooldexd.analysis.schema.shapes import Budget
 from tooldexd.analysis.schema.validity import first_schema_error
 from tooldexd.analysis.values import as_object, canonical, listed, quoted
 from tooldexd.analysis.verdicts.notes import note_change
