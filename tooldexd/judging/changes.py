@@ -2,11 +2,10 @@
 
 from collections.abc import Sequence, Set
 from dataclasses import dataclass
-from functools import lru_cache
 
 from sqlmodel import Session
 
-from tooldexd.access.changes import reach
+from tooldexd.access.changes import Reach, reach
 from tooldexd.access.snapshot import AccessSnapshot
 from tooldexd.access.stored import parse_snapshot
 from tooldexd.analysis.circumstances import in_circumstances
@@ -34,13 +33,19 @@ def judge(
     only: Set[str] | None = None,
 ) -> JudgedChanges:
     reached = reach(access_snapshot(db, access_id), server_id, old, new)
-    changes = diff_surfaces(old, new, only)
+    return for_entry(diff_surfaces(old, new, only), old, reached, circumstances)
+
+
+def for_entry(
+    changes: list[Change], old: Surface, reached: Reach, circumstances: Circumstances | None
+) -> JudgedChanges:
+    """Add to a diff what follows from one entry's circumstances and its agents' rules."""
     changes = in_circumstances(changes, old, circumstances) if circumstances else changes
     return JudgedChanges(sorted([*changes, *reached.changes], key=reading_order), reached.agents)
 
 
 def access_snapshot(db: Session, access_id: int | None) -> AccessSnapshot:
-    return AccessSnapshot() if access_id is None else _parsed(access.load(db, access_id))
+    return AccessSnapshot() if access_id is None else access.load(db, access_id, parse_snapshot)
 
 
 def tools_named_by(change: Change) -> set[str]:
@@ -55,8 +60,3 @@ def severity_by_tool(changes: Sequence[Change]) -> dict[str, Severity]:
     by_owner = {change.owner: change.severity for change in reversed(worst_first)}
     by_severity = sorted(changes, key=lambda change: -by_owner[change.owner].rank)
     return {name: by_owner[c.owner] for c in by_severity for name in tools_named_by(c)}
-
-
-@lru_cache(maxsize=4)
-def _parsed(text: bytes) -> AccessSnapshot:
-    return parse_snapshot(text)

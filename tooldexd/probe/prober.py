@@ -1,5 +1,6 @@
 """Probes one launch. It is cheap to import, since the SDK is loaded on first use."""
 
+import asyncio
 import logging
 import time
 import traceback
@@ -47,7 +48,7 @@ class Prober:
             processes=tuple(notes.processes),
             warnings=(*notes.warnings, *result.warnings),
         )
-        return scrubbed(result, launch, notes.secrets, environ)
+        return await asyncio.to_thread(scrubbed, result, launch, notes.secrets, environ)
 
     async def _run(
         self, launch: Launch, options: ProbeOptions, environ: Mapping[str, str], notes: ProbeNotes

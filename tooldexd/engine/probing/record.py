@@ -13,6 +13,7 @@ from tooldexd.engine.journal import Journal
 from tooldexd.engine.keys import DigestKey
 from tooldexd.engine.packages.identity import Identity
 from tooldexd.engine.packages.record import record_probed
+from tooldexd.engine.probing.compare import Comparer
 from tooldexd.engine.probing.versioning import VersionRecorder
 from tooldexd.model.change import Severity
 from tooldexd.model.probe import ProbeResult
@@ -31,10 +32,12 @@ def record(
     threshold: Severity,
     key: DigestKey,
     ran: Identity | None = None,
+    comparer: Comparer | None = None,
 ) -> None:
     """Store a probe, with the version, events and notices that follow from it.
 
     `ran` is its code, if known. `threshold` is the mildest change that gives an alert.
+    `comparer` has what was worked out of the result before the transaction.
     """
     before = server.health
     health = _health(journal, before, resolved, result)
@@ -57,9 +60,10 @@ def record(
         # An upgrade is no edit, but a poisoned tool must alert whenever it is first seen.
         threshold = Severity.SECURITY if before and before.corrected else threshold
         health = replace(health, package=record_probed(journal, server, ran, is_listed=True))
-        recorder = VersionRecorder(journal, server, health.package, threshold, key)
+        comparer = comparer or Comparer(result, key)
+        recorder = VersionRecorder(journal, server, health.package, threshold, comparer)
         earlier = recorder.last_handshake()
-        probe.changed = recorder.record(result, result.transport or resolved.summary.transport)
+        probe.changed = recorder.record(result.transport or resolved.summary.transport)
         probe.handshake_id = recorder.handshake_id
         is_same = recorder.last_handshake() == earlier and not probe.changed
         probe.routine = is_same and not (before and before.failures)

@@ -5,20 +5,10 @@ from dataclasses import dataclass
 
 from sqlmodel import Session
 
-from tooldexd.access.changes import reach
-from tooldexd.analysis.circumstances import in_circumstances
-from tooldexd.analysis.diff import diff_surfaces
 from tooldexd.analysis.rules import ACCESS_RULES
-from tooldexd.judging.changes import access_snapshot
-from tooldexd.judging.newly_asked import with_newly_asked
 from tooldexd.model.change import Change, Severity, rank_of
-from tooldexd.model.state import Circumstances
-from tooldexd.model.surface import Surface
-from tooldexd.store.queries import outbox, servers, surfaces, versions
+from tooldexd.store.queries import outbox, servers, versions
 from tooldexd.store.tables import ServerRow, VersionRow
-
-# Each costs a diff. An exact return is found however far back it goes.
-MAX_EARLIER_COMPARED = 5
 
 
 @dataclass(frozen=True, slots=True)
@@ -27,22 +17,6 @@ class Repeat:
 
     is_reviewed: bool = False
     is_alerted: bool = False
-
-
-def version_returned_to(
-    db: Session, server: ServerRow, last: VersionRow, surface: Surface
-) -> int | None:
-    """Return a recent version that differs only cosmetically, as by a date in its text."""
-    ignoring = Circumstances(ignore=server.policy.ignore)
-    for earlier in versions.before_real_changes(db, server.key, MAX_EARLIER_COMPARED):
-        is_bare = versions.handshake(db, earlier.last_handshake_id).is_bare
-        if is_bare or surfaces.row(db, earlier.surface_id).tool_count == len(surface.tools):
-            since = versions.steps(db, server.key, earlier.number, last.number) if is_bare else ()
-            old, _ = with_newly_asked(db, surfaces.load(db, earlier.surface_id), since)
-            changes = in_circumstances(diff_surfaces(old, surface), old, ignoring)
-            if all(change.severity is Severity.COSMETIC for change in changes):
-                return earlier.number
-    return None
 
 
 def is_left_unaccepted(db: Session, last: VersionRow) -> bool:
@@ -57,10 +31,13 @@ def is_accepted_return(
     db: Session,
     server: ServerRow,
     earlier: VersionRow,
-    sides: tuple[Surface, Surface],
     changes: Sequence[Change],
+    known: Sequence[Change],
 ) -> bool:
-    """Say whether going back to an earlier version, by these changes, is no news to the user."""
+    """Say whether going back to an earlier version, by these changes, is no news to the user.
+
+    `known` has the changes that the agents' rules of that time would add.
+    """
     # It also counts as such if it would take the place of a `security` change that waits.
     is_security = any(change.severity is Severity.SECURITY for change in changes)
     if not (is_security or versions.has_security_waiting(db, server.key)):
@@ -71,7 +48,6 @@ def is_accepted_return(
     ):
         return False
     # The surface was reviewed. What it means under rules written since then was not.
-    known = reach(access_snapshot(db, earlier.access_id), server.id, *sides).changes
     return all(change in known for change in changes if change.rule in ACCESS_RULES)
 
 

@@ -10,6 +10,7 @@ from tooldexd.engine.config.programs import file_stamps
 from tooldexd.engine.context import Context
 from tooldexd.engine.journal import Journal
 from tooldexd.engine.packages.identity import Identity, identify
+from tooldexd.engine.probing.compare import Comparer
 from tooldexd.engine.probing.planner import Candidate
 from tooldexd.engine.probing.record import record
 from tooldexd.engine.problems import log_unexpected_error
@@ -22,12 +23,18 @@ from tooldexd.model.status import ProbeStatus
 from tooldexd.store.queries import packages, servers, statuses
 from tooldexd.store.tables import ServerRow
 
+# More would only share the interpreter, and take the threads that read the config files.
+MAX_JUDGED_AT_ONCE = 2
+# The rules can be edited while a listing is judged. Judging it again by them reuses its diff.
+MAX_JUDGING_ROUNDS = 3
+
 
 class ResultWriter:
     def __init__(self, context: Context, on_install_change: Callable[[], None]) -> None:
         """Build the writer. It calls back when an install is to be read or watched anew."""
         self._context = context
         self._on_install_change = on_install_change
+        self._judging = asyncio.Semaphore(MAX_JUDGED_AT_ONCE)
 
     async def is_outdated(self, entry: Candidate, state: PackageState) -> bool:
         """Read an install afresh, and ask for a scan if it is no longer what is stored.
@@ -78,7 +85,11 @@ class ResultWriter:
     ) -> None:
         context = self._context
         try:
-            await context.write(lambda db: self._record(db, scan, sharing, result, ran))
+            comparer = Comparer(result, context.key)
+            if result.surface:
+                async with self._judging:
+                    await asyncio.to_thread(self._judge, sharing, comparer, has_code=bool(ran))
+            await context.write(lambda db: self._record(db, scan, sharing, result, ran, comparer))
         except StoreError:
             raise
         except Exception as error:
@@ -87,6 +98,16 @@ class ResultWriter:
             )
             await context.write(lambda db: self._record(db, scan, sharing, failure, None))
 
+    def _judge(self, sharing: Sequence[Candidate], comparer: Comparer, *, has_code: bool) -> None:
+        """Do the slow part of storing a listing, on a connection that no other write waits for."""
+        for _ in range(MAX_JUDGING_ROUNDS):
+            judged = comparer.verdict_count
+            with self._context.store.read() as db:
+                for server in servers.by_ids(db, [each.id for each in sharing]):
+                    comparer.prepare(db, server, has_code=has_code)
+            if comparer.verdict_count == judged:
+                return
+
     def _record(
         self,
         db: Session,
@@ -94,6 +115,7 @@ class ResultWriter:
         sharing: Sequence[Candidate],
         result: ProbeResult,
         ran: Identity | None,
+        comparer: Comparer | None = None,
     ) -> None:
         context = self._context
         journal = Journal(db, context.clock(), scan.trigger, scan.id)
@@ -104,7 +126,7 @@ class ResultWriter:
             # The result says nothing of an entry that changed while it was being probed.
             if server.present and not policy.barred and policy.launch == resolved.launch_digest:
                 threshold = context.setup.settings.notify_threshold
-                record(journal, server, resolved, result, threshold, context.key, ran)
+                record(journal, server, resolved, result, threshold, context.key, ran, comparer)
                 _mark_rebuilt(server, before, context.key.digest(file_stamps(resolved.programs)))
         statuses.record(db, rows, journal.now)
 

@@ -1,27 +1,25 @@
 """Stores a listing as an entry's next version, or as one more sighting of the last."""
 
-from tooldexd.analysis.diff import diff_surfaces
-from tooldexd.analysis.grouping import headline
 from tooldexd.engine.alerts.changes import change_needs_alert, change_needs_review
 from tooldexd.engine.journal import Journal
-from tooldexd.engine.keys import DigestKey, changed_fields
-from tooldexd.engine.probing.compare import previous_if_different, unmasked_digest, with_lists
+from tooldexd.engine.keys import changed_fields
+from tooldexd.engine.probing.compare import Comparer, Listing
 from tooldexd.engine.probing.repeats import (
     Repeat,
     is_accepted_return,
     is_left_unaccepted,
     repeat_of_twins,
-    version_returned_to,
 )
-from tooldexd.judging.changes import judge, severity_by_tool
-from tooldexd.model.change import Severity, worst
+from tooldexd.model.change import Severity
 from tooldexd.model.package import PackageState, release_change
-from tooldexd.model.probe import CLIENT_CAPABILITIES, ProbeResult
+from tooldexd.model.probe import CLIENT_CAPABILITIES
 from tooldexd.model.state import Circumstances, Handshake
 from tooldexd.model.status import Cause, EventKind, Transport
-from tooldexd.model.surface import EXTRA_SUBJECTS, LISTED_SUBJECTS, Subject, Surface
+from tooldexd.model.surface import LISTED_SUBJECTS, Subject, Surface
 from tooldexd.model.text import joined_with_and, plural
+from tooldexd.store import retention
 from tooldexd.store.queries import access, packages, servers, surfaces, versions
+from tooldexd.store.queries.surfaces import PreparedSurface
 from tooldexd.store.tables import ServerRow, VersionRow
 
 # These packages only pass on what a server elsewhere lists, whose code is not known.
@@ -35,7 +33,7 @@ class VersionRecorder:
         server: ServerRow,
         package: PackageState | None,
         threshold: Severity,
-        key: DigestKey,
+        comparer: Comparer,
     ) -> None:
         """Build the recorder. `threshold` is the mildest change that gives an alert."""
         self._journal = journal
@@ -43,37 +41,23 @@ class VersionRecorder:
         self._server = server
         self._package = package
         self._threshold = threshold
-        self._key = key
+        self._comparer = comparer
         self.handshake_id: int | None = None
 
     def last_handshake(self) -> Handshake | None:
         last = versions.current(self._db, self._server)
         return versions.handshake(self._db, last.last_handshake_id) if last else None
 
-    def record(self, result: ProbeResult, transport: Transport) -> bool:
+    def record(self, transport: Transport) -> bool:
         """Store a successful listing, and return whether it made a version."""
-        last, earlier = versions.current(self._db, self._server), self.last_handshake()
-        if last and result.unlisted:
-            known = surfaces.load(self._db, last.surface_id)
-            result = with_lists(result, {each: known.listed(each) for each in result.unlisted})
-        if not (earlier and earlier.is_bare):
-            return self._record(result, transport)
-        # What the server itself changed is stored first, and apart from what is only now asked for.
-        bare = result.bare or with_lists(result, dict.fromkeys(EXTRA_SUBJECTS, ()))
-        has_changed = self._record(bare, transport, is_bare=True)
-        cause = None if _is_rewritten_for_clients(bare, result) else Cause.PROBE
-        return self._record(result, transport, cause=cause) or has_changed
+        listings = self._comparer.listings(self._db, versions.current(self._db, self._server))
+        made = [self._record(listing, transport) for listing in listings]
+        return any(made)
 
-    def _record(
-        self,
-        result: ProbeResult,
-        transport: Transport,
-        *,
-        is_bare: bool = False,
-        cause: Cause | None = None,
-    ) -> bool:
-        db, server, now, surface = self._db, self._server, self._journal.now, result.surface
-        assert surface is not None
+    def _record(self, listing: Listing, transport: Transport) -> bool:
+        db, server, now = self._db, self._server, self._journal.now
+        result, is_bare, surface = listing.result, listing.is_bare, listing.masked.surface
+        earlier = self.last_handshake()
         handshake = Handshake(
             transport=transport,
             protocol_version=result.protocol_version,
@@ -81,7 +65,7 @@ class VersionRecorder:
             page_count=result.page_count,
             signed_in=result.signed_in,
             client_capabilities=() if is_bare else tuple(CLIENT_CAPABILITIES),
-            unmasked=unmasked_digest(result, self.last_handshake(), self._key),
+            unmasked=self._comparer.unmasked_digest(listing, earlier),
             unlisted=() if is_bare else result.unlisted,
         )
         handshake_id = self.handshake_id = versions.save_handshake(db, handshake)
@@ -90,22 +74,29 @@ class VersionRecorder:
             servers.revision(db, server.revision_id).id,
         )
         code_id = self._package.code_id if self._package else None
-        old = previous_if_different(db, last, result, handshake_id) if last else None
+        old, remasked = None, None
+        if last:
+            old, remasked = self._comparer.previous(db, last, listing, earlier)
+        if last and remasked:
+            for each in versions.between(db, server.key, 1, last.number):
+                each.surface_id = surfaces.save(db, remasked[each.surface_id]).id
+            db.flush()
+            retention.drop_unused_surfaces(db)
         if last and old is None:
             last.last_seen = max(last.first_seen, now)
             last.last_revision_id, last.last_handshake_id = revision_id, handshake_id
             last.last_code_id = code_id
             return False
 
-        saved = surfaces.save(db, surface)
+        saved = surfaces.save(db, listing.masked)
         version = VersionRow(
             server_key=server.key,
             number=last.number + 1 if last else 1,
             surface_id=saved.id,
             first_seen=now,
             last_seen=now,
-            cause=cause or Cause.BASELINE,
-            summary=_baseline_summary(old, surface),
+            cause=listing.cause or Cause.BASELINE,
+            summary=_baseline_summary(old.surface if old else None, surface),
             same_as=versions.latest_number_with(db, server.key, saved.fingerprint),
             revision_id=revision_id,
             last_revision_id=revision_id,
@@ -115,18 +106,18 @@ class VersionRecorder:
             code_id=code_id,
             last_code_id=code_id,
         )
-        if last and old and not cause:
-            self._add_change(last, version, old, surface)
+        if last and old and not listing.cause:
+            self._add_change(last, version, old, listing.masked)
         else:
-            came_or_went = old.tool_names ^ surface.tool_names if old else ()
+            came_or_went = old.surface.tool_names ^ surface.tool_names if old else ()
             versions.add(db, server, version, dict.fromkeys(came_or_went))
             self._journal.event(EventKind.BASELINE, server, version.summary, version=version.number)
         return True
 
     def _add_change(
-        self, last: VersionRow, version: VersionRow, old: Surface, new: Surface
+        self, last: VersionRow, version: VersionRow, old: PreparedSurface, new: PreparedSurface
     ) -> None:
-        db, server, journal = self._db, self._server, self._journal
+        db, server, journal, comparer = self._db, self._server, self._journal, self._comparer
         was, now = (
             versions.handshake(db, k) for k in (last.last_handshake_id, version.handshake_id)
         )
@@ -140,20 +131,21 @@ class VersionRecorder:
             ignore=server.policy.ignore,
         )
         version.circumstances = known if known != Circumstances() else None
-        changes = judge(db, server.id, old, new, version.access_id, version.circumstances).changes
-        severity = version.severity = worst(c.severity for c in changes) or Severity.COSMETIC
-        version.summary = headline(changes)
+        verdict = comparer.verdict(db, server, version.access_id, (old, new), known)
+        changes, severity = verdict.changes, verdict.severity
+        version.severity, version.summary = severity, verdict.summary
         last.left_unaccepted = is_left_unaccepted(db, last)
         repeat = Repeat()
         if change_needs_review(severity):
-            version.same_as = version.same_as or version_returned_to(db, server, last, new)
+            version.same_as = version.same_as or comparer.returned_to(db, server, last, new)
             if earlier := versions.numbered(db, server.key, version.same_as or 0):
-                is_known = is_accepted_return(db, server, earlier, (old, new), changes)
+                then = comparer.reach(db, server, earlier.access_id, (old, new)).changes
+                is_known = is_accepted_return(db, server, earlier, changes, then)
                 repeat = Repeat(is_reviewed=is_known, is_alerted=is_known)
             else:
                 repeat = repeat_of_twins(db, last, version, changes)
             version.unreviewed = not repeat.is_reviewed
-        versions.add(db, server, version, severity_by_tool(changes))
+        versions.add(db, server, version, verdict.by_tool)
 
         own = packages.own_packages(db, [last.last_code_id, version.code_id])
         step = release_change(own.get(last.last_code_id), own.get(version.code_id))
@@ -187,17 +179,6 @@ class VersionRecorder:
             return False
         code = packages.load_code(self._db, package.code_id)
         return code.package.name not in _BRIDGES and all(c.published for c in code.components)
-
-
-def _is_rewritten_for_clients(bare: ProbeResult, full: ProbeResult) -> bool:
-    """Say whether capable clients are shown a `security` change of what a bare probe is shown."""
-    assert bare.surface is not None
-    assert full.surface is not None
-    return any(
-        change.tool is None or change.tool in bare.surface.names(change.subject)
-        for change in diff_surfaces(bare.surface, full.surface)
-        if change.severity is Severity.SECURITY
-    )
 
 
 def _baseline_summary(old: Surface | None, new: Surface) -> str:

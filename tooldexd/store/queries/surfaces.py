@@ -3,7 +3,8 @@
 import hashlib
 import json
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Container, Iterable
+from functools import cached_property
 
 from sqlalchemy import insert
 from sqlmodel import Session, col, select
@@ -11,6 +12,7 @@ from sqlmodel import Session, col, select
 from tooldexd.analysis.fingerprint import fingerprint
 from tooldexd.analysis.search_text import search_text
 from tooldexd.analysis.tokens import surface_tokens, tool_tokens
+from tooldexd.analysis.values import compact
 from tooldexd.model.surface import LISTED_SUBJECTS, Definition, Subject, Surface, tool_name
 from tooldexd.store.tables import (
     DefinitionRow,
@@ -24,31 +26,87 @@ from tooldexd.store.tables import (
 IS_TOOL = col(SurfaceToolRow.subject) == Subject.TOOL
 
 
-def content_digest(surface: Surface) -> bytes:
-    extras = [surface.prompts, surface.resource_templates] if surface.has_extras else []
-    return _digest(_compact([surface.instructions, surface.tools, *extras]))
+class PreparedSurface:
+    """Holds a surface with what storing it needs, each part worked out when first asked for."""
+
+    def __init__(self, surface: Surface) -> None:
+        self.surface = surface
+        self._rows: dict[bytes, dict[str, object]] = {}
+
+    @cached_property
+    def digest(self) -> bytes:
+        lists = {subject: list[str]() for subject in LISTED_SUBJECTS}
+        for subject, _, raw, _ in self.definitions:
+            lists[subject].append(raw)
+        subjects = LISTED_SUBJECTS if self.surface.has_extras else [Subject.TOOL]
+        parts = [compact(self.surface.instructions), *(f"[{','.join(lists[s])}]" for s in subjects)]
+        return _digest(f"[{','.join(parts)}]")
+
+    @cached_property
+    def fingerprint(self) -> str:
+        return fingerprint(self.surface)
+
+    @cached_property
+    def tokens(self) -> int:
+        return surface_tokens(self.surface)
+
+    @cached_property
+    def definitions(self) -> list[tuple[Subject, Definition, str, bytes]]:
+        """List each definition with its subject, its JSON and its digest."""
+        # A prompt can be the same JSON as a tool, and is found by other words.
+        return [
+            (subject, each, raw, _digest(raw if subject is Subject.TOOL else subject + raw))
+            for subject, each in self.surface.definitions
+            for raw in [compact(each)]
+        ]
+
+    def stored_ids(self, db: Session) -> dict[bytes, int]:
+        wanted = col(DefinitionRow.digest).in_({digest for *_, digest in self.definitions})
+        return dict(db.exec(select(DefinitionRow.digest, DefinitionRow.id).where(wanted)).all())
+
+    def new_rows(self, stored: Container[bytes]) -> list[dict[str, object]]:
+        """Return a row for each distinct definition that is not stored."""
+        new = {each[-1]: each for each in self.definitions if each[-1] not in stored}
+        for subject, each, raw, digest in new.values():
+            if digest not in self._rows:
+                self._rows[digest] = {
+                    "digest": digest,
+                    "name": tool_name(each),
+                    "tokens": tool_tokens(each) if subject is Subject.TOOL else 0,
+                    "search_text": search_text(each, subject),
+                    "raw": raw,
+                }
+        return [self._rows[digest] for digest in new]
+
+    def prepare(self, db: Session) -> None:
+        """Work out now all that `save` needs. It only reads."""
+        self.new_rows(self.stored_ids(db))
+        _ = self.digest, self.fingerprint, self.tokens
 
 
 def row(db: Session, surface_id: int) -> SurfaceRow:
     return db.get_one(SurfaceRow, surface_id)
 
 
-def save(db: Session, surface: Surface) -> SurfaceRow:
-    digest = content_digest(surface)
-    if known := db.exec(select(SurfaceRow).where(SurfaceRow.digest == digest)).first():
+def save(db: Session, prepared: PreparedSurface) -> SurfaceRow:
+    if known := db.exec(select(SurfaceRow).where(SurfaceRow.digest == prepared.digest)).first():
         return known
     saved = SurfaceRow(
-        digest=digest,
-        fingerprint=fingerprint(surface),
-        tool_count=len(surface.tools),
-        tokens=surface_tokens(surface),
-        instructions=surface.instructions,
+        digest=prepared.digest,
+        fingerprint=prepared.fingerprint,
+        tool_count=len(prepared.surface.tools),
+        tokens=prepared.tokens,
+        instructions=prepared.surface.instructions,
     )
     db.add(saved)
     db.flush()
+    ids = prepared.stored_ids(db)
+    if rows := prepared.new_rows(ids):
+        db.execute(insert(DefinitionRow), rows)
+        ids = prepared.stored_ids(db)
     members = [
-        {"surface_id": saved.id, "position": position, "definition_id": key, "subject": subject}
-        for position, (subject, key) in enumerate(_save_definitions(db, surface.definitions))
+        {"surface_id": saved.id, "position": n, "definition_id": ids[digest], "subject": subject}
+        for n, (subject, *_, digest) in enumerate(prepared.definitions)
     ]
     if members:
         db.execute(insert(SurfaceToolRow), members)
@@ -149,40 +207,6 @@ def tool_names(db: Session, surface_ids: Collection[int]) -> dict[int, set[str]]
     for surface_id, name in db.exec(query):
         names[surface_id].add(name)
     return names
-
-
-def _save_definitions(
-    db: Session, definitions: Sequence[tuple[Subject, Definition]]
-) -> list[tuple[Subject, int]]:
-    # A prompt can be the same JSON as a tool, and is found by other words.
-    encoded = [
-        (subject, each, raw, _digest(raw if subject is Subject.TOOL else subject + raw))
-        for subject, each in definitions
-        for raw in [_compact(each)]
-    ]
-    stored = select(DefinitionRow.digest, DefinitionRow.id).where(
-        col(DefinitionRow.digest).in_({digest for *_, digest in encoded})
-    )
-    ids = dict(db.exec(stored).all())
-    new = {
-        digest: {
-            "digest": digest,
-            "name": tool_name(each),
-            "tokens": tool_tokens(each) if subject is Subject.TOOL else 0,
-            "search_text": search_text(each, subject),
-            "raw": raw,
-        }
-        for subject, each, raw, digest in encoded
-        if digest not in ids
-    }
-    if new:
-        db.execute(insert(DefinitionRow), list(new.values()))
-        ids = dict(db.exec(stored).all())
-    return [(subject, ids[digest]) for subject, *_, digest in encoded]
-
-
-def _compact(value: object) -> str:
-    return json.dumps(value, ensure_ascii=False, separators=(",", ":"))
 
 
 def _digest(text: str) -> bytes:
