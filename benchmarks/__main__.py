@@ -11,15 +11,19 @@ import traceback
 import psutil
 
 from benchmarks import (
+    busy,
     cold,
     disk,
     guard,
     hostile,
     idle,
+    judging,
     many,
+    memory,
     pages,
     rescan,
     saved,
+    scale,
     status,
     upgrade,
     usage,
@@ -32,15 +36,19 @@ BENCHMARKS = {
         rescan,
         cold,
         idle,
+        busy,
         saved,
         upgrade,
         status,
         disk,
         pages,
+        scale,
         many,
         guard,
         usage,
         hostile,
+        judging,
+        memory,
     )
 }
 

@@ -26,7 +26,7 @@ def measure():
         used, resident = cpu_seconds(process) - before, process.memory_info().rss
         assert not process.children()
     return [
-        Figure("Idle for a minute: CPU", used * 1000, "{:.0f} ms", 40),
+        Figure("Idle for a minute: CPU", used * 1000, "{:.0f} ms", 20),
         Figure("Idle for a minute: resident memory", resident / 2**20, "{:.1f} MiB", 125),
     ]
 

@@ -16,6 +16,17 @@ SAVES = 15
 MANY_PROJECTS = 200
 # Uneven, so that saves do not fall into step with the watcher.
 PAUSE_BETWEEN = (0.4, 0.7)
+# What Claude Code writes about each folder in which it is started.
+_RECORD = {
+    "allowedTools": [],
+    "mcpContextUris": [],
+    "mcpServers": {},
+    "enabledMcpjsonServers": [],
+    "disabledMcpjsonServers": [],
+    "hasTrustDialogAccepted": False,
+    "hasClaudeMdExternalIncludesApproved": False,
+    "hasClaudeMdExternalIncludesWarningShown": False,
+}
 
 
 def measure():
@@ -46,7 +57,7 @@ def _figure(work, projects):
                 time.sleep(chance.uniform(*PAUSE_BETWEEN))
                 times.append(seconds(save))
     detail = f"{min(times):.2f} to {max(times):.2f} s in {SAVES} saves"
-    return Figure(work, median(times), "{:.2f} s", 0.6, detail)
+    return Figure(work, median(times), "{:.2f} s", 0.5, detail)
 
 
 def known_projects(home, count):
@@ -60,4 +71,4 @@ def known_projects(home, count):
         (folder / ".claude/settings.local.json").write_text(json.dumps(rules))
     for folder in folders[::10]:
         write_config(folder / ".mcp.json", {"own": MockServer(home.with_name("mocks"), "own")})
-    return {str(folder): {"allowedTools": [], "mcpServers": {}} for folder in folders}
+    return {str(folder): _RECORD for folder in folders}

@@ -1,16 +1,35 @@
 """Changes files as editors, clients and dotfile managers do."""
 
+import errno
 import json
 import os
 import shutil
 import sys
+from pathlib import Path
 
 import pytest
-import watchfiles
 
 from tests.support.daemons import write_config
 from tests.support.waiting import eventually
+from tooldexd.engine.config import watcher
+from tooldexd.engine.config.file_events import file_events
+from tooldexd.engine.config.reader import ConfigReader
+from tooldexd.files import documents
+from tooldexd.files.documents import Recheck
 from tooldexd.model.source import Roots
+
+
+@pytest.fixture
+def setup_reader(start_daemon):
+    """Return a reader that has read the files once, and that no watcher calls."""
+
+    def build():
+        context = start_daemon().engine.context
+        reader = ConfigReader(context.setup, context.store, context.key, context.installs)
+        reader.read(fresh=True)
+        return reader
+
+    return build
 
 
 def test_an_edit_starts_only_the_changed_entry(mock, configure, start_daemon):
@@ -23,7 +42,9 @@ def test_an_edit_starts_only_the_changed_entry(mock, configure, start_daemon):
     assert kept.starts == 1
 
 
-def test_every_way_of_saving_is_seen(mock, home, start_daemon):
+@pytest.mark.parametrize("platform", sorted({sys.platform, "darwin"}))
+def test_every_way_of_saving_is_seen(mock, home, start_daemon, monkeypatch, platform):
+    monkeypatch.setattr(watcher, "file_events", lambda _: file_events(platform))
     daemon, server = start_daemon(), mock("any")
     file, real = home / ".cursor/mcp.json", home / "dotfiles/deep/mcp.json"
 
@@ -52,7 +73,11 @@ def test_every_way_of_saving_is_seen(mock, home, start_daemon):
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="macOS allows only UTF-8 names")
-def test_a_neighbour_with_a_strange_name_does_not_end_the_watch(notes, mock, home, start_daemon):
+@pytest.mark.parametrize("platform", ["linux", "darwin"])
+def test_a_neighbour_with_a_strange_name_does_not_end_the_watch(
+    notes, mock, home, start_daemon, monkeypatch, platform
+):
+    monkeypatch.setattr(watcher, "file_events", lambda _: file_events(platform))
     daemon = start_daemon()
     (home / ".cursor" / os.fsdecode(b"caf\xe9")).touch()
     for name in ("first", "second"):
@@ -117,6 +142,41 @@ def test_writes_to_other_keys_make_no_scan(notes, home, start_daemon):
     assert (len(daemon.get("/api/scans")["scans"]), notes.starts) == (1, 1)
 
 
+def test_a_write_to_other_keys_is_told_from_one_that_matters(notes, mock, home, setup_reader):
+    config = write_config(home / ".claude.json", {"own": notes}, counter=0)
+    reader = setup_reader()
+    write_config(config, {"own": notes}, counter=1)
+    assert reader.recheck([str(config)]) == Recheck(matters=False)
+    write_config(config, {"own": mock("other")}, counter=1)
+    assert reader.recheck([str(config)]).matters
+    (entry,) = (e for e in reader.read(fresh=False).entries.values() if e.entry.name == "own")
+    assert list(entry.launch.args) == mock("other").entry["args"]
+
+
+def _link_to_a_copy(file):
+    file.rename(file.with_name("copy.json"))
+    file.symlink_to("copy.json")
+
+
+@pytest.mark.parametrize("change", [Path.unlink, _link_to_a_copy, lambda f: f.write_text("{")])
+def test_a_file_that_goes_moves_or_breaks_matters(notes, home, setup_reader, change):
+    config = write_config(home / ".claude.json", {"own": notes})
+    reader = setup_reader()
+    change(config)
+    assert reader.recheck([str(config)]).matters
+
+
+def test_a_large_file_whose_parse_is_put_off_is_read_later(mock, home, start_daemon, monkeypatch):
+    monkeypatch.setattr(documents, "MIN_PARSE_INTERVAL", 1.5)
+    monkeypatch.setattr(documents, "MAX_PARSE_INTERVAL", 1.5)
+    config, history = home / ".claude.json", "x" * 2**21
+    write_config(config, {}, history=history)
+    daemon = start_daemon()
+    for name in ("first", "second"):
+        write_config(config, {name: mock(name)}, history=history)
+        daemon.wait_for(name)
+
+
 def test_an_edited_script_is_probed_again(notes, home, configure, start_daemon):
     script = home / "bin/notes.sh"
     script.parent.mkdir()
@@ -164,15 +224,16 @@ def test_an_unmounted_project_makes_no_noise(project, mock, start_daemon):
 def test_without_watches_files_are_polled_and_the_user_is_told(
     mock, configure, start_daemon, monkeypatch
 ):
-    async def out_of_watches(*paths, **options):
-        raise OSError("OS file watch limit reached. about [...]")
+    async def out_of_watches(*arguments):
+        raise OSError(errno.ENOSPC, "No space left on device")
         yield
 
-    with monkeypatch.context() as patch:
-        patch.setattr(watchfiles, "awatch", out_of_watches)
-        daemon = start_daemon()
-        (problem,) = eventually(lambda: daemon.get("/api/status")["daemon"]["problems"])
-        assert "fs.inotify.max_user_watches" in problem
-        configure(late=mock("late"))
-        daemon.wait_for("late", probe_status="found")
+    sources = [file_events(sys.platform), out_of_watches]
+    monkeypatch.setattr(watcher, "file_events", lambda _: lambda *args: sources[-1](*args))
+    daemon = start_daemon()
+    (problem,) = eventually(lambda: daemon.get("/api/status")["daemon"]["problems"])
+    assert "fs.inotify.max_user_watches" in problem
+    configure(late=mock("late"))
+    daemon.wait_for("late", probe_status="found")
+    sources.pop()
     eventually(lambda: not daemon.get("/api/status")["daemon"]["problems"])

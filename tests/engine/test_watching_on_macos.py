@@ -100,10 +100,10 @@ CHANGES = {
 def test_polling_notices_only_what_matters(root, matters, change, monkeypatch):
     monkeypatch.setattr("tooldexd.files.regular_file.FINE_TICK", 0.02)
     plan, poller = plan_for(root), Poller()
-    assert poller.has_changed(plan)
-    eventually(lambda: not poller.has_changed(plan) and all_settled(poller))
+    assert poller.changed(plan)
+    eventually(lambda: not poller.changed(plan) and all_settled(poller))
     change(root / "Users/dev")
-    assert (poller.has_changed(plan), poller.has_changed(plan)) == (matters, False)
+    assert (bool(poller.changed(plan)), poller.changed(plan)) == (matters, set())
 
 
 def all_settled(poller):

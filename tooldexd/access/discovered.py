@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from pathlib import Path
 
 from tooldexd.access.broken_files import BrokenFileTimer
@@ -31,6 +32,8 @@ def discovered_agents(
             continue
         entries = list(filter(client.config.reads, discovery.entries))
         for variant, own in _by_variant(spec, entries, previous.variants(kind)).items():
+            if not own and not previous.has_client(kind):
+                continue
             reader = _AgentReader(client, spec, variant, own, disk, previous, timer)
             for project in (None, *(project.path for project in discovery.projects)):
                 yield from reader.agents(project)
@@ -131,7 +134,7 @@ class _AgentReader:
     def _entries_in(self, project: Path | None) -> list[Entry]:
         folders: list[Path | None] = [None]
         if project:
-            folders += [project, *project.parents] if self._spec.walks_up else [project]
+            folders += [project, *_parents(project)] if self._spec.walks_up else [project]
         return [entry for folder in folders for entry in self._entries.get(folder, ())]
 
     def _outcome(self, context: AgentContext) -> _Outcome:
@@ -204,6 +207,12 @@ class _AgentReader:
             tool_limit=self._client.tool_limit,
             files=tuple(sorted(str(p) for p in files.difference(disk.unknown) if disk.exists(p))),
         )
+
+
+# Listing them is slow, and each client asks in each pass.
+@lru_cache(maxsize=4096)
+def _parents(project: Path) -> tuple[Path, ...]:
+    return tuple(project.parents)
 
 
 def _is_invalid(entry: Entry) -> bool:

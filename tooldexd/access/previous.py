@@ -59,6 +59,9 @@ class PreviousSnapshot:
         agents = self.agents(client, project)
         return next((agent for agent in agents if agent.kind is AgentKind.CLIENT), None)
 
+    def has_client(self, client: str) -> bool:
+        return any(stem.partition(".")[0] == client for stem, _ in self._agents)
+
     def variants(self, client: str) -> set[str]:
         stems = (stem.partition(".") for stem, _ in self._agents)
         return {variant for name, _, variant in stems if name == client}

@@ -70,7 +70,7 @@ def _discover(builder: DiscoveryBuilder, clients: Sequence[ConfigSpec]) -> Disco
         # Only where the user named the project is a file reported for being absent.
         is_listed = project and not builder.projects[project].is_named
         present = disk.present(project, top_names) if project and is_listed else None
-        for client in clients:
+        for client in clients if present is None or present else ():
             for file, place in places_of(disk, client, project, present):
                 if place.path not in taken:
                     taken.add(place.path)

@@ -65,7 +65,8 @@ class Engine:
         parts = [self.context.state_guard.run, self.scanner.run]
         if self.context.unattended:
             watcher = self.scanner.watcher
-            parts += [watcher.run, watcher.poll, self.scanner.scheduler.run, self.dispatcher.run]
+            parts += [watcher.run, watcher.poll, watcher.report]
+            parts += [self.scanner.scheduler.run, self.dispatcher.run]
             parts += [self.auditor.run] if self.context.setup.settings.advisories else []
             parts += [self.exporter.run, self.exporter.queue.run] if self.exporter else []
         if self.exporter:

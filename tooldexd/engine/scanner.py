@@ -36,7 +36,12 @@ class Scanner:
         self._dispatcher = dispatcher
         self._sync = ConfigSync(context)
         self.pool = Pool(context, lambda: self._request_unattended(Trigger.WATCHER))
-        self.watcher = Watcher(lambda: self._request_unattended(Trigger.WATCHER), context.problems)
+        self.watcher = Watcher(
+            context.setup.platform,
+            self._sync.reader.recheck,
+            lambda: self._request_unattended(Trigger.WATCHER),
+            context.problems,
+        )
         self.scheduler = Scheduler(
             context, self.pool, lambda: self._request_unattended(Trigger.SCHEDULE)
         )

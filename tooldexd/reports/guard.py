@@ -73,7 +73,9 @@ class GuardReport:
 
     def in_matrix(self, view: Matrix) -> Matrix:
         """Mark the tools that are held, and the cells of the agents in which that is enforced."""
-        holds = {} if self.moment.past else self.holds()
+        # An id and a tool's name can both hold slashes, so each start of a key may be an id.
+        starts = {key[:n] for key in view.tools for n, each in enumerate(key) if each == "/"}
+        holds = {} if self.moment.past else self.holds(starts)
         marked = {
             key: hold
             for entry_id, own in holds.items()
@@ -153,14 +155,24 @@ class GuardReport:
                 yield entry, holds
 
     def _guards(self, agent: Agent) -> bool:
-        client = BY_AGENT_KIND.get(agent.client)
-        guard = self.clients.get(client.id) if client else None
-        return bool(guard and guard.guards(agent.project_path))
+        return agent.id in self._guarded
+
+    @cached_property
+    def _guarded(self) -> set[str]:
+        """Return the ids of the agents in which the guard is in force."""
+        return {
+            agent.id
+            for agent in self.moment.rules.agents
+            if (client := BY_AGENT_KIND.get(agent.client))
+            and (guard := self.clients.get(client.id))
+            and guard.guards(agent.project_path)
+        }
 
     def _held(self, entry: ServerRow, holds: EntryHolds) -> Iterator[HeldTool]:
         agents = loading_agents(self.moment.rules, [entry.id])
-        enforced = [agent.id for agent in agents if self._guards(agent)]
-        not_enforced = [agent.id for agent in agents if not self._guards(agent)]
+        ids = [agent.id for agent in agents]
+        enforced = [each for each in ids if each in self._guarded]
+        not_enforced = [each for each in ids if each not in self._guarded]
         for tool in (None, *sorted(holds.tools)):
             hold = holds.of(tool)
             if hold and (tool is None or hold is not holds.server):

@@ -23,12 +23,14 @@ from tooldexd.store.tables import ServerRow
 def loading_agents(rules: AccessSnapshot, ids: Collection[str]) -> list[Agent]:
     """Return the clients' own agents that load any of these entries."""
     policies = policies_of(rules)
-    own = (agent for agent in rules.agents if agent.kind is AgentKind.CLIENT)
-    return [agent for agent in own if not policies.of(agent).keys().isdisjoint(ids)]
+    found = {
+        agent.id: agent for each in ids for p in policies.for_server(each) for agent in p.agents
+    }
+    return [found[key] for key in sorted(found) if found[key].kind is AgentKind.CLIENT]
 
 
 def clients_of(agents: Iterable[Agent]) -> list[ClientSpec]:
-    found = filter(None, (BY_AGENT_KIND.get(agent.client) for agent in agents))
+    found = filter(None, map(BY_AGENT_KIND.get, dict.fromkeys(agent.client for agent in agents)))
     return list({client.id: client for client in found}.values())
 
 

@@ -10,8 +10,6 @@ from tooldexd.discovery.loading import LOADED, SWITCHED_OFF, ClientContext, Load
 from tooldexd.files.formats.values import FormatQuirk, dig, strings_at
 from tooldexd.model.entry import Entry, LoadStatus, Scope
 
-_FILTER_KEYS = ("allowedMcpServers", "deniedMcpServers", "strictPluginOnlyCustomization")
-
 _APPROVED = LoadDecision(LoadStatus.APPROVED, "approved in Claude Code")
 _NOT_APPROVED = LoadDecision(LoadStatus.NOT_APPROVED, "not approved in Claude Code")
 _REJECTED = LoadDecision(LoadStatus.REJECTED, "rejected in Claude Code")
@@ -66,7 +64,7 @@ def precedence(entries: Sequence[Entry]) -> list[Entry]:
 
 
 def _is_filtered_out(entry: Entry, settings: ClaudeSettings) -> bool:
-    if all(layer.data.keys().isdisjoint(_FILTER_KEYS) for layer in settings.layers):
+    if not settings.filters_servers:
         return False
     locks = (
         layer.data.get("strictPluginOnlyCustomization")

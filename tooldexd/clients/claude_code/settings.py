@@ -36,6 +36,7 @@ STATE_KEYS: tuple[KeyPath, ...] = (
     *(("projects", "*", f"{word}McpjsonServers") for word in ("enabled", "disabled")),
     ("projects", "*", "enableAllProjectMcpServers"),
 )
+_FILTER_KEYS = ("allowedMcpServers", "deniedMcpServers", "strictPluginOnlyCustomization")
 
 
 @dataclass(frozen=True, slots=True)
@@ -55,6 +56,8 @@ class ClaudeSettings:
     trusted: bool
     # managed-mcp.json exists, whatever it holds.
     has_managed_servers: bool
+    # Some layer has a key by which servers are ruled out.
+    filters_servers: bool
     environment: ClientEnvironment
     skipped: list[UnusedFile]
 
@@ -100,6 +103,7 @@ def _read_settings(disk: Disk, project: Path | None) -> ClaudeSettings:
         record=next(filter(None, records), {}),
         trusted=any(record.get("hasTrustDialogAccepted") is True for record in records),
         has_managed_servers=managed_servers.status is not FileStatus.NOT_FOUND,
+        filters_servers=any(key in layer.data for layer in layers for key in _FILTER_KEYS),
         environment=_environment([*layers, Layer(disk.path(STATE), table_at(state))]),
         skipped=skipped,
     )

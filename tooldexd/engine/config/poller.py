@@ -25,8 +25,8 @@ class Poller:
         self._wanted: dict[str, set[str]] = {}
         self._listings: dict[str, _FolderState] = {}
 
-    def has_changed(self, plan: WatchPlan) -> bool:
-        """Return whether anything that matters has changed since the last call. It blocks.
+    def changed(self, plan: WatchPlan) -> set[str]:
+        """Return those of the plan's paths that have changed since the last call. It blocks.
 
         A folder that is new to the plan counts as changed, since it was read before this call.
         """
@@ -35,10 +35,11 @@ class Poller:
         if plan != self._plan:
             self._plan, self._wanted, known = plan, _by_folder(plan.paths), {}
         self._listings = {folder: self._list(folder, known.get(folder)) for folder in plan.polled}
-        return any(
-            folder not in before or before[folder].children != listing.children
-            for folder, listing in self._listings.items()
-        )
+        changed = self._listings.keys() - before.keys()
+        for folder in self._listings.keys() & before.keys():
+            differing = before[folder].children.items() ^ self._listings[folder].children.items()
+            changed.update(path for path, _ in differing)
+        return changed
 
     def _list(self, folder: str, last: _FolderState | None) -> _FolderState:
         stamp = _stamp(folder)

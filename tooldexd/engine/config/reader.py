@@ -1,7 +1,9 @@
 """Reads all config files into one snapshot. It blocks, so it runs in a thread."""
 
-from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass, field
+import os
+import threading
+from collections.abc import Collection, Iterable, Iterator, Mapping
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from tooldexd.access.reader import AccessReader
@@ -12,6 +14,7 @@ from tooldexd.engine.config.resolve import ResolvedEntry, resolve_entry
 from tooldexd.engine.config.watch_plan import WatchPlan, plan_watches
 from tooldexd.engine.keys import DigestKey
 from tooldexd.engine.packages.monitor import InstallMonitor, InstallSurvey
+from tooldexd.files.documents import Recheck
 from tooldexd.judging.access_state import rules_as_of
 from tooldexd.judging.malware import KnownMalware, known_malware
 from tooldexd.model.entry import Launch
@@ -55,8 +58,30 @@ class ConfigReader:
         self._access = AccessReader(CLIENTS, self._discoverer.documents, setup.folders.settings)
         self._first_machine = setup.machine()
         self._last: ConfigSnapshot | None = None
+        self._lock = threading.Lock()
 
     def read(self, *, fresh: bool) -> ConfigSnapshot:
+        with self._lock:
+            return self._read(fresh=fresh)
+
+    def recheck(self, changed: Collection[str]) -> Recheck:
+        """Say whether writes to these real paths change the snapshot, by reading only them."""
+        with self._lock:
+            last = self._last
+            if last is None or not all(map(_is_plain_file, changed)):
+                return Recheck(matters=True)
+            named = [last.watches.files.get(real) for real in changed]
+            paths = {path for each in named for path in each or ()}
+            if not all(named) or not paths.isdisjoint(self._not_only_parsed(last)):
+                return Recheck(matters=True)
+            return self._discoverer.documents.recheck(paths)
+
+    def _not_only_parsed(self, config: ConfigSnapshot) -> list[Path]:
+        """List the watched files of which more matters than the keys that are read."""
+        programs = (file for each in config.entries.values() for file in each.programs)
+        return [*programs, *config.installs.files, self._setup.folders.env_file]
+
+    def _read(self, *, fresh: bool) -> ConfigSnapshot:
         setup, last = self._setup, self._last
         try:
             machine, problem = setup.machine(), None
@@ -84,10 +109,9 @@ class ConfigReader:
             )
             for entry in discovery.entries
         }
-        programs = {file for each in entries.values() for file in each.programs}
         installs = self._installs.survey(_with_installs(stored, entries))
         left = {s.project_path for s in stored if s.project_path and s.id not in entries}
-        self._last = ConfigSnapshot(
+        config = ConfigSnapshot(
             machine=machine,
             discovery=discovery,
             access=access.snapshot,
@@ -97,12 +121,10 @@ class ConfigReader:
             problem=problem,
             malware=malware,
             installs=installs,
-            watches=plan_watches(
-                [*discovery.watched_files, *programs, *installs.files, setup.folders.env_file],
-                [*discovery.watched_folders, *installs.folders],
-                machine.platform,
-            ),
         )
+        files = [*discovery.watched_files, *self._not_only_parsed(config)]
+        folders = [*discovery.watched_folders, *installs.folders]
+        self._last = replace(config, watches=plan_watches(files, folders, machine.platform))
         return self._last
 
 
@@ -117,6 +139,10 @@ def _with_installs(
         is_unedited = health.launch == resolved.launch_digest == server.policy.launch
         if resolved.launch and is_unedited and not resolved.entry.disabled:
             yield server.id, health.launch, resolved.launch, health.package
+
+
+def _is_plain_file(path: str) -> bool:
+    return os.path.isfile(path) and not os.path.islink(path)  # noqa: PTH113, PTH114
 
 
 def _is_folder(path: str) -> bool:

@@ -31,7 +31,7 @@ class PlannedScan:
 class ConfigSync:
     def __init__(self, context: Context) -> None:
         self._context = context
-        self._reader = ConfigReader(context.setup, context.store, context.key, context.installs)
+        self.reader = ConfigReader(context.setup, context.store, context.key, context.installs)
         with context.store.read() as db:
             self._debouncer = Debouncer(flags.broken_files(db))
         self._last_fresh = float("-inf")
@@ -40,7 +40,7 @@ class ConfigSync:
         fresh = any(s.trigger is Trigger.RESCAN and s.asked_at > self._last_fresh for s in scans)
         if fresh:
             self._last_fresh = time.monotonic()
-        config = await asyncio.to_thread(self._reader.read, fresh=fresh)
+        config = await asyncio.to_thread(self.reader.read, fresh=fresh)
         problems = {"env file": config.problem, "privacy": denial_message(config.watches.denied)}
         for key, problem in problems.items():
             if problem:
@@ -83,7 +83,6 @@ class ConfigSync:
                 planned.append(PlannedScan(scan, journal.scan_id, wanted))
             return planned
 
-        # Most writes to a client's file are to keys that do not matter here.
         if not (has_changed or news) and all(scan.trigger is Trigger.WATCHER for scan in scans):
             planned = list(map(PlannedScan, scans))
         else:

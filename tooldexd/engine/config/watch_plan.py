@@ -3,8 +3,8 @@
 import errno
 import os
 import stat
-from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 # As the kernel's own limit; beyond it the links form a loop.
@@ -23,6 +23,8 @@ class WatchPlan:
     polled: frozenset[str] = frozenset()
     # Folders that macOS's privacy protection keeps this process out of.
     denied: frozenset[str] = frozenset()
+    # The files that exist, by their real paths.
+    files: Mapping[str, list[Path]] = field(default_factory=dict)
 
     def concerns(self, path: str) -> bool:
         return path in self.paths or path.rpartition("/")[0] in self.whole
@@ -30,11 +32,14 @@ class WatchPlan:
 
 def plan_watches(files: Iterable[Path], folders: Iterable[Path], platform: str) -> WatchPlan:
     resolver = _PathResolver()
-    real_files = [real for file in files if (real := resolver.resolve(str(file)))]
+    real_files: dict[str, list[Path]] = {}
+    for file in files:
+        if real := resolver.resolve(str(file)):
+            real_files.setdefault(real, []).append(file)
     whole = {real for folder in folders if (real := resolver.resolve(str(folder)))}
     watched = resolver.watched | whole | {_split(real)[0] for real in real_files}
     usable = frozenset(f for f in watched if os.access(f"{f}/.", os.R_OK | os.X_OK))
-    plan = WatchPlan(usable, frozenset(resolver.paths), frozenset(whole))
+    plan = WatchPlan(usable, frozenset(resolver.paths), frozenset(whole), files=real_files)
     return _for_macos(plan, watched) if platform == "darwin" else plan
 
 

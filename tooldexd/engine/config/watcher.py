@@ -1,36 +1,43 @@
 """Calls back whenever a config file or a watched program may have changed."""
 
 import asyncio
+import errno
 import logging
 from collections.abc import Callable
 
-import watchfiles
-from watchfiles._rust_notify import WatchfilesRustInternalError
-
+from tooldexd.engine.config.file_events import file_events
 from tooldexd.engine.config.poller import Poller
 from tooldexd.engine.config.watch_plan import WatchPlan
 from tooldexd.engine.problems import ProblemTracker
+from tooldexd.files.documents import Recheck
 
 logger = logging.getLogger(__name__)
 
-# watchfiles wakes at each step, which is most of what an idle daemon costs. A change is reported
-# after one or two steps, or after the debounce while a neighbour in its folder is busy.
-STEP_MS = 150
-DEBOUNCE_MS = 200
 POLL_SECONDS = 2.0
 # A folder that vanished, or a neighbour whose name is not UTF-8, ends a watch now and then.
 RESTART_SECONDS = 0.2
-_BAD_NAME_MESSAGE = "Unable to decode path"
+_TRANSIENT = (errno.ENOTDIR, errno.EILSEQ)
 _PROBLEM_KEY = "watcher"
 
 
 class Watcher:
-    def __init__(self, on_change: Callable[[], None], problems: ProblemTracker) -> None:
+    def __init__(
+        self,
+        platform: str,
+        recheck: Callable[[set[str]], Recheck],
+        on_change: Callable[[], None],
+        problems: ProblemTracker,
+    ) -> None:
+        """Build the watcher. `recheck` blocks, and says whether some changed paths matter."""
+        self._events = file_events(platform)
+        self._recheck = recheck
         self._on_change = on_change
         self._problems = problems
         self._plan = WatchPlan()
         self._outdated = asyncio.Event()
         self._has_polled_folders = asyncio.Event()
+        self._touched: set[str] = set()
+        self._has_touched = asyncio.Event()
 
     def follow(self, plan: WatchPlan) -> None:
         if plan.folders != self._plan.folders:
@@ -47,9 +54,29 @@ class Watcher:
         await self._has_polled_folders.wait()
         poller = Poller()
         while True:
-            if await asyncio.to_thread(poller.has_changed, self._plan):
-                self._on_change()
+            if changed := await asyncio.to_thread(poller.changed, self._plan):
+                self._touch(changed)
             await asyncio.sleep(POLL_SECONDS)
+
+    async def report(self) -> None:
+        """Call back for the changes that matter, which few writes to a client's file are."""
+        later: asyncio.TimerHandle | None = None
+        put_off: set[str] = set()
+        while await self._has_touched.wait():
+            self._has_touched.clear()
+            paths, self._touched, put_off = self._touched | put_off, set(), set()
+            if later:
+                later.cancel()
+            found = await asyncio.to_thread(self._recheck, paths)
+            if found.matters:
+                self._on_change()
+            elif found.again_in is not None:
+                put_off = paths
+                later = asyncio.get_running_loop().call_later(found.again_in, self._has_touched.set)
+
+    def _touch(self, paths: set[str]) -> None:
+        self._touched |= paths
+        self._has_touched.set()
 
     async def run(self) -> None:
         await self._outdated.wait()
@@ -57,12 +84,11 @@ class Watcher:
             self._outdated = asyncio.Event()
             try:
                 await self._watch_until_cancelled()
-            except* (OSError, WatchfilesRustInternalError) as errors:
+            except* OSError as errors:
                 error = errors.exceptions[0]
                 logger.debug("The watch ended, and is set up again: %s", error)
-                is_transient = isinstance(error, FileNotFoundError) or _BAD_NAME_MESSAGE in str(
-                    error
-                )
+                is_gone = isinstance(error, FileNotFoundError)
+                is_transient = is_gone or getattr(error, "errno", None) in _TRANSIENT
                 await self._read_unwatched(None if is_transient else error)
 
     async def _watch_until_cancelled(self) -> None:
@@ -78,14 +104,8 @@ class Watcher:
         if not self._plan.folders:
             await self._outdated.wait()
             return
-        changes = watchfiles.awatch(
-            *self._plan.folders,
-            watch_filter=lambda _, path: self._plan.concerns(path),
-            step=STEP_MS,
-            debounce=DEBOUNCE_MS,
-            recursive=False,
-            rust_timeout=0,
-            stop_event=self._outdated,
+        changes = self._events(
+            self._plan.folders, lambda path: self._plan.concerns(path), self._outdated
         )
         # The watch is set up before the generator first yields to the loop, so this runs once it
         # is live, and covers what was written since the last snapshot.
@@ -93,9 +113,9 @@ class Watcher:
         try:
             async for batch in changes:
                 # A folder that was deleted and made again looks the same, but its watch is dead.
-                if any(path in self._plan.folders for _, path in batch):
+                if not self._plan.folders.isdisjoint(batch):
                     self._outdated.set()
-                self._on_change()
+                self._touch(batch)
         finally:
             when_live.cancel()
 

@@ -3,8 +3,8 @@
 import datetime
 import math
 import re
-from collections.abc import Iterable
 from enum import StrEnum
+from functools import lru_cache
 from typing import Any, TypeAlias
 
 # Far beyond any real file, and well inside Python's recursion limit.
@@ -70,19 +70,31 @@ def with_misspellings(value: Any, keep: tuple[KeyPath, ...]) -> tuple[KeyPath, .
     return (*keep, *((key,) for key in found))
 
 
-def selected(value: Any, keep: Iterable[KeyPath]) -> Any:
+def selected(value: Any, keep: tuple[KeyPath, ...]) -> Any:
     """Keep only the given key paths of a value. What is no table on the way to one is emptied."""
-    paths = list(keep)
-    if () in paths:
+    named, others = _next_keys(keep)
+    if named is None:
         return value
     if not isinstance(value, dict):
         return None if value is None else []
     kept = _WithRepeats()
     for key, child in value.items():
-        if below := [path[1:] for path in paths if path[0] in (key, ANY_KEY)]:
+        if below := named.get(key, others):
             kept[key] = selected(child, below)
     kept.repeated = [key for key in getattr(value, "repeated", ()) if key in kept]
     return kept
+
+
+# The same few paths are applied to each of a thousand projects.
+@lru_cache(maxsize=256)
+def _next_keys(
+    keep: tuple[KeyPath, ...],
+) -> tuple[dict[str, tuple[KeyPath, ...]] | None, tuple[KeyPath, ...]]:
+    """Return the paths below each named key, and below any other. None if all is kept."""
+    if () in keep:
+        return None, ()
+    below = {key: tuple(path[1:] for path in keep if path[0] in (key, ANY_KEY)) for key, *_ in keep}
+    return below, below.get(ANY_KEY, ())
 
 
 def cleaned(value: Any, repeats: list[KeyPath], path: KeyPath = ()) -> Any:
