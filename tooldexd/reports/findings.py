@@ -1,5 +1,6 @@
 """Lists the problems in the current tools, entries and agents."""
 
+import threading
 from collections.abc import Callable, Collection
 from dataclasses import replace
 
@@ -32,6 +33,7 @@ class Findings:
         """Build the cache. `audits_skip` is None unless OSV is asked daily."""
         self._audits_skip = audits_skip
         self._by_digest: dict[bytes, list[Finding]] = {}
+        self._checking = threading.Lock()
 
     def report(
         self, moment: Moment, server: str | None, agent: str | None, *, dismissed: bool = False
@@ -99,9 +101,12 @@ class Findings:
         return sorted(findings, key=lambda finding: finding.level.rank)
 
     def _of_surface(self, db: Session, row: SurfaceRow) -> list[Finding]:
-        known = self._by_digest.get(row.digest)
-        if known is None:
-            known = self._by_digest[row.digest] = surface_findings(surfaces.load(db, row.id), None)
+        if (known := self._by_digest.get(row.digest)) is None:
+            # Requests that come during a long check wait for it, and do not each repeat it.
+            with self._checking:
+                if (known := self._by_digest.get(row.digest)) is None:
+                    known = surface_findings(surfaces.load(db, row.id), None)
+                    self._by_digest[row.digest] = known
         return known
 
 
