@@ -1,13 +1,16 @@
-"""Creates the first database in a child process, while the daemon imports its engine.
+"""Prepares the database for a start: creates the first one, or undoes an unfinished write.
 
-Alembic takes time to load and 12 MiB that a process never gives back.
+A child process creates it while the daemon imports its engine, since Alembic takes time to load
+and 12 MiB that a process never gives back.
 """
 
 import contextlib
 import os
+import sqlite3
 import subprocess
 import sys
 from collections.abc import Iterator
+from pathlib import Path
 
 from tooldexd.daemon import interpreter
 from tooldexd.daemon.state_folder import lock_state_folder
@@ -28,6 +31,18 @@ def creating_database(folders: Folders) -> Iterator[None]:
                 child = subprocess.Popen(argv, stdin=devnull, stdout=devnull, stderr=devnull)
                 stack.enter_context(child)
         yield
+
+
+def roll_back_journal(database: Path) -> None:
+    """Undo a write that was killed before the database had a write-ahead log.
+
+    A new database has none, nor has a restored backup. Until SQLite has rolled the journal back,
+    which takes a connection that may write, it refuses every read-only one.
+    """
+    with contextlib.suppress(OSError, sqlite3.Error):
+        if database.exists() and Path(f"{os.path.realpath(database)}-journal").exists():
+            with contextlib.closing(sqlite3.connect(database)) as connection:
+                connection.execute("SELECT count(*) FROM sqlite_master")
 
 
 def _create() -> None:
