@@ -21,7 +21,13 @@ def measure():
     )
     return [
         Figure("An unchanged probe on disk", _bytes_a_probe(database), "{:.0f} bytes", 200),
-        Figure("The year on disk", database.stat().st_size / 1e6, "{:.1f} MB", 40, detail),
+        Figure(
+            "A year of 50 servers on disk, with packages",
+            database.stat().st_size / 1e6,
+            "{:.1f} MB",
+            40,
+            detail,
+        ),
     ]
 
 

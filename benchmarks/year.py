@@ -1,12 +1,14 @@
-"""Builds a database with a year of hourly probes of 50 servers, each changing weekly.
+"""Builds a database with a year of hourly probes of 50 servers, each with a release a week.
 
 The engine's own code reads the config, sets each server's pace, records every change and thins the
 old probes. Unchanged probes, which would take it a quarter of an hour, are added in bulk and
 checked against some that it records.
 """
 
+import base64
 import contextlib
 import functools
+import hashlib
 import heapq
 import os
 import random
@@ -25,9 +27,11 @@ from tooldexd.engine.config.reconcile import reconcile
 from tooldexd.engine.config.resolve import ResolvedEntry
 from tooldexd.engine.journal import Journal
 from tooldexd.engine.keys import DigestKey
+from tooldexd.engine.packages.identity import Identity
 from tooldexd.engine.packages.monitor import InstallMonitor
 from tooldexd.engine.probing.planner import Candidate, PlanConditions, due_at
 from tooldexd.engine.probing.record import record
+from tooldexd.model.package import Code, Component, Ecosystem, Package
 from tooldexd.model.probe import ProbeResult
 from tooldexd.model.state import Trigger
 from tooldexd.model.status import ProbeStatus
@@ -40,6 +44,8 @@ from tooldexd.store.store import Store
 
 SERVERS = 50
 WEEKS = 52
+# About what the TypeScript SDK brings.
+DEPENDENCIES = 90
 WEEK = timedelta(weeks=1)
 DURATION_MS = 400
 _DURATION = timedelta(milliseconds=DURATION_MS)
@@ -173,7 +179,8 @@ class _Writer:
             page_count=1,
         )
         threshold = self._setup.settings.notify_threshold
-        record(journal, row, server.resolved, result, threshold, self._key)
+        ran = Identity(_code(row.name, server.releases, (at - self._start) // WEEK))
+        record(journal, row, server.resolved, result, threshold, self._key, ran)
         statuses.record(db, [row], journal.now)
         scans.finish(db, journal.scan_id, journal.now)
         outbox.take_notices(db)
@@ -199,6 +206,21 @@ class _Writer:
             [(scan_id, *probe) for scan_id, probe in enumerate(probes, first)],
         )
         self._probes += len(probes)
+
+
+def _code(name, releases, week):
+    """Invent an npm install. All servers have the same dependencies, of which two move a week."""
+    own = _package(name, f"1.{releases}.0")
+    dependencies = (
+        _package(f"dependency-{number}", f"2.{(2 * week + number) // DEPENDENCIES}.0")
+        for number in range(DEPENDENCIES)
+    )
+    return Code((Component(own), *(Component(each, parent=0) for each in dependencies)))
+
+
+def _package(name, version):
+    digest = base64.b64encode(hashlib.sha512(f"{name}@{version}".encode()).digest())
+    return Package(Ecosystem.NPM, name, version, f"sha512-{digest.decode()}")
 
 
 def _in_ms(moment):

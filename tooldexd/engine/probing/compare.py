@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Hashable, Mapping
 from dataclasses import dataclass, replace
+from itertools import islice
 from typing import Any, TypeAlias, TypeVar
 
 from sqlmodel import Session
@@ -21,7 +22,7 @@ from tooldexd.model.change import Change, Severity, worst
 from tooldexd.model.probe import ProbeResult
 from tooldexd.model.state import Circumstances, Handshake
 from tooldexd.model.status import Cause
-from tooldexd.model.surface import EXTRA_SUBJECTS, Definition, Subject
+from tooldexd.model.surface import EXTRA_SUBJECTS, Definition, Subject, tool_name
 from tooldexd.store.queries import access, surfaces, versions
 from tooldexd.store.queries.surfaces import PreparedSurface
 from tooldexd.store.tables import ServerRow, VersionRow
@@ -193,9 +194,13 @@ class Comparer:
     ) -> bool:
         def compare() -> bool:
             old, _ = with_newly_asked(db, sides[0].surface, since)
-            changes = diff_surfaces(old, sides[1].surface)
-            changes = in_circumstances(changes, old, Circumstances(ignore=ignore))
-            return all(change.severity is Severity.COSMETIC for change in changes)
+            new, known = sides[1].surface, Circumstances(ignore=ignore)
+            # Nearly every earlier version really differs, and one tool is enough to show that.
+            return all(
+                change.severity is Severity.COSMETIC
+                for only in (_a_changed_tool(old, new), None)
+                for change in in_circumstances(diff_surfaces(old, new, only), old, known)
+            )
 
         return self._once(("alike", sides, tuple(s.surface_ids for s in since), ignore), compare)
 
@@ -243,6 +248,13 @@ class Comparer:
             self._known[key] = work()
         answer: T = self._known[key]
         return answer
+
+
+def _a_changed_tool(old: Surface, new: Surface) -> set[str]:
+    """Return the name of one tool that is new or defined otherwise, if there is any."""
+    before = {tool_name(tool): tool for tool in old.tools}
+    names = (tool_name(tool) for tool in new.tools if before.get(tool_name(tool)) != tool)
+    return set(islice(names, 1))
 
 
 def _listing(result: ProbeResult) -> Listing:
