@@ -22,7 +22,7 @@ from tooldexd.model.change import Change, Severity, worst
 from tooldexd.model.probe import ProbeResult
 from tooldexd.model.state import Circumstances, Handshake
 from tooldexd.model.status import Cause
-from tooldexd.model.surface import EXTRA_SUBJECTS, Definition, Subject, tool_name
+from tooldexd.model.surface import EXTRA_SUBJECTS, Definition, Subject, Surface, tool_name
 from tooldexd.store.queries import access, surfaces, versions
 from tooldexd.store.queries.surfaces import PreparedSurface
 from tooldexd.store.tables import ServerRow, VersionRow
