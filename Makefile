@@ -27,7 +27,7 @@ bench: $(VENV)/.dev
 	$(BIN)/python -m benchmarks $(ARGS)
 
 docs: $(VENV)/.dev
-	UPDATE_DOCS=1 $(BIN)/pytest -q tests/docs
+	UPDATE_DOCS=1 $(BIN)/pytest -q tests/docs tests/store/test_migrations.py
 
 clean:
 	rm -rf $(VENV) .cache dist

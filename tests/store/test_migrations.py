@@ -1,5 +1,7 @@
 """Tests creating, upgrading and refusing a database."""
 
+import os
+import re
 import shutil
 import sqlite3
 import subprocess
@@ -11,7 +13,7 @@ from tests.support.daemons import BIN
 from tooldexd.folders import bundled
 from tooldexd.model.errors import StoreRefused
 from tooldexd.store.files import integrity_errors
-from tooldexd.store.migrate import known_formats, stored_format, upgrade
+from tooldexd.store.migrate import SCHEMA_FILE, known_formats, stored_format, upgrade
 from tooldexd.store.store import Store
 
 
@@ -49,6 +51,31 @@ def test_alembic_upgrades_from_a_checkout_and_finds_the_tables_as_declared(home)
         ran = subprocess.run([BIN / "alembic", *arguments], cwd=checkout, capture_output=True)
         assert ran.returncode == 0, ran.stderr.decode()
     assert stored_format(home / ".local/state/tooldexd/tooldexd.db") == known_formats()[-1]
+
+
+def schema_of(database):
+    """Write the SQL that makes the database's tables, other than those that SQLite adds itself."""
+    own = "name NOT LIKE 'sqlite_%' AND (type != 'table' OR name NOT LIKE 'search_index_%')"
+    order = "type != 'table', type, name"
+    rows = ask(database, f"SELECT sql FROM sqlite_master WHERE {own} ORDER BY {order}")
+    stamp = f"INSERT INTO alembic_version VALUES ('{stored_format(database)}')"
+    text = "".join(f"{sql.strip()};\n" for sql in (*(sql for (sql,) in rows), stamp))
+    return re.sub(r" +\n", "\n", text)
+
+
+def test_a_new_database_is_what_the_migrations_make(home, tmp_path):
+    checkout = bundled("migrations").parent
+    subprocess.run([BIN / "alembic", "upgrade", "head"], cwd=checkout, check=True)
+    migrated = schema_of(home / ".local/state/tooldexd/tooldexd.db")
+    if os.environ.get("UPDATE_DOCS"):
+        (bundled("migrations") / SCHEMA_FILE).write_text(migrated)
+    Store(tmp_path / "new.db").close()
+    assert sorted_lines(schema_of(tmp_path / "new.db")) == sorted_lines(migrated), "run `make docs`"
+
+
+def sorted_lines(schema):
+    """Alembic writes the constraints of a table that it rebuilds in no fixed order."""
+    return [sorted(line.rstrip(",") for line in each.splitlines()) for each in schema.split(";\n")]
 
 
 def test_a_migration_copies_the_database_first_and_keeps_child_rows(database, tmp_path):
