@@ -33,7 +33,7 @@ EXTRA_SUBJECTS = (Subject.PROMPT, Subject.RESOURCE_TEMPLATE)
 LISTED_SUBJECTS = (Subject.TOOL, *EXTRA_SUBJECTS)
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True, slots=True, weakref_slot=True)
 class Surface:
     # Each list is in the server's order. Names can repeat.
     tools: tuple[Tool, ...] = ()

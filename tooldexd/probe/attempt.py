@@ -60,8 +60,10 @@ class Attempt:
         finally:
             if not self._result:
                 self.notes.ended_at = time.monotonic()
-        if self._result:
-            return self._result
+        # The SDK's objects refer to each other and to this one, and so outlive the probe.
+        result, self._result = self._result, None
+        if result:
+            return result
         raise self._failure or self._timeout()
 
     def extend(self, seconds: float) -> None:

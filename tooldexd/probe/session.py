@@ -57,6 +57,8 @@ class RawSession:
         except Failure as failure:
             timed_out = failure.status is ProbeStatus.TIMEOUT
             raise (self._unread_reply() if timed_out else None) or failure from None
+        finally:
+            self._results.clear()
 
     def _unread_reply(self) -> Failure | None:
         attempt = self._attempt

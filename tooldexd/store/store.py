@@ -16,6 +16,7 @@ from tooldexd.store.migrate import SecretsReader, upgrade
 from tooldexd.store.search_index import PURGED
 
 T = TypeVar("T")
+_CHECKPOINT = "wal_checkpoint(TRUNCATE)"
 
 
 class Store:
@@ -57,16 +58,23 @@ class Store:
         if db.info.get(PURGED):
             # The change is stored, whether or not the log can be emptied now.
             with suppress(StoreError):
-                self._checkpoint()
+                self._pragma(_CHECKPOINT)
         return result
 
     def checkpoint(self) -> None:
         """Move all of the write-ahead log into the database that is open, and empty the log."""
-        self._thread.submit(self._checkpoint).result()
+        self._thread.submit(self._pragma, _CHECKPOINT).result()
 
-    def _checkpoint(self) -> None:
+    def _pragma(self, pragma: str) -> None:
         with as_store_error(self.path), closing(self._writer.raw_connection()) as connection:
-            connection.cursor().execute("PRAGMA wal_checkpoint(TRUNCATE)")
+            connection.cursor().execute(f"PRAGMA {pragma}")
+
+    def release_memory(self) -> None:
+        """Drop the compiled statements, and the 2 MB of pages that each idle connection caches."""
+        self._thread.submit(self._pragma, "shrink_memory")
+        self._readers.pool.dispose()
+        self._readers.clear_compiled_cache()
+        self._writer.clear_compiled_cache()
 
     def close(self) -> None:
         self._thread.shutdown()

@@ -1,5 +1,6 @@
 """Marks changes as reviewed, and deletes an entry's history."""
 
+import asyncio
 from dataclasses import asdict
 from pathlib import Path
 from typing import Annotated
@@ -94,4 +95,7 @@ async def _acknowledge_locked(daemon: Services, review: Review, folder: str) -> 
 @router.post("/servers/{id:path}/forget", dependencies=[only(Caller.OWNER)])
 async def forget(daemon: Daemon, name: Name) -> Forgotten:
     """Delete an entry's whole history."""
-    return Forgotten(**asdict(await daemon.controls.forget(name)))
+    forgotten = await daemon.controls.forget(name)
+    # The cached findings quote its tools, until they are next worked out.
+    await asyncio.to_thread(daemon.high_findings.at, daemon.context.change_signal.count)
+    return Forgotten(**asdict(forgotten))

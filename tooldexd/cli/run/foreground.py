@@ -17,6 +17,7 @@ from tooldexd.cli.run.next_steps import print_next_steps
 from tooldexd.cli.run.request import RunRequest
 from tooldexd.cli.terminal.progress import POLL_SECONDS, probe_progress
 from tooldexd.daemon.lifecycle import running_daemon
+from tooldexd.daemon.memory import release_after_changes
 from tooldexd.discovery.start_folder import reached_from
 from tooldexd.engine.actions.projects import start_roots
 from tooldexd.engine.engine import Engine
@@ -53,7 +54,7 @@ async def serve(setup: Setup, request: RunRequest) -> None:
             if request.folder:
                 await _run_in_thread(lambda: print_next_steps(connect()))
                 sys.stdout.flush()
-        await asyncio.Event().wait()
+        await release_after_changes(engine.context)
 
 
 async def scan_once(setup: Setup, request: RunRequest) -> bool:

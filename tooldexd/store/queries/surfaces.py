@@ -5,6 +5,7 @@ import json
 from collections import defaultdict
 from collections.abc import Collection, Container, Iterable
 from functools import cached_property
+from weakref import WeakValueDictionary
 
 from sqlalchemy import insert
 from sqlmodel import Session, col, select
@@ -24,6 +25,10 @@ from tooldexd.store.tables import (
 )
 
 IS_TOOL = col(SurfaceToolRow.subject) == Subject.TOOL
+# Definitions that are parsed together share their keys, which saves memory.
+_PARSED_TOGETHER = 100
+# By digest. Requests that overlap would otherwise each hold a copy of a large listing.
+_IN_USE: WeakValueDictionary[bytes, Surface] = WeakValueDictionary()
 
 
 class PreparedSurface:
@@ -118,28 +123,35 @@ def load(db: Session, surface_id: int) -> Surface:
 
 
 def load_many(db: Session, surface_ids: Iterable[int]) -> dict[int, Surface]:
-    wanted = set(surface_ids)
+    """Load surfaces, which must not be changed: one that is in use elsewhere is not read again."""
+    heads = select(SurfaceRow.id, SurfaceRow.digest, SurfaceRow.instructions)
+    rows = db.exec(heads.where(col(SurfaceRow.id).in_(set(surface_ids)))).all()
+    loaded = {key: known for key, digest, _ in rows if (known := _IN_USE.get(digest))}
+    lists = _load_lists(db, [key for key, *_ in rows if key not in loaded])
+    for key, digest, text in rows:
+        if key not in loaded:
+            listed = {subject: tuple(lists[key, subject]) for subject in LISTED_SUBJECTS}
+            loaded[key] = _IN_USE[digest] = Surface(instructions=text).with_lists(listed)
+    return loaded
+
+
+def _load_lists(db: Session, surface_ids: list[int]) -> dict[tuple[int, str], list[Definition]]:
     members = (
         select(
             SurfaceToolRow.surface_id, SurfaceToolRow.subject, DefinitionRow.id, DefinitionRow.raw
         )
         .join(DefinitionRow)
-        .where(col(SurfaceToolRow.surface_id).in_(wanted))
+        .where(col(SurfaceToolRow.surface_id).in_(surface_ids))
         .order_by(col(SurfaceToolRow.surface_id), col(SurfaceToolRow.position))
     )
     parsed: dict[int, Definition] = {}
     lists: dict[tuple[int, str], list[Definition]] = defaultdict(list)
-    for surface_id, subject, definition_id, raw in db.exec(members):
-        if definition_id not in parsed:
-            parsed[definition_id] = json.loads(raw)
-        lists[surface_id, subject].append(parsed[definition_id])
-    heads = select(SurfaceRow.id, SurfaceRow.instructions).where(col(SurfaceRow.id).in_(wanted))
-    return {
-        key: Surface(instructions=text).with_lists(
-            {s: tuple(lists[key, s]) for s in LISTED_SUBJECTS}
-        )
-        for key, text in db.exec(heads)
-    }
+    for batch in db.exec(members).partitions(_PARSED_TOGETHER):
+        new = {key: raw for _, _, key, raw in batch if key not in parsed}
+        parsed.update(zip(new, json.loads(f"[{','.join(new.values())}]"), strict=True))
+        for surface_id, subject, key, _ in batch:
+            lists[surface_id, subject].append(parsed[key])
+    return lists
 
 
 def current_tool_names(db: Session, server_ids: Collection[str]) -> frozenset[str]:

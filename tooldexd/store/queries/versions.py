@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Any, NamedTuple
 
-from sqlalchemy import and_, exists, func, update
+from sqlalchemy import and_, exists, func, insert, update
 from sqlalchemy.orm import aliased
 from sqlmodel import Session, col, select
 
@@ -294,9 +294,8 @@ def add(
     """Store a version, with the severity for each tool that it changed."""
     db.add(version)
     db.flush()
-    db.add_all(
-        ChangedToolRow(name=n, version_id=version.id, severity=s) for n, s in changed.items()
-    )
+    if rows := [{"name": n, "version_id": version.id, "severity": s} for n, s in changed.items()]:
+        db.execute(insert(ChangedToolRow), rows)
     server.version_id = version.id
 
 
