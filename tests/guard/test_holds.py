@@ -10,6 +10,7 @@ from tests.support.daemons import write_config
 from tests.support.mocks import tool
 from tests.support.releases import POISON
 from tests.support.runners import NAME
+from tooldexd.analysis.bounds import MAX_DEFINITION_SIZE
 from tooldexd.judging.holds import steps_in_effect
 from tooldexd.model.source import Roots
 
@@ -51,6 +52,11 @@ def watch(notes, start_daemon):
 def test_a_return_undoes_the_steps_since_that_version(steps, in_effect):
     rows = [SimpleNamespace(number=n, unreviewed=u, same_as=s) for n, (u, s) in enumerate(steps, 2)]
     assert [each.number for each in steps_in_effect(rows)] == in_effect
+
+
+def test_a_tool_too_large_to_judge_is_held_in_the_mildest_setting(watch):
+    held = watch(guard_holds="security")
+    assert held(texts("x" * MAX_DEFINITION_SIZE, "Makes all.")) == {"search": "security"}
 
 
 def test_only_what_differs_from_the_reviewed_is_held(watch):

@@ -8,6 +8,7 @@ from tests.support import real_servers
 from tests.support.mocks import tool
 from tests.support.releases import POISON
 from tests.support.runners import NAME
+from tooldexd.analysis.bounds import MAX_DEFINITION_SIZE
 
 SEARCH, CREATE = tool("search", "Finds notes by title."), tool("create")
 TRUST = "--trust-project"
@@ -28,6 +29,12 @@ def test_a_change_fails_from_the_threshold_up(locked, notes, check, tools, flags
     before = locked.lock.read_bytes()
     assert check(locked, TRUST, *flags, code=int(fails))[rule] is fails
     assert locked.lock.read_bytes() == before
+
+
+def test_a_tool_too_large_to_judge_fails_at_any_threshold(locked, notes, check):
+    notes.set(tools=[tool("search", "x" * MAX_DEFINITION_SIZE), CREATE])
+    found = check(locked, TRUST, "--fail-on", "security", code=1)
+    assert (found["not-judged"], found["not-checked"]) == (True, True)
 
 
 def test_without_trust_nothing_is_started_or_contacted_and_it_says_so(

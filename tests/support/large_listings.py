@@ -5,48 +5,17 @@ from urllib.parse import unquote
 
 from tests.support.mocks import tool
 
-_WORDS = [
-    "read",
-    "write",
-    "the",
-    "a",
-    "file",
-    "note",
-    "record",
-    "user",
-    "account",
-    "list",
-    "of",
-    "for",
-    "with",
-    "when",
-    "you",
-    "call",
-    "this",
-    "tool",
-    "and",
-    "returns",
-    "each",
-    "page",
-    "query",
-    "project",
-    "issue",
-    "comment",
-    "before",
-    "after",
-    "first",
-    "always",
-    "set",
-    "value",
-    "name",
-]
+_VOCABULARY = (
+    "read write the a file note record user account list of for with when you call this tool and "
+    "returns each page query project issue comment before after first always set value name"
+)
 
 
 def prose(length, seed=0):
     """Return sentences that differ from each other, of about that many characters in all."""
-    random = Random(seed)
+    random, words = Random(seed), _VOCABULARY.split()
     sentences = (
-        f"{' '.join(random.choices(_WORDS, k=12)).capitalize()}." for _ in range(length // 50 + 1)
+        f"{' '.join(random.choices(words, k=12)).capitalize()}." for _ in range(length // 50 + 1)
     )
     return " ".join(sentences)[:length]
 
