@@ -67,9 +67,9 @@ def test_sarif_is_valid_and_has_no_link_from_a_server(outputs):
     assert (removed["level"], removed["locations"]) == ("error", [{"physicalLocation": place}])
     assert removed["message"]["text"].startswith("notes: create: Tool removed.")
     assert not any(re.search(r"(?<!\\)\]\(", each["message"]["text"]) for each in run["results"])
-    assert {r["ruleId"] for r in run["results"]} == {
-        r["id"] for r in run["tool"]["driver"]["rules"]
-    }
+    meanings = {r["id"]: r["shortDescription"]["text"] for r in run["tool"]["driver"]["rules"]}
+    assert {r["ruleId"] for r in run["results"]} == meanings.keys()
+    assert meanings["tool-removed"].startswith("A tool is gone.")
 
 
 def test_sarif_is_valid_for_a_pass_and_for_a_missing_lock(locked, ctl):

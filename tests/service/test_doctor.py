@@ -7,7 +7,7 @@ import pytest
 
 from tests.support.daemons import command, write_config
 from tooldexd.folders import locate_folders
-from tooldexd.service.checks import DaemonFacts, check_daemon, check_database
+from tooldexd.service.checks import check_daemon, check_database
 from tooldexd.store.store import Store
 
 
@@ -100,9 +100,7 @@ def test_a_database_of_a_newer_release_asks_for_an_upgrade(home):
 
 
 def test_an_older_daemon_and_its_own_troubles_are_problems():
-    daemon = DaemonFacts(
-        1, "http://127.0.0.1:1", "0.0.1", False, "/bin", ["Files cannot be watched."]
-    )
+    daemon = {"version": "0.0.1", "paused": False, "problems": ["Files cannot be watched."]}
     version, health = check_daemon(daemon, installed=True, is_service=True)
     assert (version.status, version.fix) == ("problem", "Run `tooldexctl restart`.")
     assert (health.status, health.message) == ("problem", "Files cannot be watched.")

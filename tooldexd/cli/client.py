@@ -112,8 +112,8 @@ class DaemonClient:
             connection.close()
 
 
-def connect(environ: Mapping[str, str] = os.environ, timeout: float = READ_TIMEOUT) -> DaemonClient:
-    folders = locate_folders(environ)
+def connect(timeout: float = READ_TIMEOUT) -> DaemonClient:
+    folders = locate_folders(os.environ)
     daemon = find_daemon(folders)
     if daemon is None and is_locked(folders):
         raise NoDaemon("tooldexd is still starting, or making a single scan. Try again shortly.")

@@ -3,12 +3,11 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from tooldexd.cli.client import DaemonClient
 from tooldexd.cli.guard_state import check_guard
-from tooldexd.cli.prompts.install import startable_entries
 from tooldexd.daemon_lock import find_daemon
 from tooldexd.engine.actions.preview import preview, read_once
 from tooldexd.folders import Folders, default_folders, locate_folders
@@ -22,7 +21,6 @@ from tooldexd.service.manager import ServiceError
 from tooldexd.service.managers import choose_manager
 from tooldexd.service.variables import FROM_THE_MANAGER, with_environment
 from tooldexd.settings import Setup, load_setup
-from tooldexd.store.choices import read_choices
 
 if TYPE_CHECKING:
     from tooldexd.cli.replies import StatusJson
@@ -47,7 +45,7 @@ def run_checks() -> Iterator[Check]:
     try:
         yield from checks.check_service(manager, daemon)
         if daemon and is_service:
-            is_service = not manager.obstacle() and manager.state().pid == daemon.pid
+            is_service = not manager.obstacle() and manager.state().pid == daemon["pid"]
     except ServiceError as error:
         yield Check("service", "problem", str(error), checks.REINSTALL_HINT)
     yield from checks.check_daemon(daemon, installed=manager.installed, is_service=is_service)
@@ -66,15 +64,7 @@ def _daemon_facts(folders: Folders) -> DaemonFacts | None:
         status: StatusJson = DaemonClient(running, RESPONSE_TIMEOUT).get("/api/status")
     except TooldexError:
         return None
-    state = status["daemon"]
-    return DaemonFacts(
-        pid=state["pid"],
-        url=state["url"],
-        version=state["version"],
-        paused=state["paused"],
-        search_path=state["search_path"],
-        problems=state["problems"],
-    )
+    return status["daemon"]
 
 
 def _check_entries(
@@ -82,17 +72,18 @@ def _check_entries(
 ) -> Iterator[Check]:
     """Check programs, variables and files in the daemon's environment, not this shell's."""
     shell, env_file = setup.environ, EnvFile.read(setup.folders)
-    environ = {**(_manager_variables(shell) if is_service else shell), **env_file.values}
+    inherited = {name: shell[name] for name in shell if name in FROM_THE_MANAGER or not is_service}
+    environ = inherited | env_file.values
     search_path = environ["PATH"] = (
-        daemon.search_path if daemon else environ.get("PATH", os.defpath)
+        daemon["search_path"] if daemon else environ.get("PATH", os.defpath)
     )
     daemon_setup = with_environment(setup, environ)
 
     labels = [channel.label for channel in channels(setup.settings, environ, setup.platform)]
     yield from checks.check_alerts(labels, has_urls=bool(setup.settings.notify_urls))
     try:
-        entries = startable_entries(preview(daemon_setup))
-        found = read_once(daemon_setup, read_choices(setup.folders.database).roots)
+        found = read_once(daemon_setup)
+        entries = [each for each in preview(daemon_setup, found.discovery) if each.is_startable]
     except (TooldexError, OSError):
         message = "Programs, variables and files cannot be checked until the state folder works."
         yield Check("programs", "note", message)
@@ -113,13 +104,9 @@ def _check_entries(
     if is_service:
         yield from checks.check_saved(env_file, shell)
     files = list_files(found.discovery.sources, (), found.snapshot)
-    yield from check_guard(setup)
+    yield from check_guard(setup, found.discovery.projects)
     yield from checks.check_files(files.model_dump()["files"])
     if setup.platform == "darwin":
         read = [*found.discovery.watched_files, *found.discovery.watched_folders]
-        service_pid = daemon.pid if daemon and is_service else None
+        service_pid = daemon["pid"] if daemon and is_service else None
         yield from checks.check_privacy(read, setup.folders.home, service_pid)
-
-
-def _manager_variables(shell: Mapping[str, str]) -> dict[str, str]:
-    return {name: value for name, value in shell.items() if name in FROM_THE_MANAGER}

@@ -10,7 +10,7 @@ from pathlib import Path
 from tooldexd.cli.failures import CommandFailed
 from tooldexd.cli.parameters import absolute_path
 from tooldexd.cli.terminal.output import YELLOW, Span, dim, paragraph
-from tooldexd.clients.registry import GUARDED
+from tooldexd.clients.registry import GUARDS
 from tooldexd.folders import Folders
 from tooldexd.guard.installation import HookEdit, Installer
 from tooldexd.model.machine import Machine
@@ -29,15 +29,8 @@ def own_program() -> Path:
 def plan_removal(folders: Folders, clients: Iterable[str]) -> tuple[Installer, list[HookEdit]]:
     """Plan to remove hooks. It needs no settings, so that broken ones cannot prevent it."""
     installer = Installer(Machine(folders.home, os.environ, platform=sys.platform), folders)
-    specs = ((client, GUARDED[client].guard) for client in clients)
-    plans = [installer.plan_uninstall(client, spec.hooks) for client, spec in specs if spec]
+    plans = (installer.plan_uninstall(client, GUARDS[client].hooks) for client in clients)
     return installer, [each for plan in plans for each in plan]
-
-
-def write_all(installer: Installer, planned: Sequence[HookEdit]) -> None:
-    for each in planned:
-        if each.edit:
-            installer.write(each)
 
 
 def print_results(planned: Sequence[HookEdit]) -> None:

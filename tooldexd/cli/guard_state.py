@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
@@ -10,10 +10,10 @@ from tooldexd.cli.client import NoDaemon, RequestRefused, connect
 from tooldexd.clients.registry import CLIENTS
 from tooldexd.engine.actions.preview import discover
 from tooldexd.guard.status import ClientGuard, guard_status
+from tooldexd.model.source import Project
 from tooldexd.model.text import joined_with_and
 from tooldexd.service.checks import Check
 from tooldexd.settings import Setup
-from tooldexd.store.choices import read_choices
 
 if TYPE_CHECKING:
     from tooldexd.cli.replies import GuardStatusJson
@@ -29,9 +29,9 @@ class GuardState:
     reply: GuardStatusJson | None
 
 
-def local_status(setup: Setup) -> GuardState:
+def local_status(setup: Setup, projects: Sequence[Project] | None = None) -> GuardState:
     """Read the clients' files as this shell finds them, and ask the daemon what it holds."""
-    projects = discover(setup, read_choices(setup.folders.database).roots).projects
+    projects = discover(setup).projects if projects is None else projects
     clients = guard_status(CLIENTS, setup.machine(), setup.folders, [p.path for p in projects])
     try:
         return GuardState(clients, connect(timeout=RESPONSE_TIMEOUT).get("/api/guard"))
@@ -40,8 +40,8 @@ def local_status(setup: Setup) -> GuardState:
         return GuardState(list(off), None)
 
 
-def check_guard(setup: Setup) -> Iterator[Check]:
-    clients = local_status(setup).clients
+def check_guard(setup: Setup, projects: Sequence[Project]) -> Iterator[Check]:
+    clients = local_status(setup, projects).clients
     for each in (each for each in clients if each.installed or each.problem):
         if not each.in_force:
             yield Check("guard", "problem", f"It is not in force in {each.title}.", each.problem)

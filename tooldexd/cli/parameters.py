@@ -45,7 +45,15 @@ def new_program(name: str, **options: Any) -> typer.Typer:
     return app
 
 
-def require_non_empty(text: str | None) -> str | None:
+def text_option(metavar: str, meaning: str, *flags: str, **more: Any) -> Any:
+    return typer.Option(*flags, metavar=metavar, help=meaning, callback=_require_non_empty, **more)
+
+
+def text_argument(metavar: str, meaning: str, **more: Any) -> Any:
+    return typer.Argument(metavar=metavar, help=meaning, callback=_require_non_empty, **more)
+
+
+def _require_non_empty(text: str | None) -> str | None:
     """Reject an empty argument, so that an unset shell variable cannot mean "all servers"."""
     if text == "":
         raise typer.BadParameter("it is empty.")
@@ -66,8 +74,6 @@ def absolute_path(path: str | Path) -> Path:
         raise BadInput("The working folder no longer exists. Change to another.") from None
 
 
-_SERVER_PARAMETER: dict[str, Any] = {"autocompletion": server_names, "callback": require_non_empty}
-
 FailOnLevel = Annotated[
     Level | None, typer.Option(help="Exit with 1 on a finding of this level or higher.")
 ]
@@ -77,33 +83,24 @@ FailOnGaps = Annotated[
 JsonFlag = Annotated[bool, typer.Option("--json", help="Print the reply as JSON.")]
 Yes = Annotated[bool, typer.Option("--yes", "-y", help="Do not ask.")]
 ServerArgument = Annotated[
-    str, typer.Argument(metavar="SERVER", help="An id or short form.", **_SERVER_PARAMETER)
+    str, text_argument("SERVER", "An id or short form.", autocompletion=server_names)
 ]
 AnyServer = Annotated[
-    str | None, typer.Argument(metavar="SERVER", help="An id or short form.", **_SERVER_PARAMETER)
+    str | None, text_argument("SERVER", "An id or short form.", autocompletion=server_names)
 ]
 ServerFilter = Annotated[
     str | None,
-    typer.Option("--server", "-s", metavar="SERVER", help="Only this one.", **_SERVER_PARAMETER),
+    text_option("SERVER", "Only this one.", "--server", "-s", autocompletion=server_names),
 ]
 TimeoutOption = Annotated[
     float | None,
     typer.Option(metavar="SECONDS", help="Default: 10, or 60 for npx, uvx and the like."),
 ]
-AtOption = Annotated[
-    str | None,
-    typer.Option("--at", metavar="WHEN", callback=require_non_empty, help="As it was then."),
-]
-SinceOption = Annotated[
-    str | None,
-    typer.Option("--since", metavar="WHEN", callback=require_non_empty, help="From then on."),
-]
+AtOption = Annotated[str | None, text_option("WHEN", "As it was then.", "--at")]
+SinceOption = Annotated[str | None, text_option("WHEN", "From then on.", "--since")]
 LimitOption = Annotated[
     int | None, typer.Option("--limit", "-n", metavar="N", min=0, help="At most N rows; 0 for all.")
 ]
 ProjectOption = Annotated[
-    str | None,
-    typer.Option(
-        "--project", metavar="DIR", callback=require_non_empty, help="Every entry of this project."
-    ),
+    str | None, text_option("DIR", "Every entry of this project.", "--project")
 ]

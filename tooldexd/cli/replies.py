@@ -85,7 +85,7 @@ class GuardSummaryJson(TypedDict):
     problems: list[str]
 
 
-class StatusJson(TypedDict):
+class StatusJson(GapListJson):
     guard: GuardSummaryJson | None
     servers: int
     tools: int
@@ -98,7 +98,6 @@ class StatusJson(TypedDict):
     muted: list[str]
     high_findings: int | None
     daemon: DaemonStateJson
-    gaps: list[GapJson]
 
 
 class SignInLinkJson(TypedDict):
@@ -129,11 +128,10 @@ class FoundToolJson(ToolViewJson):
     overdue: bool
 
 
-class ToolPageJson(Paginated):
+class ToolPageJson(Paginated, GapListJson):
     tools: list[FoundToolJson]
     prompts: list[FoundToolJson]
     resource_templates: list[FoundToolJson]
-    gaps: list[GapJson]
 
 
 class BlockJson(TypedDict):
@@ -146,18 +144,10 @@ class MuteJson(TypedDict):
     reason: str | None
 
 
-class ServerViewJson(TypedDict):
+class ServerViewJson(MaskedLaunchJson, GapListJson):
     id: str
     name: str
     present: bool
-    transport: str
-    command: str | None
-    args: list[str]
-    env: dict[str, str]
-    cwd: str | None
-    url: str | None
-    headers: dict[str, str]
-    extras: dict[str, str]
     source_path: str
     project_path: str | None
     probe_status: str
@@ -191,7 +181,6 @@ class ServerViewJson(TypedDict):
     mute: MuteJson | None
     block: BlockJson | None
     ignore: list[str]
-    gaps: list[GapJson]
     short_name: str
     overdue: bool
     status_recorded: bool
@@ -203,13 +192,12 @@ class ServerViewJson(TypedDict):
     unattended_start: str | None
 
 
-class ServerListJson(TypedDict):
+class ServerListJson(GapListJson):
     servers: list[ServerViewJson]
     total: int
     total_tools: int
     total_tokens: int
     at: str | None
-    gaps: list[GapJson]
 
 
 class SourceViewJson(TypedDict):
@@ -244,11 +232,10 @@ class FindingJson(TypedDict):
     dismissed: str | None
 
 
-class FindingListJson(TypedDict):
+class FindingListJson(GapListJson):
     findings: list[FindingJson]
     total: int
     dismissed: int
-    gaps: list[GapJson]
 
 
 class ProjectViewJson(TypedDict):
@@ -279,22 +266,20 @@ class PackageUseJson(PackageJson):
     malware_in_dependencies: bool
 
 
-class PackagePageJson(Paginated):
+class PackagePageJson(Paginated, GapListJson):
     packages: list[PackageUseJson]
     total: int
     earlier: int
     similar: list[str]
-    gaps: list[GapJson]
 
 
-class AuditJson(TypedDict):
+class AuditJson(GapListJson):
     checked: bool
     checked_at: str | None
     releases: int
     skipped: int
     dismissed: int
     findings: list[FindingJson]
-    gaps: list[GapJson]
 
 
 class PinEditJson(TypedDict):
@@ -310,7 +295,6 @@ class PinPlanJson(TypedDict):
     name: str
     version: str
     old_spec: str
-    new_spec: str
     new_words: list[str]
     command_digest: str
     argument: int
@@ -366,7 +350,7 @@ class LockMatchJson(TypedDict):
     objection: str | None
 
 
-class DiffJson(TypedDict):
+class DiffJson(GapListJson):
     server_id: str | None
     name: str | None
     status: str
@@ -390,10 +374,9 @@ class DiffJson(TypedDict):
     choices: list[ChoiceJson]
     removed_at: str | None
     package_changes: list[str]
-    gaps: list[GapJson]
 
 
-class PeriodDiffJson(TypedDict):
+class PeriodDiffJson(GapListJson):
     since: str
     until: str
     severity: str | None
@@ -401,7 +384,6 @@ class PeriodDiffJson(TypedDict):
     edits: int
     access_changes: int
     package_changes: int
-    gaps: list[GapJson]
 
 
 class VersionViewJson(TypedDict):
@@ -417,12 +399,10 @@ class VersionViewJson(TypedDict):
     package: PackageJson | None
     last_package: PackageJson | None
     changes: list[ChangeJson] | None
-    tool: str | None
 
 
-class VersionPageJson(Paginated):
+class VersionPageJson(Paginated, GapListJson):
     versions: list[VersionViewJson]
-    gaps: list[GapJson]
 
 
 class EventViewJson(TypedDict):
@@ -470,11 +450,10 @@ class ScanPageJson(Paginated):
 # Actions
 
 
-class RescanResultJson(TypedDict):
+class RescanResultJson(GapListJson):
     servers: int | None
     tools: int | None
     scan_id: int | None
-    gaps: list[GapJson]
 
 
 class ServerRescanResultJson(TypedDict):
@@ -495,19 +474,12 @@ class ClientAnswersJson(TypedDict):
     notes: list[str]
 
 
-class TrustItemJson(TypedDict):
+class TrustItemJson(MaskedLaunchJson):
     server_id: str
     name: str
     digest: str
     trusted: bool
     source_path: str
-    command: str | None
-    args: list[str]
-    env: dict[str, str]
-    cwd: str | None
-    url: str | None
-    headers: dict[str, str]
-    extras: dict[str, str]
     mode: str
     client_approval: str | None
     findings: list[FindingJson]
@@ -621,17 +593,15 @@ class AgentSummaryJson(_AgentJson):
     servers: list[AgentServerJson]
 
 
-class AgentDetailJson(_AgentJson):
+class AgentDetailJson(_AgentJson, GapListJson):
     servers: list[AgentServerDetailJson]
     findings: list[FindingJson]
-    gaps: list[GapJson]
 
 
-class AgentListJson(TypedDict):
+class AgentListJson(GapListJson):
     agents: list[AgentSummaryJson]
     conflict_errors: int
     conflict_warnings: int
-    gaps: list[GapJson]
 
 
 class AgentNameJson(TypedDict):
@@ -653,11 +623,10 @@ class MatrixRowJson(TypedDict):
     tools: dict[str, CellJson]
 
 
-class MatrixJson(TypedDict):
+class MatrixJson(GapListJson):
     agents: list[AgentNameJson]
     tools: list[str]
     matrix: dict[str, MatrixRowJson]
-    gaps: list[GapJson]
     destructive: dict[str, str]
     holds: dict[str, MatrixHoldJson]
 
@@ -677,38 +646,19 @@ class ConflictWarningJson(TypedDict):
     message: str
 
 
-class ConflictsJson(TypedDict):
+class ConflictsJson(GapListJson):
     errors: list[ConflictErrorJson]
     warnings: list[ConflictWarningJson]
     has_issues: bool
-    gaps: list[GapJson]
 
 
-# Server-sent events that have no schema in the OpenAPI document
-
-
-class PlannedEvent(TypedDict):
-    server_ids: list[str]
-
-
-class OpenEvent(TypedDict):
-    url: str
-    issuer: str
-    client_id: str | None
-    redirect_uri: str
-
-
-class LoginErrorEvent(ProblemJson):
-    needs: str | None
-    shown: dict[str, str]
-    digest: str
+# The guard and usage
 
 
 class HeldToolJson(TypedDict):
     name: str
     server_id: str
     tool: str | None
-    state: str
     reason: str
     not_enforced_in: list[str]
     next_step: str
@@ -719,11 +669,10 @@ class ClientGuardJson(TypedDict):
     found: bool
 
 
-class GuardStatusJson(TypedDict):
+class GuardStatusJson(GapListJson):
     guard_holds: str
     clients: list[ClientGuardJson]
     holds: list[HeldToolJson]
-    gaps: list[GapJson]
 
 
 class OffSwitchViewJson(TypedDict):
@@ -776,9 +725,28 @@ class LogCoverJson(TypedDict):
     last: str | None
 
 
-class UsageJson(TypedDict):
+class UsageJson(GapListJson):
     since: str | None
     servers: list[ServerUsageJson]
     tools: list[ToolUsageJson]
     covers: list[LogCoverJson]
-    gaps: list[GapJson]
+
+
+# Server-sent events that have no schema in the OpenAPI document
+
+
+class PlannedEvent(TypedDict):
+    server_ids: list[str]
+
+
+class OpenEvent(TypedDict):
+    url: str
+    issuer: str
+    client_id: str | None
+    redirect_uri: str
+
+
+class LoginErrorEvent(ProblemJson):
+    needs: str | None
+    shown: dict[str, str]
+    digest: str

@@ -9,10 +9,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from tooldexd.cli.failures import CommandFailed
-from tooldexd.cli.parameters import (
-    absolute_path,
-    require_non_empty,
-)
+from tooldexd.cli.parameters import absolute_path, text_argument
 from tooldexd.model.errors import BadInput
 
 if TYPE_CHECKING:
@@ -21,13 +18,7 @@ if TYPE_CHECKING:
     from tooldexd.lock.repository import Repository
 
 Folder = Annotated[
-    str,
-    typer.Argument(
-        metavar="DIR",
-        callback=require_non_empty,
-        show_default=False,
-        help="The repository. By default this folder.",
-    ),
+    str, text_argument("DIR", "The repository. By default this folder.", show_default=False)
 ]
 TrustProject = Annotated[
     bool,

@@ -4,12 +4,7 @@ from tooldexd.access.spec import PermissionSpec
 from tooldexd.access.tool_lists import ToolLists
 from tooldexd.clients.spec import ClientSpec
 from tooldexd.clients.vscode.editors import in_every_editor
-from tooldexd.discovery.dialect import (
-    SECONDS,
-    ClientQuirk,
-    Dialect,
-    Syntax,
-)
+from tooldexd.discovery.dialect import SECONDS, ClientQuirk, Dialect, Syntax
 from tooldexd.discovery.spec import ConfigSpec, Evidence, File
 from tooldexd.files.locations import HOME
 from tooldexd.model.status import Transport

@@ -20,6 +20,7 @@ from tooldexd.files.documents import Document
 from tooldexd.files.formats.values import list_at, strings_at, table_at, text_at
 from tooldexd.files.locations import HOME
 from tooldexd.model.entry import Blocker, Entry, RawLaunch, Scope
+from tooldexd.model.grouping import group_by
 from tooldexd.model.status import FileStatus, ProbeStatus, Transport
 from tooldexd.model.surface import Tool
 
@@ -78,10 +79,7 @@ def add_profiles(builder: DiscoveryBuilder, document: Document, profiles: dict[s
 
 def _count_gateways_once(builder: DiscoveryBuilder) -> None:
     """Mark as the same server the entries by which clients start one profile's gateway."""
-    gateways: dict[str, list[Entry]] = {}
-    for entry in builder.entries.values():
-        if profile := _profile_served_by(entry):
-            gateways.setdefault(profile, []).append(entry)
+    gateways = group_by(filter(_profile_served_by, builder.entries.values()), _profile_served_by)
     for entries in gateways.values():
         main = min(entries, key=lambda e: (e.family != _FAMILY, e.disabled, e.needs_trust))
         for entry in entries:

@@ -14,6 +14,7 @@ from tooldexd.access.rules import (
 )
 from tooldexd.access.snapshot import Effect, Rule
 from tooldexd.access.spec import AgentContext, Permissions, PermissionSpec
+from tooldexd.clients.project_lists import projects_in_table
 from tooldexd.clients.spec import ClientSpec
 from tooldexd.discovery.dialect import (
     MILLISECONDS,
@@ -23,8 +24,7 @@ from tooldexd.discovery.dialect import (
     OAuthSpelling,
 )
 from tooldexd.discovery.loading import LOADED, ClientContext, LoadDecision, not_strict
-from tooldexd.discovery.spec import STRICT_JSON, ConfigSpec, Evidence, File, ListedFolder
-from tooldexd.files.disk import Disk
+from tooldexd.discovery.spec import STRICT_JSON, ConfigSpec, Evidence, File
 from tooldexd.files.formats.values import FormatQuirk, table_at
 from tooldexd.files.locations import HOME, PROJECT, Location
 from tooldexd.model.entry import Entry
@@ -51,12 +51,6 @@ class _RiskLevel(NamedTuple):
     level: int
     text: str
     file: Path
-
-
-def _projects(disk: Disk) -> Iterator[ListedFolder]:
-    path = disk.path(_USER_SETTINGS)
-    folders = table_at(disk.data(path, ("trustedFolders",)), "trustedFolders")
-    return ((written, path) for written in folders)
 
 
 def _load_decision(entry: Entry, context: ClientContext) -> LoadDecision:
@@ -135,7 +129,7 @@ _CONFIG = ConfigSpec(
     files=(File(_SERVERS), File(PROJECT / ".factory/mcp.json")),
     refuses=_REFUSED,
     load_decision=_load_decision,
-    projects=_projects,
+    projects=projects_in_table(_USER_SETTINGS, "trustedFolders"),
     also_reads=((_USER_SETTINGS, "projects, and the autonomy level"),),
     checked=Evidence.FILES,
 )

@@ -11,21 +11,16 @@ from tooldexd.access.spec import AgentContext, Permissions, PermissionSpec, Unus
 from tooldexd.access.tool_lists import ToolLists
 from tooldexd.clients.opencode.config import (
     OAUTH,
+    PROJECTS_QUERY,
     ConfigLayer,
     both_names,
     flattened,
-    listed_projects,
 )
 from tooldexd.clients.opencode.rule_tables import RuleTables, prefix
+from tooldexd.clients.project_lists import projects_in_database
 from tooldexd.clients.spec import ClientSpec
 from tooldexd.clients.vscode.editors import in_every_editor
-from tooldexd.discovery.dialect import (
-    EDITOR_VARIABLES,
-    MILLISECONDS,
-    ClientQuirk,
-    Dialect,
-    Syntax,
-)
+from tooldexd.discovery.dialect import EDITOR_VARIABLES, MILLISECONDS, ClientQuirk, Dialect, Syntax
 from tooldexd.discovery.loading import LOADED, ClientContext, LoadDecision
 from tooldexd.discovery.projects import from_git_root
 from tooldexd.discovery.spec import ConfigSpec, Evidence, File
@@ -151,7 +146,7 @@ _CONFIG = ConfigSpec(
     layers=_server_layers,
     merge=_merge,
     load_decision=_load_decision,
-    projects=lambda disk: listed_projects(disk, _DATABASE),
+    projects=projects_in_database(_DATABASE, PROJECTS_QUERY),
     takes=_takes,
     also_reads=((_DATABASE, "projects"),),
     checked=Evidence.FILES,

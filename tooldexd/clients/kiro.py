@@ -6,12 +6,7 @@ from tooldexd.access.spec import PermissionSpec
 from tooldexd.access.tool_lists import ToolLists
 from tooldexd.clients.spec import ClientSpec
 from tooldexd.clients.vscode.editors import workspaces
-from tooldexd.discovery.dialect import (
-    MILLISECONDS,
-    Dialect,
-    OAuthSpelling,
-    Syntax,
-)
+from tooldexd.discovery.dialect import MILLISECONDS, Dialect, OAuthSpelling, Syntax
 from tooldexd.discovery.spec import ConfigSpec, File
 from tooldexd.files.locations import APP, HOME, PROJECT
 from tooldexd.model.entry import Entry

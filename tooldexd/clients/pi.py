@@ -8,6 +8,7 @@ from tooldexd.access.patterns import has_wildcard
 from tooldexd.access.rules import RUNS, rule_from_file
 from tooldexd.access.snapshot import Effect, Match, Rule
 from tooldexd.access.spec import AgentContext, Permissions, PermissionSpec
+from tooldexd.clients.project_lists import projects_in_table
 from tooldexd.clients.spec import ClientSpec
 from tooldexd.discovery.dialect import SECONDS, ClientQuirk, Dialect, OAuthSpelling, Syntax
 from tooldexd.discovery.loading import (
@@ -18,7 +19,7 @@ from tooldexd.discovery.loading import (
     not_strict,
     skipped,
 )
-from tooldexd.discovery.spec import STRICT_JSON, ConfigSpec, Evidence, File, ListedFolder
+from tooldexd.discovery.spec import STRICT_JSON, ConfigSpec, Evidence, File
 from tooldexd.files.disk import Disk
 from tooldexd.files.formats.values import FormatQuirk, table_at
 from tooldexd.files.locations import HOME, PROJECT
@@ -31,11 +32,6 @@ _SERVERS = (_FOLDER / "mcp.json", PROJECT / ".pi/mcp.json")
 _TRUST = _FOLDER / "trust.json"
 _SETTINGS = _FOLDER / "settings.json"
 _REFUSED = STRICT_JSON - {FormatQuirk.BOM}
-
-
-def _projects(disk: Disk) -> Iterator[ListedFolder]:
-    path = disk.path(_TRUST)
-    return ((written, path) for written in disk.table(path))
 
 
 def _merge(users: dict[str, Any], projects: dict[str, Any]) -> dict[str, Any]:
@@ -117,7 +113,7 @@ _CONFIG = ConfigSpec(
     refuses=_REFUSED,
     layers=lambda context, _: context.paths(*_SERVERS),
     merge=_merge,
-    projects=_projects,
+    projects=projects_in_table(_TRUST),
     load_decision=_load_decision,
     adjust=_adjust,
     also_reads=((_TRUST, "projects and their trust"), (_SETTINGS, "the default trust")),

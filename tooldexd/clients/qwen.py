@@ -9,11 +9,11 @@ from tooldexd.access.spec import AgentContext, Permissions, PermissionSpec
 from tooldexd.clients.claude_code.servers import is_shared, is_shared_in_a_project
 from tooldexd.clients.gemini.permissions import entry_lists, precedence
 from tooldexd.clients.gemini.settings import trust_rule
+from tooldexd.clients.project_lists import projects_in_table
 from tooldexd.clients.spec import ClientSpec
 from tooldexd.discovery.dialect import MILLISECONDS, ClientQuirk, Dialect, OAuthSpelling, Syntax
 from tooldexd.discovery.loading import LOADED, ClientContext, LoadDecision, folder_trust
-from tooldexd.discovery.spec import ConfigSpec, Evidence, File, ListedFolder
-from tooldexd.files.disk import Disk
+from tooldexd.discovery.spec import ConfigSpec, Evidence, File
 from tooldexd.files.formats.values import strings_at, text_at
 from tooldexd.files.locations import HOME, PROJECT, Location
 from tooldexd.model.entry import Entry, LoadStatus
@@ -46,11 +46,6 @@ def _layers(context: ClientContext) -> Layers:
     """Read the settings, strongest first."""
     paths = context.paths(_SYSTEM_SETTINGS, _PROJECT_SETTINGS, _USER_SETTINGS, _DEFAULTS)
     return [(path, context.disk.table(path, *_KEEP)) for path in paths]
-
-
-def _projects(disk: Disk) -> Iterator[ListedFolder]:
-    path = disk.path(_APPROVALS)
-    return ((written, path) for written in disk.table(path))
 
 
 def _load_decision(entry: Entry, context: ClientContext) -> LoadDecision:
@@ -141,7 +136,7 @@ _CONFIG = ConfigSpec(
         File(_PROJECT_SETTINGS, beside=()),
         File(_SYSTEM_SETTINGS, beside=(), rare=True),
     ),
-    projects=_projects,
+    projects=projects_in_table(_APPROVALS),
     takes=lambda entry: entry.family == "qwen" or is_shared_in_a_project(entry),
     load_decision=_load_decision,
     also_reads=((_APPROVALS, "projects, and their approved servers"), (_TRUST, "their trust")),

@@ -6,12 +6,7 @@ from tooldexd.access.spec import PermissionSpec
 from tooldexd.access.tool_lists import ToolLists
 from tooldexd.clients.spec import ClientSpec
 from tooldexd.clients.vscode.editors import in_every_editor
-from tooldexd.discovery.dialect import (
-    EDITOR_VARIABLES,
-    SECONDS,
-    ClientQuirk,
-    Dialect,
-)
+from tooldexd.discovery.dialect import EDITOR_VARIABLES, SECONDS, ClientQuirk, Dialect
 from tooldexd.discovery.spec import ConfigSpec, File
 from tooldexd.files.locations import PROJECT
 

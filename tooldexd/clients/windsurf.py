@@ -7,10 +7,7 @@ from tooldexd.access.spec import PermissionSpec
 from tooldexd.access.tool_lists import ToolLists
 from tooldexd.clients.spec import ClientSpec
 from tooldexd.clients.vscode.editors import EDITORS, workspaces
-from tooldexd.discovery.dialect import (
-    Dialect,
-    Syntax,
-)
+from tooldexd.discovery.dialect import Dialect, Syntax
 from tooldexd.discovery.spec import ConfigSpec, File
 from tooldexd.files.locations import HOME, PROJECT, XDG_CONFIG
 

@@ -1,12 +1,12 @@
 """Zed."""
 
-from collections.abc import Iterator
 from dataclasses import replace
 
+from tooldexd.clients.project_lists import projects_in_database
 from tooldexd.clients.spec import ClientSpec
 from tooldexd.discovery.dialect import SECONDS, ClientQuirk, Dialect, OAuthSpelling
 from tooldexd.discovery.loading import skipped
-from tooldexd.discovery.spec import ConfigSpec, File, ListedFolder
+from tooldexd.discovery.spec import ConfigSpec, File
 from tooldexd.files.disk import Disk
 from tooldexd.files.locations import APP, PROJECT, Location, Override
 from tooldexd.model.entry import Entry
@@ -20,11 +20,6 @@ _DATA = Location(
 )
 _DATABASE = _DATA / "db/0-stable/db.sqlite"
 _LOCAL_WORKTREES = "SELECT absolute_path FROM trusted_worktrees WHERE host_name IS NULL"
-
-
-def _projects(disk: Disk) -> Iterator[ListedFolder]:
-    document = disk.rows(disk.path(_DATABASE), _LOCAL_WORKTREES)
-    return ((str(folder), document.path) for (folder,) in document.data or ())
 
 
 def _adjust(entry: Entry, disk: Disk) -> Entry:
@@ -53,7 +48,7 @@ _CONFIG = ConfigSpec(
         File(_FOLDER / "settings.json", beside=()),
         File(PROJECT / ".zed/settings.json", beside=()),
     ),
-    projects=_projects,
+    projects=projects_in_database(_DATABASE, _LOCAL_WORKTREES),
     adjust=_adjust,
     also_reads=((_DATABASE, "projects"),),
 )

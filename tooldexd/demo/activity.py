@@ -41,7 +41,7 @@ async def use_guard(context: Context) -> None:
     installer = Installer(setup.machine(), setup.folders)
     for client in ("claude_code", "cursor", "gemini"):
         command = HookCommand(program, client, setup.folders.state)
-        installer.write(installer.plan_install(GUARDS[client].hooks, command))
+        installer.write([installer.plan_install(GUARDS[client].hooks, command)])
     tracker = "claude_code_user:tracker"
     await record_held_call(context, "Claude Code", tracker, "close_issue_by_id", Hold.SECURITY)
     await block(context, "weather", "get_forecast")

@@ -2,13 +2,10 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
+from functools import partial
 from typing import Any
 
 from tooldexd.model.surface import Tool
-
-READ_ONLY_HINTS = {"readOnlyHint": True}
-WRITE_HINTS = {"readOnlyHint": False, "destructiveHint": False}
-DESTRUCTIVE_HINTS = {"readOnlyHint": False, "destructiveHint": True}
 
 
 @dataclass(frozen=True, slots=True)
@@ -29,11 +26,18 @@ class Release:
         return replace(self, requires={**self.requires, name: version})
 
 
-def tool(name: str, hints: dict[str, bool], description: str, /, **members: dict[str, Any]) -> Tool:
+def _tool(
+    hints: dict[str, bool], name: str, description: str, /, **members: dict[str, Any]
+) -> Tool:
     """Build a tool definition. A parameter is required unless it has a default."""
     required = [key for key, schema in members.items() if "default" not in schema]
     schema = {"type": "object", "properties": members, "required": required}
     return {"name": name, "description": description, "inputSchema": schema, "annotations": hints}
+
+
+read_tool = partial(_tool, {"readOnlyHint": True})
+write_tool = partial(_tool, {"readOnlyHint": False, "destructiveHint": False})
+destructive_tool = partial(_tool, {"readOnlyHint": False, "destructiveHint": True})
 
 
 def text(description: str, **more: Any) -> dict[str, Any]:

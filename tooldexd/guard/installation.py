@@ -2,7 +2,7 @@
 
 import json
 import os
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -67,10 +67,15 @@ class Installer:
         planned = (self._plan_removal(client, hooks, path) for path in dict.fromkeys(paths))
         return [each for each in planned if each.edit or each.refusal]
 
-    def write(self, planned: HookEdit) -> None:
-        assert planned.edit is not None
+    def write(self, plans: Iterable[HookEdit]) -> None:
+        """Make the edits that there are, and note in each plan how that went."""
+        for planned in plans:
+            if planned.edit:
+                self._write(planned, planned.edit)
+
+    def _write(self, planned: HookEdit, edit: FileEdit) -> None:
         try:
-            planned.backup = apply(planned.edit, self._folders.backups)
+            planned.backup = apply(edit, self._folders.backups)
         except EditRefused as error:
             planned.refusal = str(error)
             return

@@ -1,7 +1,6 @@
 """Compares a scan of a repository with its lock."""
 
 import shlex
-from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
 
@@ -22,6 +21,7 @@ from tooldexd.lock.files import LockUnusable
 from tooldexd.lock.results import CheckReport, CheckRule, Result, merged
 from tooldexd.lock.update import with_missing_lists
 from tooldexd.model.change import Finding, Level, Severity
+from tooldexd.model.grouping import group_by
 from tooldexd.model.launch_text import launch_lines
 from tooldexd.model.package import Code, Component, Package
 from tooldexd.model.text import plural
@@ -110,11 +110,8 @@ def _about_entry(name: str, locked: LockedEntry | None, entry: ScannedEntry) -> 
         yield from _surface_changes(last, listing)
     elif entry.listing and locked:
         yield CheckRule.TOOLS_NOT_LOCKED.result(fails=True)
-    copies: dict[str, list[Finding]] = defaultdict(list)
-    for finding in entry.findings_with(listing):
-        if not (locked and finding.id in locked.accepted):
-            copies[finding.id].append(finding)
-    yield from map(_finding, copies.values())
+    found = (f for f in entry.findings_with(listing) if not (locked and f.id in locked.accepted))
+    yield from map(_finding, group_by(found, lambda finding: finding.id).values())
 
 
 def _not_listed(name: str, entry: ScannedEntry, last: PortableListing | None) -> Iterator[Result]:

@@ -1,7 +1,6 @@
 """Defines the format of `tooldex.lock`, and converts between that and a lock."""
 
 import re
-from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import asdict
 from typing import Annotated, Any
@@ -19,6 +18,7 @@ from tooldexd.lock.contents import (
     LockedLaunch,
     PortableListing,
 )
+from tooldexd.model.grouping import group_by
 from tooldexd.model.package import Package
 from tooldexd.model.status import Transport
 from tooldexd.model.summary import MASK, MaskedLaunch
@@ -91,9 +91,7 @@ class _Document(_Table):
 
 
 def lock_text(lock: Lock) -> str:
-    alike: dict[str, list[EntryKey]] = defaultdict(list)
-    for key in sorted(lock):
-        alike[canonical([key.name, _shared_fields(lock[key])])].append(key)
+    alike = group_by(sorted(lock), lambda key: canonical([key.name, _shared_fields(lock[key])]))
     servers = [
         {
             "name": keys[0].name,

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Sequence
 
-from tooldexd.model.text import visible
+from tooldexd.model.text import one_line, visible
 
 _SPAN_OR_WORD = re.compile(r"(?<!\S)`([^`]+)`(?=[.,:;)]*(?!\S))|\S+?(?=[.,:;]?(?!\S))")
 # GitHub also makes links of `www.a`, `GH-1` and a commit's hash, and emoji of `:name:`.
@@ -14,7 +14,7 @@ _PLAIN_WORD = re.compile(
 
 def code(text: str) -> str:
     """Return a code span with the text on one line."""
-    line = _one_line(text)
+    line = one_line(text, None)
     fence = _fence(line, 1)
     padding = " " * ("`" in (line[:1], line[-1:]) or not line)
     return f"{fence}{padding}{line}{padding}{fence}"
@@ -26,7 +26,7 @@ def inline(text: str) -> str:
     def inert(found: re.Match[str]) -> str:
         return found[0] if _PLAIN_WORD.fullmatch(found[0]) else code(found[1] or found[0])
 
-    return _SPAN_OR_WORD.sub(inert, _one_line(text))
+    return _SPAN_OR_WORD.sub(inert, one_line(text, None))
 
 
 def block(lines: Iterable[str], language: str = "") -> list[str]:
@@ -40,10 +40,6 @@ def table(headings: Sequence[str], rows: Iterable[Sequence[str]]) -> list[str]:
     """Return the lines of a table. Each cell is Markdown on one line."""
     cells = [headings, ["---"] * len(headings), *rows]
     return ["| " + " | ".join(cell.replace("|", "\\|") for cell in row) + " |" for row in cells]
-
-
-def _one_line(text: str) -> str:
-    return " ".join(visible(text).split())
 
 
 def _fence(text: str, shortest: int) -> str:

@@ -24,9 +24,9 @@ def _visible_run(run: str) -> str:
     return f"<hidden: {visible(decoded)}>{spelled}" if decoded else spelled
 
 
-def one_line(text: str, width: int = 200) -> str:
+def one_line(text: str, width: int | None = 200) -> str:
     line = " ".join(visible(text).split())
-    return line if len(line) <= width else line[: width - 1] + "…"
+    return line if width is None or len(line) <= width else line[: width - 1] + "…"
 
 
 def without_formulas(cell: str) -> str:

@@ -6,6 +6,7 @@ from datetime import UTC, date, datetime, time, timedelta
 from typing import TypeAlias
 
 from tooldexd.model.errors import BadInput
+from tooldexd.model.text import plural
 
 Clock: TypeAlias = Callable[[], datetime]
 
@@ -83,10 +84,7 @@ def _weekday(text: str) -> int | None:
 def span_in_words(span: timedelta) -> str:
     """Format a span in its largest whole unit, such as "3 hours"."""
     seconds = max(0, round(span.total_seconds()))
-    unit, size = next(
-        (unit, size)
-        for unit, size in (("day", 86_400), ("hour", 3600), ("minute", 60), ("second", 1))
-        if seconds >= size or size == 1
-    )
-    count = seconds // size
-    return f"{count} {unit}{'' if count == 1 else 's'}"
+    for unit, size in (("day", 86_400), ("hour", 3600), ("minute", 60)):
+        if seconds >= size:
+            return plural(seconds // size, unit)
+    return plural(seconds, "second")

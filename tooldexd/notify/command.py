@@ -16,14 +16,11 @@ from tooldexd.notify.sender import run_sender
 class CommandChannel:
     argv: tuple[str, ...]
     environ: Mapping[str, str]
+    label = "notify_command"
 
     @property
     def identity(self) -> str:
         return f"command:{json.dumps(self.argv)}"
-
-    @property
-    def label(self) -> str:
-        return "notify_command"
 
     async def send(self, alert: Alert) -> None:
         program, *args = self.argv

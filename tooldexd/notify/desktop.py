@@ -28,14 +28,7 @@ class DesktopChannel:
     program: str
     arguments: Callable[[str, str], list[str]]
     environ: Mapping[str, str] = field(repr=False)
-
-    @property
-    def identity(self) -> str:
-        return "desktop"
-
-    @property
-    def label(self) -> str:
-        return "desktop"
+    identity = label = "desktop"
 
     async def send(self, alert: Alert) -> None:
         argv = [

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from tooldexd.files.documents import Documents
+from tooldexd.files.formats.values import table_at, text_at
 from tooldexd.model.package import Ecosystem, Install, Package
 from tooldexd.packages.node_locks import Locked, lock_files, read_lock
 from tooldexd.packages.reading import NAME, VERSION, ComponentList, Reading, with_commit
@@ -122,20 +123,16 @@ def _real_folder(path: str) -> Path | None:
 
 
 def _manifest(folder: Path, documents: Documents) -> dict[str, Any]:
-    data = documents.read(folder / "package.json").data
-    return data if isinstance(data, dict) else {}
+    return table_at(documents.read(folder / "package.json").data)
 
 
 def _names(manifest: dict[str, Any], key: str) -> list[str]:
-    table = manifest.get(key)
-    return sorted(filter(NAME.fullmatch, table)) if isinstance(table, dict) else []
+    return sorted(filter(NAME.fullmatch, table_at(manifest, key)))
 
 
 def _name(manifest: dict[str, Any]) -> str:
-    name = manifest.get("name")
-    return name if isinstance(name, str) and NAME.fullmatch(name) else ""
+    return name if NAME.fullmatch(name := text_at(manifest, "name")) else ""
 
 
 def _version(manifest: dict[str, Any]) -> str:
-    version = manifest.get("version")
-    return version if isinstance(version, str) and VERSION.fullmatch(version) else NO_VERSION
+    return version if VERSION.fullmatch(version := text_at(manifest, "version")) else NO_VERSION

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from tooldexd.files.documents import Documents, Format
-from tooldexd.files.formats.values import dig
+from tooldexd.files.formats.values import dig, table_at, text_at
 
 _INTEGRITY = re.compile(r"sha\d{1,3}-[A-Za-z0-9+/=]{20,100}")
 _COMMIT = re.compile(r"(?:#|/tar\.gz/)([0-9a-f]{7,64})$")
@@ -38,21 +38,20 @@ def read_lock(root: Path, documents: Documents) -> Lock | None:
         return None
     name = max(found)[1]
     form = Format.YAML if name.endswith(".yaml") else Format.JSON
-    packages = dig(documents.read(root / name, form, keep=(("packages",),)).data, "packages")
-    rows = _READERS[name](packages) if isinstance(packages, dict) else ()
+    packages = table_at(documents.read(root / name, form, keep=(("packages",),)).data, "packages")
     return {
         (package, version if version[:1].isdigit() else ""): _locked(integrity, source)
-        for package, version, integrity, source in rows
+        for package, version, integrity, source in _READERS[name](packages)
     }
 
 
 def _locked(integrity: object, source: object) -> Locked:
-    origin = source if isinstance(source, str) else ""
+    origin = text_at(source)
     commit = _COMMIT.search(origin)
     if commit or origin.startswith(("file:", "link:", "workspace:", "git")):
         # These are packed on this machine, so that one commit can get different hashes.
         return Locked(commit=commit[1] if commit else None, published=False)
-    found = _INTEGRITY.search(integrity) if isinstance(integrity, str) else None
+    found = _INTEGRITY.search(text_at(integrity))
     return Locked(found[0] if found else None)
 
 

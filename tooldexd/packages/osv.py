@@ -10,7 +10,7 @@ from urllib.parse import quote
 import httpx2
 from pydantic import BaseModel, Field, ValidationError
 
-from tooldexd.files.formats.values import dig
+from tooldexd.files.formats.values import dig, list_at
 from tooldexd.model.advisory import Advisory
 from tooldexd.model.change import Level
 from tooldexd.model.errors import TooldexError
@@ -131,12 +131,7 @@ def _fixes(affected: Sequence[Any]) -> Iterator[tuple[str, str]]:
     for each in affected:
         ecosystem, name = dig(each, "package", "ecosystem"), str(dig(each, "package", "name"))
         package = f"{ecosystem}/{normalized_name(name) if ecosystem == Ecosystem.PYPI else name}"
-        for span in _items(each, "ranges"):
-            fixes = (dig(event, "fixed") for event in _items(span, "events"))
+        for span in list_at(each, "ranges"):
+            fixes = (dig(event, "fixed") for event in list_at(span, "events"))
             if dig(span, "type") != "GIT":
                 yield from ((package, one_line(fix)) for fix in fixes if isinstance(fix, str))
-
-
-def _items(table: object, key: str) -> list[Any]:
-    found = dig(table, key)
-    return found if isinstance(found, list) else []

@@ -8,17 +8,18 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from importlib.util import find_spec
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any, Literal, TypedDict
 
 from tooldexd import __version__
 from tooldexd.files.privacy import permission_hint, protected_places
 from tooldexd.folders import Folders
 from tooldexd.model.errors import StoreError
 from tooldexd.model.hints import FIX_BROKEN_FILE, FIX_SKIPPED_FILE
+from tooldexd.model.preview import Preview
 from tooldexd.model.text import path_text, plural, some_of
 from tooldexd.service.env_file import EnvFile
 from tooldexd.service.manager import Manager
-from tooldexd.service.needs import PlannedEntry, programs_missing
+from tooldexd.service.needs import programs_missing
 from tooldexd.service.variables import stable_folders, variables_to_save
 from tooldexd.store.files import integrity_errors
 from tooldexd.store.migrate import known_formats, stored_format
@@ -35,8 +36,7 @@ class Check:
     fix: str | None = None
 
 
-@dataclass(frozen=True, slots=True)
-class DaemonFacts:
+class DaemonFacts(TypedDict):
     """Holds what a daemon reports about itself."""
 
     pid: int
@@ -44,7 +44,7 @@ class DaemonFacts:
     version: str
     paused: bool
     search_path: str
-    problems: Sequence[str]
+    problems: list[str]
 
 
 def check_service(manager: Manager, daemon: DaemonFacts | None) -> Iterator[Check]:
@@ -60,8 +60,8 @@ def check_service(manager: Manager, daemon: DaemonFacts | None) -> Iterator[Chec
         how = f"exited with code {state.last_exit_code}" if state.last_exit_code else "is stopped"
         fix = "See `tooldexctl logs`, then run `tooldexctl start`."
         yield Check("service", "note" if daemon else "problem", f"The service {how}.", fix)
-    elif daemon and daemon.pid != state.pid:
-        message = f"The service waits for a daemon that was started by hand (pid {daemon.pid})."
+    elif daemon and daemon["pid"] != state.pid:
+        message = f"The service waits for a daemon that was started by hand (pid {daemon['pid']})."
         yield Check("service", "note", message, "Stop that one, and the service takes over.")
     else:
         yield Check("service", "ok", f"It runs under {manager.name} (pid {state.pid}).")
@@ -81,22 +81,22 @@ def check_daemon(
         yield Check("daemon", "problem", "No daemon answers, so nothing is being recorded.", fix)
         return
     restart = "Run `tooldexctl restart`." if is_service else "Stop it, and start it again."
-    if daemon.version == __version__:
-        yield Check("daemon", "ok", f"Version {daemon.version} answers at {daemon.url}.")
+    if daemon["version"] == __version__:
+        yield Check("daemon", "ok", f"Version {daemon['version']} answers at {daemon['url']}.")
     else:
-        message = f"The daemon is version {daemon.version}, but {__version__} is installed."
+        message = f"The daemon is version {daemon['version']}, but {__version__} is installed."
         yield Check("daemon", "problem", message, restart)
-    if daemon.paused:
+    if daemon["paused"]:
         yield Check("daemon", "note", "It is paused.", "Run `tooldexctl resume`.")
-    for problem in daemon.problems:
+    for problem in daemon["problems"]:
         fix = f"This clears once its cause is gone. If it does not: {restart}"
         yield Check("health", "problem", problem, fix)
-    if not daemon.problems:
+    if not daemon["problems"]:
         yield Check("health", "ok", "The watcher, the writer and the alerts report no problem.")
 
 
 def check_path(
-    planned: Sequence[PlannedEntry], search_path: str, shell_path: str, *, refresh: str
+    planned: Sequence[Preview], search_path: str, shell_path: str, *, refresh: str
 ) -> Iterator[Check]:
     """Check that the daemon finds the programs that entries name.
 

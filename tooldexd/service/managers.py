@@ -36,9 +36,3 @@ def require_usable(manager: Manager) -> None:
             f"There is no service manager to use: {obstacle}. "
             "Run the daemon with `tooldexd run` instead, in a terminal or under a supervisor."
         )
-
-
-def require_installed(manager: Manager) -> None:
-    require_usable(manager)
-    if not manager.installed:
-        raise ServiceError("The service is not installed. Run `tooldexctl install`.")

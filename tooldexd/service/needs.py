@@ -2,25 +2,10 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
-from typing import Protocol
 
+from tooldexd.model.preview import Preview
 from tooldexd.service.env_file import EnvFile
 from tooldexd.service.variables import FROM_THE_MANAGER
-
-
-class PlannedEntry(Protocol):
-    """Describes an entry that a daemon would start."""
-
-    @property
-    def id(self) -> str: ...
-    @property
-    def missing_variables(self) -> tuple[str, ...]: ...
-    @property
-    def needed_variables(self) -> tuple[str, ...]: ...
-    @property
-    def command(self) -> str | None: ...
-    @property
-    def program_found(self) -> bool: ...
 
 
 @dataclass(frozen=True, slots=True)
@@ -34,7 +19,7 @@ class EnvironmentNeeds:
 
 
 def variables_needed(
-    planned: Iterable[PlannedEntry], env_file: EnvFile, shell: Mapping[str, str]
+    planned: Iterable[Preview], env_file: EnvFile, shell: Mapping[str, str]
 ) -> EnvironmentNeeds:
     only_in_the_shell: dict[str, list[str]] = {}
     nowhere: dict[str, list[str]] = {}
@@ -53,7 +38,7 @@ def variables_needed(
     return EnvironmentNeeds(only_in_the_shell, nowhere, differing)
 
 
-def programs_missing(planned: Iterable[PlannedEntry]) -> dict[str, list[str]]:
+def programs_missing(planned: Iterable[Preview]) -> dict[str, list[str]]:
     missing: dict[str, list[str]] = {}
     for entry in planned:
         if entry.command and not entry.program_found:

@@ -6,6 +6,7 @@ from urllib.parse import quote
 
 from tooldexd import __version__
 from tooldexd.analysis.finding_rules import FindingRule
+from tooldexd.analysis.rules import ChangeRule
 from tooldexd.cli.terminal.output import print_json
 from tooldexd.lock.contents import FilePosition
 from tooldexd.lock.results import CheckReport, CheckRule, Result
@@ -13,12 +14,14 @@ from tooldexd.model.change import finding_id
 from tooldexd.model.text import visible
 
 SCHEMA = "https://json.schemastore.org/sarif-2.1.0.json"
-_MEANINGS = {rule.id: rule.meaning for rules in (CheckRule, FindingRule) for rule in rules}
+_MEANINGS = {
+    rule.id: rule.meaning for rules in (CheckRule, ChangeRule, FindingRule) for rule in rules
+}
 
 
 def print_report(report: CheckReport) -> None:
     rules = [
-        {"id": rule, "shortDescription": {"text": _meaning(rule)}}
+        {"id": rule, "shortDescription": {"text": _MEANINGS[rule]}}
         for rule in sorted({each.rule for each in report.results})
     ]
     run = {
@@ -27,10 +30,6 @@ def print_report(report: CheckReport) -> None:
         "results": [_result(report, r, place) for r in report.results for place in r.places],
     }
     print_json({"$schema": SCHEMA, "version": "2.1.0", "runs": [run]})
-
-
-def _meaning(rule: str) -> str:
-    return _MEANINGS.get(rule) or f"A server differs from the lock: {rule.replace('-', ' ')}."
 
 
 def _result(report: CheckReport, result: Result, place: FilePosition) -> dict[str, Any]:

@@ -11,6 +11,7 @@ from tooldexd.cli.terminal.output import (
     Part,
     Span,
     bold,
+    bullet,
     coloured,
     dim,
     echo,
@@ -61,7 +62,7 @@ def _label(result: Result) -> list[Part]:
 
 def _print_result(result: Result) -> None:
     subject = bold(f"{single_line(some_of(result.tools))}: " if result.tools else "")
-    paragraph(*_label(result), subject, single_line(result.message), indent=4, lead="  •")
+    bullet(*_label(result), subject, single_line(result.message))
     lines: list[Part] = [
         *(Span(f"- {line}", RED) for line in result.removed),
         *(Span(f"+ {line}", GREEN) for line in result.added),

@@ -6,11 +6,9 @@ from collections.abc import Iterable
 from functools import partial
 from typing import TYPE_CHECKING, Annotated
 
-import typer
-
 from tooldexd.cli.client import connect, segment
 from tooldexd.cli.completion import agent_names
-from tooldexd.cli.parameters import AtOption, JsonFlag, new_app, require_non_empty
+from tooldexd.cli.parameters import AtOption, JsonFlag, new_app, text_argument
 from tooldexd.cli.terminal.output import (
     RED,
     YELLOW,
@@ -49,11 +47,8 @@ app = new_app()
 def agents(
     agent: Annotated[
         str | None,
-        typer.Argument(
-            metavar="AGENT",
-            help="One agent, with the rule behind each tool.",
-            autocompletion=agent_names,
-            callback=require_non_empty,
+        text_argument(
+            "AGENT", "One agent, with the rule behind each tool.", autocompletion=agent_names
         ),
     ] = None,
     at: AtOption = None,

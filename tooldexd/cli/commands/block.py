@@ -4,10 +4,8 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Annotated
 
-import typer
-
 from tooldexd.cli.client import connect, server_route
-from tooldexd.cli.parameters import JsonFlag, ServerArgument, new_app, require_non_empty
+from tooldexd.cli.parameters import JsonFlag, ServerArgument, new_app, text_argument
 from tooldexd.cli.terminal.output import YELLOW, Span, echo, heading, paragraph, print_reply
 from tooldexd.cli.text.choices import print_off_switches
 from tooldexd.model.text import joined_with_and, some_of
@@ -17,10 +15,7 @@ if TYPE_CHECKING:
 
 app = new_app()
 
-ToolArgument = Annotated[
-    str | None,
-    typer.Argument(metavar="TOOL", callback=require_non_empty, help="By default, all of them."),
-]
+ToolArgument = Annotated[str | None, text_argument("TOOL", "By default, all of them.")]
 
 
 @app.command()

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import re
 import sys
-from typing import TYPE_CHECKING, Annotated, Any, cast
+from typing import TYPE_CHECKING, Annotated, cast
 from urllib.parse import quote
 
 import typer
@@ -19,7 +19,7 @@ from tooldexd.cli.parameters import (
     Yes,
     new_app,
     reject_flags,
-    require_non_empty,
+    text_option,
 )
 from tooldexd.cli.prompts.login import ask_secret, confirm_sending
 from tooldexd.cli.terminal.output import echo, echo_stderr, print_reply
@@ -47,13 +47,7 @@ OnlyPrint = Annotated[bool, typer.Option("--print", help="Print the link, and op
 def open_dashboard(
     server: AnyServer = None,
     address: Annotated[
-        str | None,
-        typer.Option(
-            "--page",
-            metavar="ADDRESS",
-            callback=require_non_empty,
-            help="The page to open, such as /findings.",
-        ),
+        str | None, text_option("ADDRESS", "The page to open, such as /findings.", "--page")
     ] = None,
     only_print: OnlyPrint = False,
     as_json: JsonFlag = False,
@@ -77,15 +71,11 @@ def _page_path(address: str) -> str:
     return quote("/" + path.lstrip("/"), safe="/?&=%+:@,#", errors="replace")
 
 
-def _text_option(flag: str, metavar: str, meaning: str) -> Any:
-    return typer.Option(flag, metavar=metavar, callback=require_non_empty, help=meaning)
-
-
 @app.command()
 def login(
     server: ServerArgument,
     client_id: Annotated[
-        str | None, _text_option("--client-id", "ID", "A client that is already registered.")
+        str | None, text_option("ID", "A client that is already registered.", "--client-id")
     ] = None,
     prompt: Annotated[
         bool, typer.Option("--ask-secret", help="Ask for the client's secret, without showing it.")
@@ -97,7 +87,7 @@ def login(
         ),
     ] = None,
     redirect_uri: Annotated[
-        str | None, _text_option("--redirect-uri", "URI", "The whole redirect URI, on loopback.")
+        str | None, text_option("URI", "The whole redirect URI, on loopback.", "--redirect-uri")
     ] = None,
     scopes: Annotated[
         list[str] | None,

@@ -14,13 +14,7 @@ import typer
 
 from tooldexd.cli.failures import ExitCode
 from tooldexd.cli.output_file import check_target, write_output
-from tooldexd.cli.parameters import (
-    FailOnGaps,
-    TimeoutOption,
-    absolute_path,
-    new_app,
-    reject_flags,
-)
+from tooldexd.cli.parameters import FailOnGaps, TimeoutOption, absolute_path, new_app, reject_flags
 from tooldexd.cli.repositories import Folder, TrustProject, open_scanner, run_scan
 from tooldexd.lock import LOCK_NAME
 from tooldexd.model.change import Severity

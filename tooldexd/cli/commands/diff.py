@@ -17,17 +17,13 @@ from tooldexd.cli.parameters import (
     SinceOption,
     new_app,
     reject_flags,
-    require_non_empty,
+    text_argument,
+    text_option,
 )
 from tooldexd.cli.profiles.files import is_file, read_profile
 from tooldexd.cli.terminal.output import echo
 from tooldexd.cli.text.diffs import print_diff
-from tooldexd.cli.text.gaps import (
-    gaps_of,
-    print_answer,
-    qualified,
-    server_gaps,
-)
+from tooldexd.cli.text.gaps import gaps_of, print_answer, qualified, server_gaps
 from tooldexd.cli.text.periods import print_period
 from tooldexd.model.change import Severity
 from tooldexd.model.errors import BadInput
@@ -48,27 +44,21 @@ Examples:
   tooldexctl diff cursor:github codex:github
   tooldexctl diff old.json new.json --fail-on breaking
 """
-_SIDE_ARGUMENT: dict[str, Any] = {"autocompletion": server_names, "callback": require_non_empty}
-_VERSION_OPTION: dict[str, Any] = {"metavar": "V", "callback": require_non_empty}
 
 
 @app.command(epilog=EXAMPLES)
 def diff(
     first: Annotated[
         str | None,
-        typer.Argument(metavar="SERVER|A", help="A server or profile file.", **_SIDE_ARGUMENT),
+        text_argument("SERVER|A", "A server or profile file.", autocompletion=server_names),
     ] = None,
     second: Annotated[
-        str | None,
-        typer.Argument(metavar="B", help="Another, to compare it with.", **_SIDE_ARGUMENT),
+        str | None, text_argument("B", "Another, to compare it with.", autocompletion=server_names)
     ] = None,
     start: Annotated[
-        str | None,
-        typer.Option("--from", help="The old side: a version or WHEN.", **_VERSION_OPTION),
+        str | None, text_option("V", "The old side: a version or WHEN.", "--from")
     ] = None,
-    end: Annotated[
-        str | None, typer.Option("--to", help="The new side: a version or WHEN.", **_VERSION_OPTION)
-    ] = None,
+    end: Annotated[str | None, text_option("V", "The new side: a version or WHEN.", "--to")] = None,
     since: SinceOption = None,
     fail_on: Annotated[
         Severity | None, typer.Option(help="Exit with 1 on a change of this severity or worse.")

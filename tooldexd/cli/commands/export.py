@@ -8,7 +8,7 @@ import typer
 
 from tooldexd.cli.client import connect
 from tooldexd.cli.output_file import STANDARD_STREAM, check_target, write_output
-from tooldexd.cli.parameters import AtOption, SinceOption, new_app, reject_flags, require_non_empty
+from tooldexd.cli.parameters import AtOption, SinceOption, new_app, reject_flags, text_option
 from tooldexd.cli.terminal.output import echo
 from tooldexd.cli.text.gaps import gaps_of, warn_of_gaps
 from tooldexd.model.export import ExportFormat
@@ -30,12 +30,7 @@ def export(
     ],
     at: AtOption = None,
     since: SinceOption = None,
-    output: Annotated[
-        str,
-        typer.Option(
-            "--output", "-o", metavar="FILE", callback=require_non_empty, help="- is stdout."
-        ),
-    ] = STANDARD_STREAM,
+    output: Annotated[str, text_option("FILE", "- is stdout.", "--output", "-o")] = STANDARD_STREAM,
 ) -> None:
     """Write the inventory for other programs, or a report of a period."""
     if form is not ExportFormat.MARKDOWN:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections import Counter
 from functools import partial
 from typing import TYPE_CHECKING, Annotated, cast
 
@@ -17,13 +16,13 @@ from tooldexd.cli.parameters import (
     JsonFlag,
     new_app,
     reject_flags,
-    require_non_empty,
+    text_argument,
+    text_option,
 )
 from tooldexd.cli.profiles.files import is_file, read_profile
 from tooldexd.cli.terminal.output import dim, echo
-from tooldexd.cli.text.findings import note_dismissed, print_findings, reaches_level
+from tooldexd.cli.text.findings import count_findings, note_dismissed, print_findings, reaches_level
 from tooldexd.cli.text.gaps import gaps_of, print_answer, qualified
-from tooldexd.model.text import plural
 
 if TYPE_CHECKING:
     from tooldexd.cli.replies import FindingListJson
@@ -36,21 +35,17 @@ app = new_app()
 def findings(
     subject: Annotated[
         str | None,
-        typer.Argument(
-            metavar="SERVER|FILE",
-            help="A profile file needs no daemon.",
-            autocompletion=server_names,
-            callback=require_non_empty,
+        text_argument(
+            "SERVER|FILE", "A profile file needs no daemon.", autocompletion=server_names
         ),
     ] = None,
     agent: Annotated[
         str | None,
-        typer.Option(
+        text_option(
+            "AGENT",
+            "Only those about this agent, or a server that it loads.",
             "--agent",
-            metavar="AGENT",
             autocompletion=agent_names,
-            callback=require_non_empty,
-            help="Only those about this agent, or a server that it loads.",
         ),
     ] = None,
     every: Annotated[
@@ -92,9 +87,7 @@ def _print_report(reply: FindingListJson, scope: str, *, in_file: bool) -> None:
         claim = qualified(f"No findings for {scope}" if scope else "No findings", reply)
         echo(f"{claim} The checks are heuristics, so that is no proof of safety.")
     else:
-        levels = Counter(finding["level"] for finding in reply["findings"])
-        counts = ", ".join(f"{count:,} {level}" for level, count in levels.items())
-        echo(f"{plural(reply['total'], 'finding')}: {counts}.")
+        echo(f"{count_findings(reply['findings'])}.")
         print_findings(reply["findings"])
     if reply["total"] > shown and not in_file:
         echo()

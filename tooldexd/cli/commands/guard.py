@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import asdict
 from typing import TYPE_CHECKING, Annotated
 
@@ -43,7 +43,7 @@ def install(clients: Clients = None, yes: Yes = False, print_only: PrintOnly = F
     from tooldexd.cli.guard_edits import own_program
     from tooldexd.cli.guard_state import local_status
     from tooldexd.cli.text.guard import print_clients
-    from tooldexd.clients.registry import GUARDED
+    from tooldexd.clients.registry import GUARDED, GUARDS
     from tooldexd.guard.command import HookCommand
     from tooldexd.guard.installation import Installer
     from tooldexd.settings import load_setup
@@ -51,17 +51,17 @@ def install(clients: Clients = None, yes: Yes = False, print_only: PrintOnly = F
     if print_only:
         reject_flags("with --print", {"--yes": yes})
     setup = load_setup(os.environ)
-    chosen = _known(clients) or [each.client for each in local_status(setup).clients if each.found]
+    chosen = _known(clients) or [c.client for c in local_status(setup, ()).clients if c.found]
     if not chosen:
         raise CommandFailed(f"No client with a guard was found. Name one: {_CLIENTS}.")
     installer, planned = Installer(setup.machine(), setup.folders), []
-    for client in map(GUARDED.__getitem__, chosen):
-        assert client.guard is not None
-        command = HookCommand(own_program(), client.id, setup.folders.state)
-        planned.append(each := installer.plan_install(client.guard.hooks, command))
-        heading(client.title, dim(f"  {path_text(each.path)}"))
+    for client in chosen:
+        hooks = GUARDS[client].hooks
+        command = HookCommand(own_program(), client, setup.folders.state)
+        planned.append(each := installer.plan_install(hooks, command))
+        heading(GUARDED[client].title, dim(f"  {path_text(each.path)}"))
         if each.edit or each.refusal or print_only:
-            for line in client.guard.hooks.shown(command).splitlines():
+            for line in hooks.shown(command).splitlines():
                 echo(Span(f"  + {line}", GREEN))
         if each.refusal:
             paragraph(Span(f"Add this yourself: {each.refusal}.", YELLOW))
@@ -113,11 +113,8 @@ def status(as_json: JsonFlag = False) -> None:
     state = local_status(load_setup(os.environ))
     if as_json:
         clients = [asdict(each) for each in state.clients]
-        reply: Mapping[str, object] = state.reply or {
-            "guard_holds": None,
-            "holds": None,
-            "gaps": [],
-        }
+        unknown: dict[str, object] = {"guard_holds": None, "holds": None, "gaps": []}
+        reply = state.reply or unknown
         print_json({**reply, "clients": clients, "daemon_answers": bool(state.reply)})
     else:
         print_clients(state)
@@ -150,11 +147,11 @@ def _known(clients: Sequence[str] | None) -> list[str]:
 
 
 def _write(installer: Installer, planned: Sequence[HookEdit], *, yes: bool) -> None:
-    from tooldexd.cli.guard_edits import print_results, write_all
+    from tooldexd.cli.guard_edits import print_results
 
     if (count := sum(bool(each.edit) for each in planned)) and not yes:
         confirm_edits(count)
-    write_all(installer, planned)
+    installer.write(planned)
     echo()
     print_results(planned)
 

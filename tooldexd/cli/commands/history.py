@@ -4,8 +4,6 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Annotated
 
-import typer
-
 from tooldexd.cli.client import connect
 from tooldexd.cli.paging import effective_limit, fetch_pages, note_more
 from tooldexd.cli.parameters import (
@@ -14,7 +12,7 @@ from tooldexd.cli.parameters import (
     LimitOption,
     SinceOption,
     new_app,
-    require_non_empty,
+    text_option,
 )
 from tooldexd.cli.terminal.output import Part, bold, coloured, dim, echo, print_json
 from tooldexd.cli.terminal.tables import table
@@ -34,12 +32,7 @@ app = new_app()
 def history(
     server: AnyServer = None,
     tool: Annotated[
-        str | None,
-        typer.Option(
-            metavar="NAME",
-            callback=require_non_empty,
-            help="Changes to this tool, under any of its names.",
-        ),
+        str | None, text_option("NAME", "Changes to this tool, under any of its names.")
     ] = None,
     since: SinceOption = None,
     limit: LimitOption = None,

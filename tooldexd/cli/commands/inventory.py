@@ -16,7 +16,7 @@ from tooldexd.cli.parameters import (
     ServerArgument,
     ServerFilter,
     new_app,
-    require_non_empty,
+    text_option,
 )
 from tooldexd.cli.terminal.output import (
     RED,
@@ -68,11 +68,10 @@ Full = Annotated[bool, typer.Option("--full", help="Whole descriptions, and para
 def servers(
     status: Annotated[
         str | None,
-        typer.Option(
+        text_option(
+            "STATUS",
+            "Only this status, or `outage`, `overdue`, `stale`, `malware` or `removed`.",
             "--status",
-            metavar="STATUS",
-            callback=require_non_empty,
-            help="Only this status, or `outage`, `overdue`, `stale`, `malware` or `removed`.",
         ),
     ] = None,
     at: AtOption = None,

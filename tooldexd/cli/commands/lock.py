@@ -8,12 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from tooldexd.cli.failures import CommandFailed, ExitCode
-from tooldexd.cli.parameters import (
-    JsonFlag,
-    TimeoutOption,
-    new_app,
-    reject_flags,
-)
+from tooldexd.cli.parameters import JsonFlag, TimeoutOption, new_app, reject_flags
 from tooldexd.cli.repositories import Folder, TrustProject, open_scanner, run_scan
 from tooldexd.cli.terminal.output import bold, echo, paragraph, print_json
 from tooldexd.lock import LOCK_NAME

@@ -17,7 +17,7 @@ from tooldexd.cli.parameters import (
     ServerFilter,
     new_app,
     reject_flags,
-    require_non_empty,
+    text_option,
 )
 from tooldexd.cli.terminal.output import (
     YELLOW,
@@ -64,12 +64,7 @@ def matrix(
     server: ServerFilter = None,
     access: Annotated[
         str | None,
-        typer.Option(
-            "--access",
-            metavar="ACCESS",
-            callback=require_non_empty,
-            help="Only tools to which an agent has this access.",
-        ),
+        text_option("ACCESS", "Only tools to which an agent has this access.", "--access"),
     ] = None,
     destructive: Annotated[
         bool, typer.Option("--destructive", help="Only destructive tools, by their hint or name.")

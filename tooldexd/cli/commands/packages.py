@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -19,11 +19,11 @@ from tooldexd.cli.parameters import (
     ServerFilter,
     SinceOption,
     new_app,
-    require_non_empty,
+    text_argument,
 )
 from tooldexd.cli.terminal.output import BOLD_RED, YELLOW, Part, Span, echo, paragraph, print_json
 from tooldexd.cli.terminal.tables import table
-from tooldexd.cli.text.findings import note_dismissed, print_findings, reaches_level
+from tooldexd.cli.text.findings import count_findings, note_dismissed, print_findings, reaches_level
 from tooldexd.cli.text.formatting import local_time
 from tooldexd.cli.text.gaps import gaps_of, print_answer, print_gaps, qualified
 from tooldexd.cli.text.packages import as_package
@@ -41,10 +41,8 @@ app = new_app()
 def packages(
     name: Annotated[
         str | None,
-        typer.Argument(
-            metavar="NAME",
-            callback=require_non_empty,
-            help="Also as a dependency. A name, NAME@VERSION, or a glob such as '@acme/*'.",
+        text_argument(
+            "NAME", "Also as a dependency. A name, NAME@VERSION, or a glob such as '@acme/*'."
         ),
     ] = None,
     server: ServerFilter = None,
@@ -125,9 +123,7 @@ def _advisories(use: PackageUseJson) -> Part:
 
 def _print_audit(reply: AuditJson) -> None:
     findings, releases = reply["findings"], plural(reply["releases"], "release")
-    levels = Counter(finding["level"] for finding in findings)
-    counts = ", ".join(f"{count:,} {level}" for level, count in levels.items())
-    found = f"{plural(len(findings), 'finding')}: {counts}"
+    found = count_findings(findings)
     if not reply["checked"]:
         last = f" The last answer, of {local_time(reply['checked_at'])}, had {found}."
         paragraph(Span("Not checked.", YELLOW), last if findings else "", indent=0)

@@ -17,7 +17,7 @@ from tooldexd.cli.parameters import (
     Yes,
     new_app,
     reject_flags,
-    require_non_empty,
+    text_option,
 )
 from tooldexd.cli.terminal.output import (
     GREEN,
@@ -60,10 +60,8 @@ def pin(
     server: ServerArgument,
     to: Annotated[
         str | None,
-        typer.Option(
-            metavar="V",
-            callback=require_non_empty,
-            help="A version such as v3, a release or a WHEN. By default, what is installed.",
+        text_option(
+            "V", "A version such as v3, a release or a WHEN. By default, what is installed."
         ),
     ] = None,
     with_dependencies: Annotated[

@@ -11,13 +11,7 @@ from typer.core import TyperCommand
 from tooldexd.cli.client import connect, server_route
 from tooldexd.cli.completion import server_names
 from tooldexd.cli.output_file import STANDARD_STREAM, check_target, write_output
-from tooldexd.cli.parameters import (
-    AtOption,
-    TimeoutOption,
-    new_app,
-    reject_flags,
-    require_non_empty,
-)
+from tooldexd.cli.parameters import AtOption, TimeoutOption, new_app, reject_flags, text_option
 from tooldexd.cli.terminal.output import echo, print_json
 from tooldexd.cli.text.gaps import server_gaps, warn_of_gaps
 from tooldexd.model.errors import BadInput
@@ -59,14 +53,7 @@ def profile(
         ),
     ] = None,
     output: Annotated[
-        str | None,
-        typer.Option(
-            "--output",
-            "-o",
-            metavar="FILE",
-            callback=require_non_empty,
-            help=f"Default: {DEFAULT_FILE}. - is stdout.",
-        ),
+        str | None, text_option("FILE", f"Default: {DEFAULT_FILE}. - is stdout.", "--output", "-o")
     ] = None,
     url: Annotated[
         str | None, typer.Option("--url", metavar="URL", help="An HTTP or SSE server.")

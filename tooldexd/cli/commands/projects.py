@@ -5,10 +5,8 @@ from __future__ import annotations
 import os
 from typing import TYPE_CHECKING, Annotated
 
-import typer
-
 from tooldexd.cli.client import connect
-from tooldexd.cli.parameters import JsonFlag, absolute_path, new_app, require_non_empty
+from tooldexd.cli.parameters import JsonFlag, absolute_path, new_app, text_argument
 from tooldexd.cli.terminal.output import echo, heading, print_reply
 from tooldexd.cli.terminal.tables import table
 from tooldexd.cli.text.formatting import format_command
@@ -25,9 +23,7 @@ app.add_typer(project, name="project")
 
 @project.command()
 def add(
-    folder: Annotated[
-        str, typer.Argument(metavar="DIR", help="The project's folder.", callback=require_non_empty)
-    ] = ".",
+    folder: Annotated[str, text_argument("DIR", "The project's folder.")] = ".",
     as_json: JsonFlag = False,
 ) -> None:
     """Read a project's config files from now on. Its entries start only once trusted."""
@@ -38,12 +34,7 @@ def add(
 
 @project.command()
 def remove(
-    folder: Annotated[
-        str,
-        typer.Argument(
-            metavar="PATH", help="A folder or a --config file.", callback=require_non_empty
-        ),
-    ],
+    folder: Annotated[str, text_argument("PATH", "A folder or a --config file.")],
     as_json: JsonFlag = False,
 ) -> None:
     """Stop reading a project, a start folder or a --config file. Its history stays."""

@@ -17,7 +17,7 @@ from tooldexd.cli.parameters import (
     Yes,
     absolute_path,
     new_app,
-    require_non_empty,
+    text_argument,
 )
 from tooldexd.cli.terminal.output import echo, print_reply
 from tooldexd.cli.terminal.questions import can_ask, confirm
@@ -34,9 +34,7 @@ app = new_app()
 
 @app.command()
 def backup(
-    file: Annotated[
-        str, typer.Argument(metavar="FILE", help="The copy.", callback=require_non_empty)
-    ],
+    file: Annotated[str, text_argument("FILE", "The copy.")],
     force: Annotated[bool, typer.Option("--force", help="Replace a file that is there.")] = False,
     as_json: JsonFlag = False,
 ) -> None:

@@ -17,9 +17,9 @@ from tooldexd.cli.parameters import (
     absolute_path,
     new_app,
     reject_flags,
-    require_non_empty,
+    text_option,
 )
-from tooldexd.cli.terminal.output import echo, echo_stderr, paragraph, print_reply
+from tooldexd.cli.terminal.output import bullet, echo, echo_stderr, paragraph, print_reply
 from tooldexd.cli.text.formatting import format_command, local_time
 from tooldexd.lock import LOCK_NAME
 from tooldexd.model.errors import BadInput
@@ -48,27 +48,16 @@ def ack(
     through: Annotated[
         int | None, typer.Option(metavar="V", min=1, help="Leave later versions unreviewed.")
     ] = None,
-    only: Annotated[
-        str | None,
-        typer.Option(
-            metavar="V,...", callback=require_non_empty, help="Only these versions, such as 3,7-9."
-        ),
-    ] = None,
+    only: Annotated[str | None, text_option("V,...", "Only these versions, such as 3,7-9.")] = None,
     change: Annotated[
         str | None,
-        typer.Option(
-            metavar="ID,...",
-            callback=require_non_empty,
-            help="Only these versions of several entries, as `status` and `diff` name them.",
+        text_option(
+            "ID,...", "Only these versions of several entries, as `status` and `diff` name them."
         ),
     ] = None,
     event: Annotated[
         str | None,
-        typer.Option(
-            metavar="ID,...",
-            callback=require_non_empty,
-            help="Only these events: a new server, launch, access or package.",
-        ),
+        text_option("ID,...", "Only these events: a new server, launch, access or package."),
     ] = None,
     as_json: JsonFlag = False,
 ) -> None:
@@ -99,16 +88,9 @@ def mute(
     server: ServerArgument,
     duration: Annotated[
         str | None,
-        typer.Option(
-            "--for",
-            metavar="DURATION",
-            callback=require_non_empty,
-            help="Such as 12h or 7d. By default until `unmute`.",
-        ),
+        text_option("DURATION", "Such as 12h or 7d. By default until `unmute`.", "--for"),
     ] = None,
-    reason: Annotated[
-        str | None, typer.Option(metavar="TEXT", callback=require_non_empty, help="Why.")
-    ] = None,
+    reason: Annotated[str | None, text_option("TEXT", "Why.")] = None,
     as_json: JsonFlag = False,
 ) -> None:
     """Stop a server's alerts, except `security` ones. History and review go on."""
@@ -125,10 +107,7 @@ def unmute(server: ServerArgument, as_json: JsonFlag = False) -> None:
 @app.command()
 def dismiss(
     finding: FindingArgument,
-    reason: Annotated[
-        str,
-        typer.Option(metavar="TEXT", callback=require_non_empty, help="Why it is no problem."),
-    ],
+    reason: Annotated[str, text_option("TEXT", "Why it is no problem.")],
     as_json: JsonFlag = False,
 ) -> None:
     """Leave out a finding that is false or accepted, until its text changes."""
@@ -162,7 +141,7 @@ def _print_ack(reply: AcknowledgedJson) -> None:
             f"still waits. {each['objection']} Read {diff}." if each["objection"] else "is marked."
         )
         version = f"{each['server_id']} v{each['version']} ({each['severity']})"
-        paragraph(f"{version} {fate}", indent=4, lead="  •")
+        bullet(f"{version} {fate}")
 
 
 def _acknowledge_locked(folder: Path, as_json: bool) -> None:

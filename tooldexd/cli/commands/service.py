@@ -16,7 +16,7 @@ from tooldexd.daemon_lock import RunningDaemon, find_daemon
 from tooldexd.folders import folders_despite_errors, locate_folders
 from tooldexd.model.text import path_text
 from tooldexd.service.manager import Manager, ServiceError
-from tooldexd.service.managers import ManagerName, choose_manager, require_installed, require_usable
+from tooldexd.service.managers import ManagerName, choose_manager, require_usable
 
 # A daemon announces itself only once it listens.
 RESPONSE_TIMEOUT = 5.0
@@ -63,7 +63,7 @@ def install(
 @app.command()
 def uninstall() -> None:
     """Remove the service and the guard's hooks. The history and the settings stay."""
-    from tooldexd.cli.guard_edits import plan_removal, print_results, write_all
+    from tooldexd.cli.guard_edits import plan_removal, print_results
     from tooldexd.clients.registry import GUARDED
     from tooldexd.service import installation
 
@@ -75,7 +75,7 @@ def uninstall() -> None:
     else:
         echo("The service is not installed.")
     installer, hooks = plan_removal(manager.folders, GUARDED)
-    write_all(installer, hooks)
+    installer.write(hooks)
     installer.forget(GUARDED.keys() - {each.client for each in hooks})
     if hooks:
         echo("Removing the guard's hooks:")
@@ -139,7 +139,9 @@ def _installed_manager() -> Manager:
             f"The service is not installed. The daemon (process {daemon.pid}) was started with "
             "`tooldexd run`: its log is in that terminal, and Ctrl-C there stops it."
         )
-    require_installed(manager)
+    require_usable(manager)
+    if not manager.installed:
+        raise ServiceError("The service is not installed. Run `tooldexctl install`.")
     return manager
 
 

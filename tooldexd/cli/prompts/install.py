@@ -7,8 +7,9 @@ from tooldexd.cli.failures import CommandFailed
 from tooldexd.cli.terminal.output import YELLOW, Span, dim, echo
 from tooldexd.cli.terminal.questions import can_ask, confirm
 from tooldexd.cli.terminal.tables import table
-from tooldexd.engine.actions.preview import Preview, preview
+from tooldexd.engine.actions.preview import discover, preview
 from tooldexd.model.errors import BadInput
+from tooldexd.model.preview import Preview
 from tooldexd.model.status import Mode
 from tooldexd.model.text import path_text, some_of
 from tooldexd.service.env_file import EnvFile
@@ -23,10 +24,12 @@ def confirm_install(manager: Manager, *, yes: bool, copy_variables: bool) -> Env
     env_file = before.saving(variables_to_save(shell))
     dropped = before.values.keys() - env_file.values.keys()
     environ = {**shell, **env_file.values, **manager.variables()}
-    entries = preview(setup_after_install(manager.folders, environ, dropped))
-    needs = variables_needed(startable_entries(entries), env_file, shell)
+    setup = setup_after_install(manager.folders, environ, dropped)
+    entries = preview(setup, discover(setup))
+    startable = [entry for entry in entries if entry.is_startable]
+    needs = variables_needed(startable, env_file, shell)
     _print_entries(entries)
-    _print_needs(needs, programs_missing(startable_entries(entries)), env_file)
+    _print_needs(needs, programs_missing(startable), env_file)
 
     if not yes and not can_ask():
         raise BadInput("There is no terminal to ask in. Run `tooldexctl install --yes`.")
@@ -40,14 +43,6 @@ def confirm_install(manager: Manager, *, yes: bool, copy_variables: bool) -> Env
         return env_file.adding({name: shell[name] for name in needs.only_in_the_shell})
     echo(f"Not copied: {names}. `tooldexctl install --copy-variables` copies them.")
     return env_file
-
-
-def startable_entries(entries: Sequence[Preview]) -> list[Preview]:
-    """Return the entries that are trusted and not `off`.
-
-    An untrusted entry must not get a secret copied just by naming it.
-    """
-    return [entry for entry in entries if entry.mode is not Mode.OFF and entry.trusted]
 
 
 def _print_entries(entries: Sequence[Preview]) -> None:

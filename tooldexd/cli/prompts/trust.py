@@ -4,13 +4,13 @@ from __future__ import annotations
 
 import shlex
 import sys
-from collections import defaultdict
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from tooldexd.cli.client import DaemonClient
 from tooldexd.cli.terminal.output import escape_line
 from tooldexd.cli.terminal.questions import confirm
+from tooldexd.model.grouping import group_by
 from tooldexd.model.text import plural
 
 if TYPE_CHECKING:
@@ -40,9 +40,7 @@ def _rows(item: TrustItemJson) -> tuple[tuple[str, str], ...]:
 
 def print_entries(items: Sequence[TrustItemJson]) -> None:
     """Print identical entries once, with every file that has them."""
-    alike = defaultdict(list)
-    for item in items:
-        alike[item.get("name", item["server_id"]), _rows(item)].append(item)
+    alike = group_by(items, lambda item: (item.get("name", item["server_id"]), _rows(item)))
     above: list[str] = []
     for (name, rows), (first, *others) in alike.items():
         files = list(dict.fromkeys(each["source_path"] for each in (first, *others)))

@@ -91,7 +91,7 @@ def _exchange(port: int, request: bytes) -> bytes:
 
 
 def _off_duty(client: str, payload: dict[str, object]) -> object:
-    from tooldexd.clients.registry import GUARDED
+    from tooldexd.clients.registry import GUARDS
 
-    spec = GUARDED[client].guard
-    return spec.announce(OFF_DUTY) if spec and spec.read(payload) else None
+    spec = GUARDS[client]
+    return spec.announce(OFF_DUTY) if spec.read(payload) else None

@@ -7,15 +7,7 @@ from typing import TYPE_CHECKING
 
 from tooldexd import __version__
 from tooldexd.cli.client import connect
-from tooldexd.cli.terminal.output import (
-    RED,
-    YELLOW,
-    Span,
-    bold,
-    echo,
-    fields,
-    print_reply,
-)
+from tooldexd.cli.terminal.output import RED, YELLOW, Span, bold, echo, fields, print_reply
 from tooldexd.cli.text.formatting import ago, single_line, tokens
 from tooldexd.cli.text.gaps import gaps_of, print_gaps, qualified
 from tooldexd.cli.text.review_queue import print_queue, queue_of

@@ -90,6 +90,10 @@ def paragraph(*parts: Part, indent: int = 2, lead: Part = "") -> None:
         echo(Span(("" if number else margin.text).ljust(indent), margin.style), *line)
 
 
+def bullet(*parts: Part) -> None:
+    paragraph(*parts, indent=4, lead="  •")
+
+
 def fields(rows: Sequence[tuple[str, Part | None]]) -> None:
     """Print labelled values, leaving out those that are empty."""
     given = [(label, value) for label, value in rows if value and as_span(value).text]

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 from tooldexd.cli.terminal.output import (
     YELLOW,
     Span,
+    bullet,
     coloured,
     dim,
     echo,
@@ -19,11 +20,7 @@ from tooldexd.cli.text.formatting import single_line
 from tooldexd.model.text import some_of
 
 if TYPE_CHECKING:
-    from tooldexd.cli.replies import (
-        AgentToolJson,
-        CellJson,
-        DecidedByJson,
-    )
+    from tooldexd.cli.replies import AgentToolJson, CellJson, DecidedByJson
 
 # Each value of access, with its mark in a compact matrix and its meaning.
 ACCESS_VALUES = {
@@ -75,7 +72,7 @@ def print_auto_note(cells: Iterable[tuple[str, CellJson | AgentToolJson]]) -> No
     echo()
     paragraph(coloured("auto"), f": {ACCESS_VALUES['auto'][1]}.", indent=0)
     for rule, agents in agents_by_rule.items():
-        paragraph(rule, indent=4, lead="  •")
+        bullet(rule)
         paragraph(dim(f"for {some_of(list(agents))}"), indent=6)
 
 

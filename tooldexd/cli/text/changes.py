@@ -14,6 +14,7 @@ from tooldexd.cli.terminal.output import (
     Part,
     Span,
     bold,
+    bullet,
     coloured,
     dim,
     paragraph,
@@ -41,7 +42,7 @@ class ChangePrinter:
     def print_group(self, group: ChangeGroup, *lead: Part) -> None:
         many = len(group.tools) > MAX_NAMED
         subject = plural(len(group.tools), group.subject.noun) if many else _subject(group)
-        paragraph(*lead, bold(subject), *_verdict(group), indent=4, lead="  •")
+        bullet(*lead, bold(subject), *_verdict(group))
         if many:
             paragraph(_names(group.tools), indent=VALUE_INDENT)
         for line in self._lines(group):
@@ -117,15 +118,7 @@ class ChangePrinter:
 def print_brief(group: ChangeGroup) -> None:
     """Print a change as one paragraph, with all that it concerns and none of its values."""
     rule = dim(f"  {group.rule}")
-    paragraph(
-        coloured(group.severity),
-        "  ",
-        bold(_subject(group)),
-        *_verdict(group),
-        rule,
-        indent=4,
-        lead="  •",
-    )
+    bullet(coloured(group.severity), "  ", bold(_subject(group)), *_verdict(group), rule)
 
 
 def _subject(group: ChangeGroup) -> str:

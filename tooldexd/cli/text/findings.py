@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING
 
@@ -10,6 +10,7 @@ from tooldexd.cli.terminal.output import (
     YELLOW,
     Span,
     bold,
+    bullet,
     coloured,
     dim,
     echo,
@@ -31,6 +32,13 @@ MAX_OTHERS_NAMED = 6
 def reaches_level(findings: Iterable[FindingJson], level: Level | None) -> bool:
     counted = (each for each in findings if not each.get("dismissed"))
     return level is not None and any(Level(each["level"]).rank <= level.rank for each in counted)
+
+
+def count_findings(findings: Sequence[FindingJson]) -> str:
+    """Count findings by level, as in "3 findings: 1 high, 2 low"."""
+    levels = Counter(finding["level"] for finding in findings)
+    counts = ", ".join(f"{count:,} {level}" for level, count in levels.items())
+    return f"{plural(len(findings), 'finding')}: {counts}"
 
 
 def print_findings(findings: Iterable[FindingJson]) -> None:
@@ -71,7 +79,7 @@ def _print_place(finding: FindingJson, copies: Sequence[FindingJson]) -> None:
     """Print what a finding is about: a server or tool, or else a file, or else its agents."""
     server = escape_line("  ".join(filter(None, (finding["server_id"], _name(finding)))))
     path, agents = single_line(finding["path"]), escape_line(", ".join(finding["agent_ids"]))
-    paragraph(bold(server or path or agents), dim(server and f"  {path}"), indent=4, lead="  •")
+    bullet(bold(server or path or agents), dim(server and f"  {path}"))
     paragraph(finding["excerpt"], indent=6)
     tools = [name for name in dict.fromkeys(map(_name, copies)) if name != _name(finding)]
     entries = dict.fromkeys([*finding.get("also_in", ()), *(c["server_id"] or "" for c in copies)])

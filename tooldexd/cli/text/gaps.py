@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
+from operator import itemgetter
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from tooldexd.cli.client import RequestRefused, connect
@@ -11,6 +11,7 @@ from tooldexd.cli.terminal.output import (
     YELLOW,
     Span,
     bold,
+    bullet,
     dim,
     echo,
     echo_stderr,
@@ -19,6 +20,7 @@ from tooldexd.cli.terminal.output import (
     print_json,
 )
 from tooldexd.cli.text.formatting import ago, local_time, single_line
+from tooldexd.model.grouping import group_by
 from tooldexd.model.text import some_of
 
 if TYPE_CHECKING:
@@ -66,10 +68,7 @@ def print_gaps(gaps: Sequence[GapJson], *, every: bool = False) -> None:
     """Print the gaps, those with one cause together. Unless `every`, only the first few causes."""
     if not gaps:
         return
-    causes: dict[tuple[str, str, str | None], list[GapJson]] = defaultdict(list)
-    for gap in gaps:
-        causes[gap["kind"], gap["summary"], gap["path"]].append(gap)
-    groups = list(causes.values())
+    groups = group_by(gaps, itemgetter("kind", "summary", "path")).values()
     about_servers = [group for group in groups if group[0]["server_id"]]
     left_out = [] if every else about_servers[MAX_CAUSES_SHOWN:]
     heading(f"Not checked ({len(gaps):,})")
@@ -80,10 +79,10 @@ def print_gaps(gaps: Sequence[GapJson], *, every: bool = False) -> None:
         step = first["next_step"] if is_shared else f"For the first: {first['next_step']}"
         subject = bold(names and f"{names}: ")
         summary = single_line(first["summary"]) + since
-        paragraph(kind, subject, summary, dim(f" {step}"), indent=4, lead="  •")
+        bullet(kind, subject, summary, dim(f" {step}"))
     if left_out:
         names = _names([gap for group in left_out for gap in group], MAX_NAMES)
-        paragraph(f"Also {names}. ", dim("`tooldexctl gaps` says why."), indent=4, lead="  •")
+        bullet(f"Also {names}. ", dim("`tooldexctl gaps` says why."))
 
 
 def _names(gaps: Sequence[GapJson], most: int) -> str:

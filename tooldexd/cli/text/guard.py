@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections import defaultdict
 from collections.abc import Collection
 from typing import TYPE_CHECKING
 
@@ -12,6 +11,7 @@ from tooldexd.cli.terminal.output import (
     YELLOW,
     Span,
     bold,
+    bullet,
     dim,
     echo,
     escape_line,
@@ -19,12 +19,12 @@ from tooldexd.cli.terminal.output import (
     paragraph,
 )
 from tooldexd.cli.text.gaps import gaps_of, print_gaps, qualified
+from tooldexd.model.grouping import group_by
 from tooldexd.model.guard import Hold
 from tooldexd.model.text import one_line, some_of
 
 if TYPE_CHECKING:
     from tooldexd.cli.guard_state import GuardState
-    from tooldexd.cli.replies import HeldToolJson
 
 MAX_TOOLS_NAMED = 8
 
@@ -54,16 +54,12 @@ def print_holds(state: GuardState) -> None:
         echo()
         scope = " for security" * (reply["guard_holds"] == "security")
         echo(qualified(f"No tool is blocked, or held{scope}", reply))
-    alike: dict[tuple[str, str], list[HeldToolJson]] = defaultdict(list)
-    for each in reply["holds"]:
-        alike[each["name"], each["reason"]].append(each)
+    alike = group_by(reply["holds"], lambda each: (each["name"], each["reason"]))
     for (name, reason), group in alike.items():
         ids = {each["server_id"] for each in group}
         title = f"{name} ({len(ids):,} entries)" if len(ids) > 1 else group[0]["server_id"]
         tools = list(dict.fromkeys(one_line(each["tool"] or "all tools", 60) for each in group))
-        paragraph(
-            bold(escape_line(title)), f"  {some_of(tools, MAX_TOOLS_NAMED)}", indent=4, lead="  •"
-        )
+        bullet(bold(escape_line(title)), f"  {some_of(tools, MAX_TOOLS_NAMED)}")
         paragraph(f"{Hold(reason).explanation} ", dim(f"`{group[0]['next_step']}`"), indent=4)
         if agents := sorted({agent for each in group for agent in each["not_enforced_in"]}):
             paragraph(Span(f"Not enforced in {some_of(agents)}.", YELLOW), indent=4)

@@ -13,6 +13,7 @@ from tooldexd.cli.terminal.output import (
     Part,
     Span,
     bold,
+    bullet,
     coloured,
     dim,
     echo,
@@ -38,7 +39,7 @@ def print_period(period: PeriodDiffJson, *, full: bool = False) -> None:
     if groups:
         echo()
     for group in groups:
-        paragraph(*_summary(group), indent=4, lead="  •")
+        bullet(*_summary(group))
     changed = [group for group in groups if group[0]["changes"] or group[0]["severity"]]
     for group in changed:
         if full:

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from itertools import groupby
 from typing import TYPE_CHECKING, Any
 
-from tooldexd.cli.terminal.output import bold, coloured, dim, echo, escape_line, paragraph
+from tooldexd.cli.terminal.output import bold, bullet, coloured, dim, echo, escape_line, paragraph
 from tooldexd.cli.text.formatting import ago, single_line
 from tooldexd.model.text import plural, some_of
 
@@ -45,9 +45,7 @@ def subject_of(item: QueueItemJson) -> str:
 def _print_chore(item: QueueItemJson) -> None:
     subject = bold(f"  {escape_line(subject_of(item))}: ")
     step = dim(f" {single_line(item['next_step'])}")
-    paragraph(
-        coloured(item["kind"]), subject, single_line(item["summary"]), step, indent=4, lead="  •"
-    )
+    bullet(coloured(item["kind"]), subject, single_line(item["summary"]), step)
 
 
 def _print_item(item: QueueItemJson) -> None:

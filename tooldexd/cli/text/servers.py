@@ -31,6 +31,7 @@ from tooldexd.cli.text.formatting import (
 )
 from tooldexd.cli.text.gaps import gaps_of, print_gaps
 from tooldexd.cli.text.packages import as_package
+from tooldexd.files.formats.values import dig, list_at, table_at, text_at
 from tooldexd.model.hints import MALWARE_NOTE, UNATTENDED_STARTS
 from tooldexd.model.surface import EXTRA_SUBJECTS, Subject, arguments_schema
 from tooldexd.model.text import plural
@@ -141,23 +142,21 @@ def print_extras(
         rows = (
             [
                 server_id,
-                *(single_line(_text(each, key)) for key in ("name", "uriTemplate", "description")),
+                *(
+                    single_line(text_at(each, key))
+                    for key in ("name", "uriTemplate", "description")
+                ),
             ]
             for server_id, each in listed
         )
         table(["SERVER", subject.noun.upper(), "URI", "DESCRIPTION"], rows, cut_last=True, indent=2)
         return
     for server_id, each in listed:
-        facts = ", ".join(filter(None, [server_id, _text(each, "uriTemplate")]))
-        echo("  ", bold(_text(each, "name")), dim(f"  {facts}"))
-        paragraph(_text(each, "description").strip("\n"), indent=4)
+        facts = ", ".join(filter(None, [server_id, text_at(each, "uriTemplate")]))
+        echo("  ", bold(text_at(each, "name")), dim(f"  {facts}"))
+        paragraph(text_at(each, "description").strip("\n"), indent=4)
         for parts in _parameters(arguments_schema(each)):
             paragraph(*parts, indent=6, lead="    •")
-
-
-def _text(definition: Mapping[str, Any], key: str) -> str:
-    value = definition.get(key)
-    return value if isinstance(value, str) else ""
 
 
 def _problem_fields(server: ServerViewJson) -> Iterator[tuple[str, Part | None]]:
@@ -230,29 +229,21 @@ def _format_time(moment: str) -> str:
 
 
 def _hints(definition: Mapping[str, Any]) -> Iterator[str]:
-    annotations = _as_mapping(definition.get("annotations"))
+    annotations = table_at(definition, "annotations")
     for key, word in (("readOnlyHint", "read-only"), ("destructiveHint", "destructive")):
         if annotations.get(key) is True:
             yield word
 
 
 def _parameters(schema: Any) -> Iterator[list[Part]]:
-    required = _as_mapping(schema).get("required")
-    for name, member in _as_mapping(_as_mapping(schema).get("properties")).items():
-        kind, description = _as_mapping(member).get("type"), _as_mapping(member).get("description")
+    required = list_at(schema, "required")
+    for name, member in table_at(schema, "properties").items():
+        kind, description = dig(member, "type"), dig(member, "description")
         facts = [" or ".join(map(str, kind)) if isinstance(kind, list) else str(kind or "")]
-        facts.append("required" if isinstance(required, list) and name in required else "")
+        facts.append("required" if name in required else "")
         details = ", ".join(filter(None, facts))
         yield [
             single_line(name),
             dim(details and f" ({details})"),
             f": {description}" if description else "",
         ]
-
-
-def _as_mapping(value: Any) -> Mapping[str, Any]:
-    """Return the value if it is a mapping, or else an empty one.
-
-    A server may send anything where a schema belongs.
-    """
-    return value if isinstance(value, Mapping) else {}

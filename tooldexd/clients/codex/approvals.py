@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from tooldexd.access.rules import Layers, setting
 from tooldexd.access.snapshot import Effect
@@ -22,8 +22,7 @@ class PromptHandling:
     file: Path
 
 
-@dataclass(frozen=True, slots=True)
-class _SettingValue:
+class _SettingValue(NamedTuple):
     value: str
     file: Path
 
@@ -48,10 +47,8 @@ def prompt_handling(context: ClientContext) -> PromptHandling | None:
 
 def _constrained(context: ClientContext, key: str, default: str, requirement: str) -> _SettingValue:
     """Read a setting. If the requirements rule out its value, their first one takes its place."""
-    layers, required_in = (
-        read_settings(context.disk, context.project).layers,
-        context.path(REQUIREMENTS),
-    )
+    layers = read_settings(context.disk, context.project).layers
+    required_in = context.path(REQUIREMENTS)
     path, value = next(
         ((p, data[key]) for p, data in layers if key in data), (required_in, default)
     )

@@ -4,6 +4,7 @@ import json
 from collections.abc import Collection
 
 from tooldexd.client_status.spec import StatusCommand
+from tooldexd.files.formats.values import dig, list_at
 from tooldexd.model.status import Transport
 
 
@@ -14,9 +15,8 @@ def _statuses(output: str, names: Collection[str]) -> dict[str, str]:
         return {}
     return {
         server["name"]: _word(server)
-        for server in (servers if isinstance(servers, list) else ())
-        if isinstance(server, dict) and isinstance(server.get("name"), str)
-        if server["name"] in names
+        for server in list_at(servers)
+        if isinstance(dig(server, "name"), str) and server["name"] in names
     }
 
 

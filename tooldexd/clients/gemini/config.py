@@ -1,6 +1,5 @@
 """Where Gemini CLI keeps its servers, and which of them it loads."""
 
-from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -17,6 +16,7 @@ from tooldexd.clients.gemini.settings import (
     USER_SETTINGS,
     read_settings,
 )
+from tooldexd.clients.project_lists import projects_in_table
 from tooldexd.discovery.builder import DiscoveryBuilder
 from tooldexd.discovery.config_files import read_file
 from tooldexd.discovery.dialect import (
@@ -36,20 +36,14 @@ from tooldexd.discovery.loading import (
 )
 from tooldexd.discovery.place import Place
 from tooldexd.discovery.projects import local_path
-from tooldexd.discovery.spec import STRICT_JSON, ConfigSpec, Evidence, File, ListedFolder
-from tooldexd.files.disk import Disk
-from tooldexd.files.formats.values import FormatQuirk, dig, list_at, strings_at, table_at, text_at
+from tooldexd.discovery.spec import STRICT_JSON, ConfigSpec, Evidence, File
+from tooldexd.files.formats.values import FormatQuirk, dig, list_at, strings_at, text_at
 from tooldexd.model.entry import Entry, LoadStatus, Scope
 from tooldexd.model.text import path_text
 
 _PROJECTS = FOLDER / "projects.json"
 _EXTENSIONS = FOLDER / "extensions"
 _FILTERED_OUT = LoadDecision(LoadStatus.BLOCKED, "`mcp.allowed` or `mcp.excluded` rules it out.")
-
-
-def _projects(disk: Disk) -> Iterator[ListedFolder]:
-    path = disk.path(_PROJECTS)
-    return ((written, path) for written in table_at(disk.data(path, ("projects",)), "projects"))
 
 
 def _load_decision(entry: Entry, context: ClientContext) -> LoadDecision:
@@ -149,7 +143,7 @@ CONFIG = ConfigSpec(
         File(SYSTEM_SETTINGS, beside=(), rare=True),
     ),
     refuses=STRICT_JSON - {FormatQuirk.COMMENTS},
-    projects=_projects,
+    projects=projects_in_table(_PROJECTS, "projects"),
     load_decision=_load_decision,
     more=_extensions,
     also_reads=(

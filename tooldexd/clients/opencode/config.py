@@ -4,11 +4,11 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from tooldexd.clients.project_lists import projects_in_database
 from tooldexd.discovery.dialect import MILLISECONDS, ClientQuirk, Dialect, OAuthSpelling, Syntax
 from tooldexd.discovery.loading import LOADED, ClientContext, LoadDecision
 from tooldexd.discovery.projects import above, from_git_root
-from tooldexd.discovery.spec import ConfigSpec, Evidence, File, ListedFolder
-from tooldexd.files.disk import Disk
+from tooldexd.discovery.spec import ConfigSpec, Evidence, File
 from tooldexd.files.formats.values import table_at
 from tooldexd.files.locations import HOME, PROJECT, XDG_CONFIG, XDG_DATA, Location
 from tooldexd.model.entry import Entry, LoadStatus
@@ -22,6 +22,7 @@ MANAGED_FOLDER = Location("/etc/opencode", "/Library/Application Support/opencod
 NAMES = ("opencode.json", "opencode.jsonc")
 _DATABASE = XDG_DATA / "opencode/opencode.db"
 
+PROJECTS_QUERY = "SELECT worktree FROM project"
 _NEEDS_NO_APPROVAL = LoadDecision(LoadStatus.APPROVED, "OpenCode asks for none")
 
 
@@ -29,11 +30,6 @@ class ConfigLayer(NamedTuple):
     files: list[Path]
     # The folder whose Markdown agents are read after those files.
     agents_in: Path | None = None
-
-
-def listed_projects(disk: Disk, database: Location) -> Iterator[ListedFolder]:
-    document = disk.rows(disk.path(database), "SELECT worktree FROM project")
-    return ((str(folder), document.path) for (folder,) in document.data or ())
 
 
 def flattened(servers: dict[str, Any]) -> dict[str, Any]:
@@ -136,7 +132,7 @@ CONFIG = ConfigSpec(
         *both_names(NAMED_FOLDER, "opencode", "custom-folder"),
         *both_names(MANAGED_FOLDER, "opencode", None),
     ),
-    projects=lambda disk: listed_projects(disk, _DATABASE),
+    projects=projects_in_database(_DATABASE, PROJECTS_QUERY),
     load_decision=_load_decision,
     also_reads=((_DATABASE, "projects"),),
     checked=Evidence.CLIENT,

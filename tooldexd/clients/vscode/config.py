@@ -9,12 +9,7 @@ from tooldexd.clients.vscode.editors import EDITORS, folders_of, opened, workspa
 from tooldexd.clients.vscode.settings import EDITIONS, MCP_ACCESS, read_settings
 from tooldexd.discovery.builder import DiscoveryBuilder
 from tooldexd.discovery.config_files import read_file
-from tooldexd.discovery.dialect import (
-    EDITOR_VARIABLES,
-    ClientQuirk,
-    Dialect,
-    OAuthSpelling,
-)
+from tooldexd.discovery.dialect import EDITOR_VARIABLES, ClientQuirk, Dialect, OAuthSpelling
 from tooldexd.discovery.loading import LOADED, SWITCHED_OFF, ClientContext, LoadDecision, skipped
 from tooldexd.discovery.place import Place
 from tooldexd.discovery.projects import local_path

@@ -14,6 +14,7 @@ from tooldexd.engine.actions.pin_targets import ReleaseHistory, Target, as_relea
 from tooldexd.engine.context import Context
 from tooldexd.model.entry import Entry, Scope
 from tooldexd.model.errors import Conflict
+from tooldexd.model.grouping import group_by
 from tooldexd.model.package import Ecosystem, Package
 from tooldexd.model.text import path_text, some_of
 from tooldexd.store.queries.lookup import find_server
@@ -187,10 +188,8 @@ def _fetches(entry: Entry, spec: Spec) -> bool:
 
 
 def _edits(entries: list[Entry]) -> list[PinEdit]:
-    by_file: dict[str, list[Entry]] = {}
-    for entry in entries:
-        # Several clients' files can be links to one.
-        by_file.setdefault(os.path.realpath(entry.source_path), []).append(entry)
+    # Several clients' files can be links to one.
+    by_file = group_by(entries, lambda entry: os.path.realpath(entry.source_path))
     return [
         PinEdit(
             path=path_text(alike[0].source_path),

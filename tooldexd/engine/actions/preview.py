@@ -3,7 +3,6 @@
 import os
 import secrets
 from collections.abc import Mapping
-from dataclasses import dataclass
 
 from tooldexd.access.reader import AccessReader, AccessResult
 from tooldexd.clients.registry import CLIENTS
@@ -13,10 +12,11 @@ from tooldexd.engine.keys import DigestKey
 from tooldexd.engine.probing.gate import launch_policy
 from tooldexd.masking.launches import secrets_in
 from tooldexd.model.machine import Machine
+from tooldexd.model.preview import Preview
 from tooldexd.model.probe import Secrets
 from tooldexd.model.source import Discovery, Roots
 from tooldexd.model.state import LaunchPolicy
-from tooldexd.model.status import Mode, Transport
+from tooldexd.model.status import Mode
 from tooldexd.model.when import span_in_words
 from tooldexd.settings import Settings, Setup
 from tooldexd.store.choices import Choices, read_choices
@@ -30,48 +30,31 @@ _HOW_OFTEN = {
 }
 
 
-@dataclass(frozen=True, slots=True)
-class Preview:
-    id: str
-    transport: Transport
-    mode: Mode
-    reason: str
-    how_often: str
-    # Nothing may start it as things are; `reason` says why.
-    barred: bool
-    trusted: bool
-    missing_variables: tuple[str, ...]
-    # The names of all the variables that it takes from the environment.
-    needed_variables: tuple[str, ...]
-    command: str | None
-    program_found: bool
-
-
-def discover(setup: Setup, named: Roots) -> Discovery:
+def discover(setup: Setup, named: Roots | None = None) -> Discovery:
     return read_once(setup, named).discovery
 
 
-def read_once(setup: Setup, named: Roots) -> AccessResult:
-    """Read the config files, rules and manifests once."""
-    return read_machine(setup.machine(), with_files(named, setup.settings.config_files), setup)
+def read_once(setup: Setup, named: Roots | None = None) -> AccessResult:
+    """Read the config files, rules and manifests once: by default, those that the daemon would."""
+    named = named or read_choices(setup.folders.database).roots
+    roots = with_files(named, setup.settings.config_files)
+    return read_machine(Discoverer(CLIENTS), setup.machine(), roots, setup)
 
 
-def read_machine(machine: Machine, roots: Roots, setup: Setup) -> AccessResult:
-    discoverer = Discoverer(CLIENTS)
-    found = discoverer.read(machine, roots)
+def read_machine(
+    discoverer: Discoverer, machine: Machine, roots: Roots, setup: Setup
+) -> AccessResult:
     access = AccessReader(CLIENTS, discoverer.documents, setup.folders.settings)
-    return access.read(machine, found, None)
+    return access.read(machine, discoverer.read(machine, roots), None)
 
 
 def configured_secrets(setup: Setup) -> dict[str, Secrets]:
     """Return the secrets of each entry that the daemon would find, by its id."""
-    discovery = discover(setup, read_choices(setup.folders.database).roots)
-    return {entry.id: secrets_in(entry.launch or entry.declared) for entry in discovery.entries}
+    return {each.id: secrets_in(each.launch or each.declared) for each in discover(setup).entries}
 
 
-def preview(setup: Setup) -> list[Preview]:
-    choices = read_choices(setup.folders.database)
-    discovery, machine = discover(setup, choices.roots), setup.machine()
+def preview(setup: Setup, discovery: Discovery) -> list[Preview]:
+    choices, machine = read_choices(setup.folders.database), setup.machine()
     key_file = setup.folders.key_file
     key = DigestKey(key_file.read_text().strip() if key_file.is_file() else secrets.token_hex())
     projects = {project.path for project in discovery.projects}

@@ -15,6 +15,7 @@ from tooldexd.access.subagents import inline_entries
 from tooldexd.analysis.findings import entry_findings
 from tooldexd.clients.registry import CLIENTS
 from tooldexd.discovery.builder import source_of
+from tooldexd.discovery.discoverer import Discoverer
 from tooldexd.discovery.entries import FROM_A_PROJECT
 from tooldexd.discovery.lines import line_of
 from tooldexd.engine.actions.preview import read_machine
@@ -24,7 +25,7 @@ from tooldexd.engine.packages.identity import identify
 from tooldexd.engine.probing.gate import launch_policy
 from tooldexd.files.databases import Databases
 from tooldexd.files.disk import Disk
-from tooldexd.files.documents import Documents, Format
+from tooldexd.files.documents import Format
 from tooldexd.lock.contents import (
     EntryKey,
     FilePosition,
@@ -66,7 +67,10 @@ class RepositoryScanner:
         self._setup, self._repository = setup, repository
         machine = self._machine = replace(setup.machine(), includes=repository.includes)
         self._projects = repository.folders_with({*MANIFEST_NAMES, *_project_file_names()})
-        self._found = _discover(machine, self._projects, setup)
+        discoverer = Discoverer(CLIENTS)
+        # All that reads the files shares this, so that each is parsed once.
+        self._documents = discoverer.documents
+        self._found = _discover(discoverer, machine, self._projects, setup)
         self._entries = {
             EntryKey(entry.name, self._relative(entry.source_path)): entry
             for entry in reversed(self._found.entries)
@@ -80,12 +84,10 @@ class RepositoryScanner:
     @cached_property
     def unprobed(self) -> RepositoryScan:
         """Return what the files alone show."""
-        documents, includes = Documents(), self._repository.includes
+        includes = self._repository.includes
         sources = [each for each in self._found.sources if includes(each.path)]
         return RepositoryScan(
-            entries={
-                key: self._scanned(key, each, documents) for key, each in self._entries.items()
-            },
+            entries={key: self._scanned(key, each) for key, each in self._entries.items()},
             broken_files={self._place(each): each.error for each in sources if each.error},
             warnings=tuple((self._place(s), text) for s in sources for text in _warnings(s)),
         )
@@ -157,7 +159,8 @@ class RepositoryScanner:
         listing = self._portable(PortableListing(surface, package))
         return replace(scanned, listing=listing, unlisted=result.unlisted)
 
-    def _scanned(self, key: EntryKey, entry: Entry, documents: Documents) -> ScannedEntry:
+    def _scanned(self, key: EntryKey, entry: Entry) -> ScannedEntry:
+        documents = self._documents
         own_files = filter(
             self._repository.includes, map(Path, map(os.path.normpath, entry.value_files))
         )
@@ -180,10 +183,12 @@ class RepositoryScanner:
         return FilePosition(self._relative(source.path), int(line[1]) if line else 1)
 
 
-def _discover(machine: Machine, projects: Sequence[Path], setup: Setup) -> Discovery:
+def _discover(
+    discoverer: Discoverer, machine: Machine, projects: Sequence[Path], setup: Setup
+) -> Discovery:
     """Find what the daemon would, and the servers inside sub-agents' files too."""
-    found = read_machine(machine, Roots(projects=tuple(projects)), setup).discovery
-    disk = Disk(machine, Documents(), Databases())
+    found = read_machine(discoverer, machine, Roots(projects=tuple(projects)), setup).discovery
+    disk = Disk(machine, discoverer.documents, Databases())
     inline = [e for client in CLIENTS for at in projects for e in inline_entries(disk, client, at)]
     broken = (source_of(*each) for each in disk.unknown.values())
     return replace(found, entries=(*found.entries, *inline), sources=(*found.sources, *broken))
