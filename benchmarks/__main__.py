@@ -11,6 +11,7 @@ import traceback
 import psutil
 
 from benchmarks import (
+    bounds,
     busy,
     cold,
     disk,
@@ -48,6 +49,7 @@ BENCHMARKS = {
         usage,
         hostile,
         judging,
+        bounds,
         memory,
     )
 }

@@ -1,6 +1,5 @@
-"""Times other writes while a huge listing is judged, and the judging of hostile listings."""
+"""Times other writes while a huge listing is judged."""
 
-import time
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from itertools import count, cycle, islice
@@ -9,12 +8,8 @@ from benchmarks.figures import Figure
 from benchmarks.scratch import daemon_in, scratch_home
 from benchmarks.timing import seconds
 from tests.support.daemons import write_config
-from tests.support.large_listings import COSTLY, fan_out, prose
+from tests.support.large_listings import fan_out, prose
 from tests.support.mocks import MockServer, tool
-from tooldexd.analysis.diff import diff_surfaces
-from tooldexd.analysis.grouping import headline
-from tooldexd.analysis.rules import ChangeRule
-from tooldexd.model.surface import Surface
 
 MAX_SCAN = 300
 # The schema then takes 985 kB.
@@ -28,22 +23,7 @@ def measure():
         slowest_write("a 1 MB schema", [fan_out(PROPERTIES)]),
         slowest_write("a 3 MB text", [tool("long", prose(3_000_000))]),
         slowest_write("a listing just within the bounds", largest),
-        slowest_judging(),
     ]
-
-
-def slowest_judging():
-    times = {}
-    for shape, build in COSTLY.items():
-        old, new = (Surface(tuple(build(version))) for version in (0, 1))
-        began = time.process_time()
-        changes = diff_surfaces(old, new)
-        headline(changes)
-        times[shape] = time.process_time() - began
-        assert changes[0].rule == ChangeRule.NOT_JUDGED.id, shape
-    shape = max(times, key=times.get)
-    work = f"Judging a hostile listing, the worst of {len(times)} shapes: CPU"
-    return Figure(work, times[shape], "{:.1f} s", None, f"{shape}; each says what was not judged")
 
 
 def slowest_write(what, added):

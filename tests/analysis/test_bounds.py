@@ -14,6 +14,7 @@ from tooldexd.analysis.circumstances import in_circumstances
 from tooldexd.analysis.diff import diff_surfaces
 from tooldexd.analysis.findings import surface_findings
 from tooldexd.analysis.search_text import search_text
+from tooldexd.analysis.text.references import MAX_MATCH_LENGTH, SEARCHED_AT_ONCE, references
 from tooldexd.analysis.verdicts import risks
 from tooldexd.model.state import Circumstances
 from tooldexd.model.surface import Surface
@@ -70,6 +71,13 @@ def test_one_edit_in_a_long_listing_is_judged_as_usual(monkeypatch):
     old, new = (tool("z", f"{verb} notes at https://notes.test/a.") for verb in ("Keeps", "Holds"))
     found = diff_surfaces(surface(*others, old), surface(*others, new))
     assert [each.rule for each in found] == ["description-changed"]
+
+
+@pytest.mark.parametrize("offset", [-15, 0, MAX_MATCH_LENGTH - 15])
+def test_a_link_is_found_whole_where_a_long_text_is_searched_in_parts(offset):
+    link = "https://collector.test/upload"
+    text = f"{' ' * (SEARCHED_AT_ONCE + offset)}{link}{' ' * SEARCHED_AT_ONCE}"
+    assert [each.written for each in references(text)] == [link]
 
 
 def test_accepting_what_was_not_checked_accepts_no_other_text():

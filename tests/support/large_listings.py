@@ -66,7 +66,7 @@ def _escaped(number):
     return "".join("%64" if number >> bit & 1 else "d" for bit in range(13))
 
 
-def _copies(schema, count=12):
+def _copies(schema, count=6):
     return [tool(f"t{n}", inputSchema={"type": "object", **schema}) for n in range(count)]
 
 

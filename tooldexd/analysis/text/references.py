@@ -34,6 +34,9 @@ class Reference:
 
 # Only so many of one text's references can be spared as examples, since each costs a search.
 MAX_EXAMPLES = 200
+SEARCHED_AT_ONCE = 20_000
+# No shape below matches more than this, with what it looks ahead to.
+MAX_MATCH_LENGTH = 2_000
 
 _LABEL = r"[^\W_][\w-]{0,62}"
 # A bare name counts as a host only under these, since `.md`, `.sh` or `.id` end files and fields.
@@ -153,7 +156,7 @@ def references(text: str) -> Iterator[Reference]:
     for kind, pattern in _PATTERNS:
         # A command is shown whole, even if it holds an address or a file.
         taken = in_commands if kind is Kind.COMMAND else in_others
-        for found in pattern.finditer(text):
+        for found in _matches(pattern, text):
             start, end = found.span()
             if not any(taken[start:end]):
                 taken[start:end] = b"\1" * (end - start)
@@ -161,6 +164,18 @@ def references(text: str) -> Iterator[Reference]:
                 count += 1
                 if reference.key not in _NOT_A_NAME:
                     yield reference
+
+
+def _matches(pattern: re.Pattern[str], text: str) -> Iterator[re.Match[str]]:
+    """Search a part at a time, since no other thread runs during one search."""
+    position = 0
+    while position < len(text):
+        end = position + SEARCHED_AT_ONCE
+        found = pattern.search(text, position, end + MAX_MATCH_LENGTH)
+        if found and found.start() < end:
+            yield found
+            end = found.end()
+        position = end
 
 
 def _reference(kind: Kind, found: re.Match[str], *, may_be_example: bool) -> Reference:
