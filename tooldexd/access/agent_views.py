@@ -7,7 +7,7 @@ from typing import Annotated, Any
 from tooldexd.access.conflicts import conflicts_view
 from tooldexd.access.decide import Surfaces, ToolDecision
 from tooldexd.access.declared import AgentFields, Metadata, PolicyEngine, ToolFields
-from tooldexd.access.findings import agent_findings
+from tooldexd.access.findings import findings_from
 from tooldexd.access.hints import Destructive, destructive
 from tooldexd.access.matrix import DecidedBy, decided_by
 from tooldexd.access.policies import Decisions, Policy, policies_of
@@ -98,20 +98,20 @@ def agents_view(snapshot: AccessSnapshot, surfaces: Surfaces) -> AgentList:
 def agent_view(snapshot: AccessSnapshot, surfaces: Surfaces, agent_id: str) -> AgentDetail:
     """Describe one agent. Raises KeyError unless the id is exact, as `match_agents` gives it."""
     agent = {agent.id: agent for agent in snapshot.agents}[agent_id]
-    decisions = Decisions(surfaces)
+    policies, decisions = policies_of(snapshot), Decisions(surfaces)
     costs: dict[int, int] = {}
     servers = [
         AgentServerDetail(
             **dict(_server(policy, decisions, costs)), tools=_tools(policy, decisions, costs)
         )
-        for policy in policies_of(snapshot).of(agent).values()
+        for policy in policies.of(agent).values()
     ]
     servers.sort(key=lambda server: -server.tokens)
     manifest = next((each for each in snapshot.manifests if each.file == agent.manifest), None)
     return AgentDetail(
         **_shared_fields(agent, list(servers)),
         servers=servers,
-        findings=[f for f in agent_findings(snapshot, surfaces) if agent_id in f.agent_ids],
+        findings=[f for f in findings_from(policies, decisions) if agent_id in f.agent_ids],
         metadata=manifest.metadata if manifest else None,
         policy_engines=list(manifest.policy_engines) if manifest else [],
     )

@@ -1,7 +1,7 @@
 """Applies an agent's rules to the tools of one of its servers."""
 
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from tooldexd.access.hints import claims_no_harm, has_meta_flag, hint, is_read_only
 from tooldexd.access.patterns import cleaned, could_match, glob_matches, has_wildcard, matches_all
@@ -21,10 +21,10 @@ _ACCESS = {
     Effect.UNKNOWN: Access.UNKNOWN,
     Effect.NOT_CONFIGURED: Access.NOT_CONFIGURED,
 }
+_ONLY = {access: frozenset({access}) for access in Access}
 
 
-@dataclass(frozen=True, slots=True)
-class ToolDecision:
+class ToolDecision(NamedTuple):
     name: str
     # The name as the client sends it to the model.
     sent_name: str
@@ -147,6 +147,8 @@ def _decide(matching: Iterable[Rule], fallback: Rule, tool: Tool) -> tuple[Rule,
     else:
         rule = fallback
     access = _access(rule, tool)
+    if not for_some:
+        return rule, _ONLY[access]
     for_some.pop(access, None)
     return next(iter(for_some.values()), rule), frozenset({access, *for_some})
 

@@ -10,7 +10,7 @@ from tooldexd.access.dead_rules import dead_rules, server_name
 from tooldexd.access.decide import Surfaces, ToolDecision
 from tooldexd.access.hints import Destructive, destructive
 from tooldexd.access.patterns import cleaned
-from tooldexd.access.policies import Decisions, Policy, policies_of
+from tooldexd.access.policies import Decisions, Policies, Policy, policies_of
 from tooldexd.access.snapshot import AccessSnapshot, Agent, LoadedServer, Rule
 from tooldexd.access.values import Access
 from tooldexd.analysis.finding_rules import FindingRule
@@ -25,12 +25,15 @@ NEAR_LIMIT = 0.85
 
 def agent_findings(snapshot: AccessSnapshot, surfaces: Surfaces) -> list[Finding]:
     """List the findings, worst first. A finding that many agents share is given once."""
+    return findings_from(policies_of(snapshot), Decisions(surfaces))
+
+
+def findings_from(policies: Policies, decisions: Decisions) -> list[Finding]:
     shared: dict[Finding, set[str]] = defaultdict(set)
-    policies, decisions = policies_of(snapshot), Decisions(surfaces)
     for finding, agent_ids in dead_rules(policies, decisions):
         shared[finding] |= agent_ids
     offered = {p: [each for each in decisions[p] if each.offered] for p in policies.all}
-    for agent in snapshot.agents:
+    for agent in policies.agents:
         count = sum(len(offered[p]) for p in policies.of(agent).values()) if agent.tool_limit else 0
         for finding in (*_skipped_files(agent), *_too_many_tools(agent, count)):
             shared[finding].add(agent.id)
