@@ -74,6 +74,14 @@ def test_an_agents_findings_about_its_tools_do_not_depend_on_the_other_agents(sn
         assert about(each.id, snapshot.agents) == about(each.id, [each])
 
 
+def test_a_dead_rules_words_do_not_depend_on_an_agent_that_lacks_it():
+    a, b = (LoadedServer(id=f"c:{name}", name=name) for name in "ab")
+    owner = agent("owner", [a, b], rules=[Rule(effect=Effect.DENY, text="no", patterns=("zap",))])
+    found = agent_findings(AccessSnapshot(agents=[agent("other", [b]), owner]), SURFACES)
+    (dead,) = (each for each in found if each.rule == "rule-matches-nothing")
+    assert "matches no tool of c:a, c:b," in dead.message
+
+
 @given(snapshots())
 def test_a_snapshot_is_read_back_from_both_stored_formats(snapshot):
     assert parse_snapshot(dump_snapshot(snapshot)) == snapshot

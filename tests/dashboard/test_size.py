@@ -7,6 +7,7 @@ from playwright.sync_api import expect
 
 from tests.dashboard.audit import fits_a_phone, serious_violations
 from tests.support.daemons import write_config
+from tests.support.large_listings import fan_out
 from tests.support.mocks import tool
 
 MAX_PAGE_SIZE = 400_000
@@ -78,3 +79,12 @@ def test_the_matrix_of_30_agents_by_500_tools_can_be_read_and_filtered(
     tools.click()
     caller = page.locator("#callers li", has_text="agent-07")
     expect(caller).to_contain_text("~/.config/tooldexd/tooldex.yml")
+
+
+def test_a_table_of_parameters_says_when_it_is_cut_short(home, mock, start_daemon):
+    write_config(home / ".cursor/mcp.json", {"large": mock("large", [fan_out(300), tool("plain")])})
+    daemon = start_daemon()
+    for name, is_cut_short in (("fan_out", True), ("plain", False)):
+        page = daemon.anonymous.get("/tool", params={"server": "large", "name": name})
+        assert page.status_code == 200
+        assert ("too complex to list in full" in page.text) is is_cut_short

@@ -20,8 +20,7 @@ from tests.store.test_released import RELEASED
 from tests.support.daemons import write_config
 from tests.support.mocks import tool
 from tests.support.waiting import WAIT_TIMEOUT, eventually
-from tooldexd.daemon.first_start import roll_back_journal
-from tooldexd.store.files import integrity_errors
+from tooldexd.store.files import integrity_errors, roll_back_journal
 from tooldexd.store.migrate import known_formats, stored_format, upgrade
 from tooldexd.store.store import Store
 

@@ -11,11 +11,12 @@ import pytest
 
 from tests.support.daemons import write_config
 from tests.support.waiting import eventually
+from tooldexd.access.reader import AccessReader
 from tooldexd.engine.config import watcher
 from tooldexd.engine.config.file_events import file_events
 from tooldexd.engine.config.reader import ConfigReader
+from tooldexd.engine.config.watcher import Recheck
 from tooldexd.files import documents
-from tooldexd.files.documents import Recheck
 from tooldexd.model.source import Roots
 
 
@@ -166,6 +167,28 @@ def test_a_file_that_goes_moves_or_breaks_matters(notes, home, setup_reader, cha
     assert reader.recheck([str(config)]).matters
 
 
+@pytest.mark.parametrize("existed", [False, True])
+@pytest.mark.parametrize("name", [".gemini/settings.json", ".claude.json", "app/opencode.json"])
+def test_a_file_that_is_written_in_the_middle_of_a_reading_matters(
+    notes, home, setup_reader, monkeypatch, name, existed
+):
+    (home / "app/.git").mkdir(parents=True)
+    write_config(home / ".gemini/projects.json", {}, projects={str(home / "app"): "app"})
+    file, read_rules = home / name, AccessReader.read
+    if existed:
+        write_config(file, {})
+    reader = setup_reader()
+
+    def write_and_read_rules(own, *args):
+        if own is reader._access:
+            write_config(file, {"late": notes}, mcp={"late": {"type": "local", "command": ["x"]}})
+        return read_rules(own, *args)
+
+    monkeypatch.setattr(AccessReader, "read", write_and_read_rules)
+    assert list(reader.read(fresh=True).entries) == ["cursor_user:notes"]
+    assert reader.recheck([str(file)]).matters
+
+
 def test_a_large_file_whose_parse_is_put_off_is_read_later(mock, home, start_daemon, monkeypatch):
     monkeypatch.setattr(documents, "MIN_PARSE_INTERVAL", 1.5)
     monkeypatch.setattr(documents, "MAX_PARSE_INTERVAL", 1.5)
@@ -233,6 +256,7 @@ def test_without_watches_files_are_polled_and_the_user_is_told(
     daemon = start_daemon()
     (problem,) = eventually(lambda: daemon.get("/api/status")["daemon"]["problems"])
     assert "fs.inotify.max_user_watches" in problem
+    assert "No space" not in problem
     configure(late=mock("late"))
     daemon.wait_for("late", probe_status="found")
     sources.pop()

@@ -80,7 +80,7 @@ class AgentList(Frozen):
 
 def agents_view(snapshot: AccessSnapshot, surfaces: Surfaces) -> AgentList:
     policies, decisions = policies_of(snapshot), Decisions(surfaces)
-    costs: dict[int, int] = {}
+    costs = _TokenCosts()
     summaries = {policy: _server(policy, decisions, costs) for policy in policies.all}
     agents = []
     for agent in snapshot.agents:
@@ -99,7 +99,7 @@ def agent_view(snapshot: AccessSnapshot, surfaces: Surfaces, agent_id: str) -> A
     """Describe one agent. Raises KeyError unless the id is exact, as `match_agents` gives it."""
     agent = {agent.id: agent for agent in snapshot.agents}[agent_id]
     policies, decisions = policies_of(snapshot), Decisions(surfaces)
-    costs: dict[int, int] = {}
+    costs = _TokenCosts()
     servers = [
         AgentServerDetail(
             **dict(_server(policy, decisions, costs)), tools=_tools(policy, decisions, costs)
@@ -138,15 +138,21 @@ def _short_forms(agent: Agent) -> set[str]:
     return {_loosely(form) for form in (agent.name, *(a + b for a in stems for b in suffixes))}
 
 
-def _costs(decided: list[ToolDecision], known: dict[int, int]) -> list[int]:
-    """Estimate the tokens of each tool. `known` lets the policies of a server share that."""
-    for tool in (each.tool for each in decided):
-        if tool is not None and id(tool) not in known:
-            known[id(tool)] = tool_tokens(tool)
-    return [known.get(id(each.tool), 0) if each.offered else 0 for each in decided]
+class _TokenCosts:
+    """Estimates each tool's tokens once, however many policies its server has."""
+
+    def __init__(self) -> None:
+        self._by_identity: dict[int, int] = {}
+
+    def of(self, decision: ToolDecision) -> int:
+        if (tool := decision.tool) is None or not decision.offered:
+            return 0
+        if id(tool) not in self._by_identity:
+            self._by_identity[id(tool)] = tool_tokens(tool)
+        return self._by_identity[id(tool)]
 
 
-def _server(policy: Policy, decisions: Decisions, known: dict[int, int]) -> AgentServer:
+def _server(policy: Policy, decisions: Decisions, costs: _TokenCosts) -> AgentServer:
     server, decided = policy.server, decisions[policy]
     surface = decisions.surfaces.get(server.id)
     instructions = surface_tokens(Surface(instructions=surface.instructions)) if surface else 0
@@ -154,23 +160,22 @@ def _server(policy: Policy, decisions: Decisions, known: dict[int, int]) -> Agen
         id=server.id,
         name=server.name,
         tool_count=sum(decision.offered for decision in decided),
-        tokens=instructions + sum(_costs(decided, known)),
+        tokens=instructions + sum(map(costs.of, decided)),
         listed=surface is not None,
     )
 
 
-def _tools(policy: Policy, decisions: Decisions, known: dict[int, int]) -> list[AgentTool]:
+def _tools(policy: Policy, decisions: Decisions, costs: _TokenCosts) -> list[AgentTool]:
     declared = {tool.name: dict(tool) for tool in policy.server.declared_tools}
-    decided = decisions[policy]
     return [
         AgentTool(
             **declared.get(decision.name, {"name": decision.name}),
             effective_access=decision.access,
             decided_by=decided_by(decision),
             destructive=destructive(decision.name, decision.tool),
-            tokens=tokens,
+            tokens=costs.of(decision),
         )
-        for decision, tokens in zip(decided, _costs(decided, known), strict=True)
+        for decision in decisions[policy]
     ]
 
 

@@ -84,7 +84,9 @@ def _try(
 ) -> None:
     use.untried.update(each for each in agent.unloaded if _is_meant_for(each, rule, use.pattern))
     own = policies.of(agent)
-    for policy in (own[each.id] for each in policies.reached_by(rule) if each.id in own):
+    reached = {each.id for each in policies.reached_by(rule)}
+    # In the agent's own order, since a finding's id follows from its words.
+    for policy in (policy for server_id, policy in own.items() if server_id in reached):
         server = policy.server
         is_selective = rule.match is Match.SENT_NAME and not rule.server
         if is_selective and not could_match(use.pattern, server.prefix):

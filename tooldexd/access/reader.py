@@ -29,6 +29,8 @@ class AccessResult:
     snapshot: AccessSnapshot
     # With the manifests' sources and entries, and all that was read here among what is watched.
     discovery: Discovery
+    # The passes over the files from which the snapshot came.
+    disks: tuple[Disk, ...]
 
 
 @dataclass(frozen=True, slots=True)
@@ -92,6 +94,7 @@ class AccessReader:
                 ),
                 recheck_after=min((wait for wait in waits if wait is not None), default=None),
             ),
+            (clients.disk, disk),
         )
 
     def _client_agents(

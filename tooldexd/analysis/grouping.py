@@ -1,7 +1,6 @@
 """Groups changes, so that one made to many tools is put in words once, and no value is lost."""
 
-from collections import defaultdict
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
 
@@ -15,6 +14,7 @@ from tooldexd.analysis.rules import (
 from tooldexd.analysis.values import canonical
 from tooldexd.analysis.words import split_edit
 from tooldexd.model.change import Change, Severity
+from tooldexd.model.grouping import group_by
 from tooldexd.model.surface import EXTRA_SUBJECTS, Subject
 from tooldexd.model.text import one_line, plural
 
@@ -70,7 +70,7 @@ class ChangeGroup:
     @property
     def edits(self) -> list[Edit]:
         """List each distinct set of values. The same words can be put into different texts."""
-        alike = _by(self.changes, lambda change: canonical(_shown_values(change)))
+        alike = group_by(self.changes, lambda change: canonical(_shown_values(change))).values()
         return [Edit(_tools(changes), *_shown_values(changes[0])) for changes in alike]
 
 
@@ -81,11 +81,11 @@ def reading_order(change: Change | ChangeGroup) -> tuple[int, bool]:
 
 def group_changes(changes: Iterable[Change]) -> list[ChangeGroup]:
     """Group equal changes, worst first and otherwise in the order given."""
-    alike = _by(
+    alike = group_by(
         changes,
         lambda c: (c.rule, c.severity, c.subject, c.path, c.message, c.undone, _new_part(c)),
     )
-    return sorted(map(_group, alike), key=reading_order)
+    return sorted(map(_group, alike.values()), key=reading_order)
 
 
 def listed_groups(changes: Iterable[Change]) -> list[ChangeGroup]:
@@ -107,13 +107,6 @@ def headline(changes: Iterable[Change]) -> str:
     if _as_listed(lead)[1:]:
         return f"{line} ({plural(total, 'change')} in all)"
     return f"{line} (+{plural(total - 1, 'more change')})"
-
-
-def _by(changes: Iterable[Change], key: Callable[[Change], object]) -> list[list[Change]]:
-    alike = defaultdict(list)
-    for change in changes:
-        alike[key(change)].append(change)
-    return list(alike.values())
 
 
 def _new_part(change: Change) -> object:

@@ -1,7 +1,6 @@
 """Flattens a tool's parameters into a readable list."""
 
 from collections.abc import Iterator
-from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
@@ -61,26 +60,23 @@ class Parameter:
     path: str
 
 
-def parameters(schema: Any) -> list[Parameter]:
+class ParameterList(list[Parameter]):
+    # Listing the rest would have taken too much work.
+    is_cut_short = False
+
+
+def parameters(schema: Any) -> ParameterList:
     """List the parameters in the schema's order, each followed by its own members."""
     document = SchemaDocument(schema)
     steps = BASE_BUDGET_STEPS + STEPS_PER_BYTE * len(document.text(schema))
-    lister = _ParameterLister(document, Budget(min(steps, MAX_BUDGET_STEPS)), repeats=True)
-    with suppress(TooComplexError):
-        lister.add_all()
-    return lister.found
+    return _ParameterLister(document, Budget(min(steps, MAX_BUDGET_STEPS)), repeats=True).listed()
 
 
-def distinct_parameters(schema: Any, budget: Budget) -> tuple[list[Parameter], bool]:
-    """List the members of a shared object only once for each depth, and say if that was all."""
+def distinct_parameters(schema: Any, budget: Budget) -> ParameterList:
+    """List the members of a shared object only once for each depth."""
     document = SchemaDocument(schema)
     budget.steps += len(document.text(schema))
-    lister = _ParameterLister(document, budget, repeats=False)
-    try:
-        lister.add_all()
-    except TooComplexError:
-        return lister.found, False
-    return lister.found, True
+    return _ParameterLister(document, budget, repeats=False).listed()
 
 
 class _ParameterLister:
@@ -89,11 +85,15 @@ class _ParameterLister:
         self._budget = budget
         self._repeats = repeats
         self._listed: set[tuple[frozenset[int], int]] = set()
-        self.found: list[Parameter] = []
+        self.found = ParameterList()
 
-    def add_all(self) -> None:
-        root = self.expand((self._document.root,))
-        self.add_members(root, SchemaPosition("inputSchema"), frozenset())
+    def listed(self) -> ParameterList:
+        try:
+            root = self.expand((self._document.root,))
+            self.add_members(root, SchemaPosition("inputSchema"), frozenset())
+        except TooComplexError:
+            self.found.is_cut_short = True
+        return self.found
 
     def expand(self, schemas: Schemas) -> Expansion:
         return expand(schemas, self._document, self._budget)

@@ -38,6 +38,12 @@ class Discoverer:
         self._databases = Databases()
         self._last: _CachedDiscovery | None = None
 
+    @property
+    def disk(self) -> Disk:
+        """Return the pass over the files from which the latest result came."""
+        assert self._last is not None
+        return self._last.disk
+
     def read(self, machine: Machine, roots: Roots, *, fresh: bool = False) -> Discovery:
         """Return what the files declare now. Bad input is reported in the result, never raised.
 

@@ -65,7 +65,7 @@ class Engine:
         parts = [self.context.state_guard.run, self.scanner.run]
         if self.context.unattended:
             watcher = self.scanner.watcher
-            parts += [watcher.run, watcher.poll, watcher.report]
+            parts += [watcher.run, watcher.poll, watcher.recheck_changes]
             parts += [self.scanner.scheduler.run, self.dispatcher.run]
             parts += [self.auditor.run] if self.context.setup.settings.advisories else []
             parts += [self.exporter.run, self.exporter.queue.run] if self.exporter else []

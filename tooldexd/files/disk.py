@@ -34,6 +34,7 @@ class Disk:
         self._documents, self._databases, self._fresh = documents, databases, fresh
         self._cache = ReadCache()
         self._results: dict[Hashable, tuple[Any, set[Path]]] = {}
+        self._readings: dict[Path, set[Hashable]] = {}
         self._consulted: list[set[Path]] = []
         self.watched_files: set[Path] = set()
         self.watched_folders: set[Path] = set()
@@ -46,6 +47,13 @@ class Disk:
         """Say whether everything that was read would read the same now."""
         self._fresh = False
         return self._cache.is_valid()
+
+    def unchanged_file(self, path: Path) -> bool:
+        """Say whether a file reads as it did in this pass. One that was not read does not."""
+        self._fresh = False
+        if path not in self.watched_files:
+            return True
+        return path in self._readings and self._cache.is_valid(self._readings[path])
 
     @contextmanager
     def consulting(self) -> Iterator[set[Path]]:
@@ -80,9 +88,10 @@ class Disk:
             return Document(path, FileStatus.NOT_FOUND)
         if "\0" not in str(path):
             self.watched_files.add(path)
+        key = (path, form, keep)
+        self._readings.setdefault(path, set()).add(key)
         found = self._cache.get(
-            (path, form, keep),
-            lambda: self._documents.read(path, form, keep=keep, fresh=self._fresh),
+            key, lambda: self._documents.read(path, form, keep=keep, fresh=self._fresh)
         )
         return self._tracked(found)
 

@@ -2,10 +2,10 @@
 
 import os
 import time
-from collections.abc import Callable, Set
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, NamedTuple, Protocol
+from typing import Any, Protocol
 
 from tooldexd.files.formats.parsing import Format, Parsed, parse
 from tooldexd.files.formats.values import FormatError, FormatQuirk, KeyPath
@@ -64,14 +64,6 @@ class Files(Protocol):
     def exists(self, path: Path) -> bool: ...
 
 
-class Recheck(NamedTuple):
-    """Says whether files that were written to now read differently."""
-
-    matters: bool
-    # Seconds until a large one can be parsed again. Until then, that is not known.
-    again_in: float | None = None
-
-
 @dataclass(slots=True)
 class _CacheEntry:
     document: Document
@@ -125,16 +117,6 @@ class Documents:
                 cached.document = before.document
         self._cache[key] = cached
         return cached.document
-
-    def recheck(self, paths: Set[Path]) -> Recheck:
-        """Read these files again in each way in which they were read before."""
-        started = self._clock()
-        known = {key: cached.document for key, cached in self._cache.items() if key[0] in paths}
-        is_same = paths == {path for path, *_ in known} and all(
-            before.found and self.read(path, form, keep=keep) is before
-            for (path, form, keep), before in known.items()
-        )
-        return Recheck(not is_same, self.recheck_after(started))
 
     def exists(self, path: Path) -> bool:
         try:

@@ -1,6 +1,6 @@
 """Keeps each read with its result, so that work done from the results can be kept too."""
 
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Iterable
 from typing import Any, TypeVar
 
 from tooldexd.files.documents import Document
@@ -19,9 +19,10 @@ class ReadCache:
         result: T = known[1]
         return result
 
-    def is_valid(self) -> bool:
-        """Read everything again, and say whether each result is the same."""
-        return all(_same(read(), result) for read, result in self._reads.values())
+    def is_valid(self, keys: Iterable[Hashable] | None = None) -> bool:
+        """Repeat these reads, or all, and say whether each result is the same."""
+        reads = self._reads.values() if keys is None else (self._reads[key] for key in keys)
+        return all(_same(read(), result) for read, result in reads)
 
 
 def _same(now: object, before: object) -> bool:

@@ -1,6 +1,8 @@
-"""Copies and checks the database file. Both are safe while a daemon writes."""
+"""Copies, checks and recovers the database file. Each is safe while a daemon writes."""
 
-from contextlib import closing
+import os
+import sqlite3
+from contextlib import closing, suppress
 from pathlib import Path
 
 from tooldexd.atomic_write import replacing
@@ -31,3 +33,14 @@ def integrity_errors(database: Path) -> list[str]:
         found = [row[0] for row in connection.execute("PRAGMA integrity_check") if row[0] != "ok"]
         orphans = {row[0] for row in connection.execute("PRAGMA foreign_key_check")}
     return found + [f"{table} refers to rows that are gone" for table in sorted(orphans)]
+
+
+def roll_back_journal(database: Path) -> None:
+    """Undo a write that was killed before the database had a write-ahead log.
+
+    A new database has none, nor has a restored backup. Until SQLite has rolled the journal back,
+    which takes a connection that may write, it refuses every read-only one.
+    """
+    if Path(f"{os.path.realpath(database)}-journal").exists():
+        with suppress(sqlite3.Error), closing(connect(database)) as connection:
+            connection.execute("SELECT count(*) FROM sqlite_master")

@@ -40,8 +40,8 @@ class RiskChecker:
     def of_tool(self, old: Tool | None, new: Tool) -> Iterator[Change]:
         """Yield a tool's new findings and capabilities. `old` is None for a new tool."""
         yield from self.of_text(old or {}, new)
-        listed, is_complete = distinct_parameters(new.get("inputSchema"), self._budget)
-        if not is_complete:
+        listed = distinct_parameters(new.get("inputSchema"), self._budget)
+        if listed.is_cut_short:
             yield too_complex()
         gained = capabilities(new, listed)
         old_listed = _parameters(old, self._budget) if old and gained else []
@@ -117,7 +117,7 @@ class RiskChecker:
 
 def _parameters(old: Tool, budget: Budget) -> list[Parameter]:
     """List an old tool's parameters. Missing some can only make more of a new one seem new."""
-    return distinct_parameters(old.get("inputSchema"), budget)[0]
+    return distinct_parameters(old.get("inputSchema"), budget)
 
 
 def _shown(reference: Reference) -> str:

@@ -13,6 +13,7 @@ from tooldexd.api.callers import Caller
 from tooldexd.api.parameters import MAX_ID, CurrentCaller, Daemon, Name, only
 from tooldexd.api.services import Services
 from tooldexd.engine.actions import reviews
+from tooldexd.engine.memory import release_memory
 from tooldexd.model.errors import BadInput
 from tooldexd.model.version_ranges import MAX_VERSIONS_NAMED
 from tooldexd.reports.views.controls import Acknowledged, Forgotten, LockedVersion
@@ -98,4 +99,5 @@ async def forget(daemon: Daemon, name: Name) -> Forgotten:
     forgotten = await daemon.controls.forget(name)
     # The cached findings quote its tools, until they are next worked out.
     await asyncio.to_thread(daemon.high_findings.at, daemon.context.change_signal.count)
+    release_memory(daemon.context.store)
     return Forgotten(**asdict(forgotten))

@@ -17,10 +17,10 @@ from tooldexd.cli.run.next_steps import print_next_steps
 from tooldexd.cli.run.request import RunRequest
 from tooldexd.cli.terminal.progress import POLL_SECONDS, probe_progress
 from tooldexd.daemon.lifecycle import running_daemon
-from tooldexd.daemon.memory import release_after_changes
 from tooldexd.discovery.start_folder import reached_from
 from tooldexd.engine.actions.projects import start_roots
 from tooldexd.engine.engine import Engine
+from tooldexd.engine.memory import release_after_changes
 from tooldexd.engine.probing.gate import ProbeReason
 from tooldexd.engine.scan import Scan
 from tooldexd.model.errors import TooldexError

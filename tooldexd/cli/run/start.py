@@ -9,7 +9,6 @@ from tooldexd.cli.failures import ExitCode
 from tooldexd.cli.run.attach import attach
 from tooldexd.cli.run.request import RunRequest
 from tooldexd.daemon import interpreter
-from tooldexd.daemon.first_start import creating_database, roll_back_journal
 from tooldexd.daemon.process import run_until_stopped, start_logging
 from tooldexd.daemon.state_folder import StateFolderLocked
 from tooldexd.daemon_lock import find_daemon, is_locked
@@ -52,10 +51,8 @@ def start(request: RunRequest, *, service: bool) -> int:
 
 def _run_as_daemon(setup: Setup, request: RunRequest) -> int:
     interpreter.tune()
-    roll_back_journal(setup.folders.database)
-    with creating_database(setup.folders):
-        # Talking to a running daemon does without the engine, which takes a second to import.
-        from tooldexd.cli.run.foreground import scan_once, serve
+    # Talking to a running daemon does without the engine, which takes a second to import.
+    from tooldexd.cli.run.foreground import scan_once, serve
 
     start_logging(debug=setup.settings.debug)
     if request.serve:

@@ -2,6 +2,7 @@
 
 import os
 import threading
+import time
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -12,9 +13,10 @@ from tooldexd.clients.registry import CLIENTS
 from tooldexd.discovery.discoverer import Discoverer
 from tooldexd.engine.config.resolve import ResolvedEntry, resolve_entry
 from tooldexd.engine.config.watch_plan import WatchPlan, plan_watches
+from tooldexd.engine.config.watcher import Recheck
 from tooldexd.engine.keys import DigestKey
 from tooldexd.engine.packages.monitor import InstallMonitor, InstallSurvey
-from tooldexd.files.documents import Recheck
+from tooldexd.files.disk import Disk
 from tooldexd.judging.access_state import rules_as_of
 from tooldexd.judging.malware import KnownMalware, known_malware
 from tooldexd.model.entry import Launch
@@ -58,6 +60,7 @@ class ConfigReader:
         self._access = AccessReader(CLIENTS, self._discoverer.documents, setup.folders.settings)
         self._first_machine = setup.machine()
         self._last: ConfigSnapshot | None = None
+        self._disks: tuple[Disk, ...] = ()
         self._lock = threading.Lock()
 
     def read(self, *, fresh: bool) -> ConfigSnapshot:
@@ -72,11 +75,13 @@ class ConfigReader:
                 return Recheck(matters=True)
             named = [last.watches.files.get(real) for real in changed]
             paths = {path for each in named for path in each or ()}
-            if not all(named) or not paths.isdisjoint(self._not_only_parsed(last)):
+            if not all(named) or not paths.isdisjoint(self._files_watched_whole(last)):
                 return Recheck(matters=True)
-            return self._discoverer.documents.recheck(paths)
+            started = time.monotonic()
+            is_same = all(disk.unchanged_file(path) for disk in self._disks for path in paths)
+            return Recheck(not is_same, self._discoverer.documents.recheck_after(started))
 
-    def _not_only_parsed(self, config: ConfigSnapshot) -> list[Path]:
+    def _files_watched_whole(self, config: ConfigSnapshot) -> list[Path]:
         """List the watched files of which more matters than the keys that are read."""
         programs = (file for each in config.entries.values() for file in each.programs)
         return [*programs, *config.installs.files, self._setup.folders.env_file]
@@ -122,9 +127,10 @@ class ConfigReader:
             malware=malware,
             installs=installs,
         )
-        files = [*discovery.watched_files, *self._not_only_parsed(config)]
+        files = [*discovery.watched_files, *self._files_watched_whole(config)]
         folders = [*discovery.watched_folders, *installs.folders]
         self._last = replace(config, watches=plan_watches(files, folders, machine.platform))
+        self._disks = (self._discoverer.disk, *access.disks)
         return self._last
 
 

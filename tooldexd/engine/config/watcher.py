@@ -4,12 +4,12 @@ import asyncio
 import errno
 import logging
 from collections.abc import Callable
+from typing import NamedTuple
 
 from tooldexd.engine.config.file_events import file_events
 from tooldexd.engine.config.poller import Poller
 from tooldexd.engine.config.watch_plan import WatchPlan
 from tooldexd.engine.problems import ProblemTracker
-from tooldexd.files.documents import Recheck
 
 logger = logging.getLogger(__name__)
 
@@ -17,7 +17,16 @@ POLL_SECONDS = 2.0
 # A folder that vanished, or a neighbour whose name is not UTF-8, ends a watch now and then.
 RESTART_SECONDS = 0.2
 _TRANSIENT = (errno.ENOTDIR, errno.EILSEQ)
+_AT_LIMIT = (errno.ENOSPC, errno.EMFILE)
 _PROBLEM_KEY = "watcher"
+
+
+class Recheck(NamedTuple):
+    """Says whether files that were written to now read differently."""
+
+    matters: bool
+    # Seconds until a large one can be parsed again. Until then, that is not known.
+    again_in: float | None = None
 
 
 class Watcher:
@@ -58,7 +67,7 @@ class Watcher:
                 self._touch(changed)
             await asyncio.sleep(POLL_SECONDS)
 
-    async def report(self) -> None:
+    async def recheck_changes(self) -> None:
         """Call back for the changes that matter, which few writes to a client's file are."""
         later: asyncio.TimerHandle | None = None
         put_off: set[str] = set()
@@ -67,7 +76,11 @@ class Watcher:
             paths, self._touched, put_off = self._touched | put_off, set(), set()
             if later:
                 later.cancel()
-            found = await asyncio.to_thread(self._recheck, paths)
+            try:
+                found = await asyncio.to_thread(self._recheck, paths)
+            except Exception:
+                # The scan meets the same error, and reports it.
+                found = Recheck(matters=True)
             if found.matters:
                 self._on_change()
             elif found.again_in is not None:
@@ -126,9 +139,12 @@ class Watcher:
     async def _read_unwatched(self, error: Exception | None) -> None:
         """Stand in for a watch that ended. `error` is None if the cause was transient."""
         if error:
+            cause = str(error).partition(" about ")[0]
+            if getattr(error, "errno", None) in _AT_LIMIT:
+                cause = "the system's limit is reached"
             self._problems.report(
                 _PROBLEM_KEY,
-                f"Config files cannot be watched ({str(error).partition(' about ')[0]}), so they "
+                f"Config files cannot be watched ({cause}), so they "
                 f"are read every {POLL_SECONDS:g} s. On Linux, raise fs.inotify.max_user_watches "
                 "and fs.inotify.max_user_instances.",
             )
