@@ -11,13 +11,21 @@ from tooldexd.files.documents import Documents
 from tooldexd.files.formats.values import table_at, text_at
 from tooldexd.model.package import Ecosystem, Install, Package
 from tooldexd.packages.node_locks import Locked, lock_files, read_lock
-from tooldexd.packages.reading import NAME, VERSION, ComponentList, Reading, with_commit
+from tooldexd.packages.reading import (
+    NAME,
+    VERSION,
+    ComponentList,
+    Reading,
+    cached_by_stamp,
+    with_commit,
+)
 
 NODE_MODULES = "node_modules"
 # A project that is never published needs no version.
 NO_VERSION = "unversioned"
 _DEPENDENCY_KEYS = ("dependencies", "optionalDependencies", "peerDependencies")
 _BUNDLE_KEYS = ("bundleDependencies", "bundledDependencies")
+_MANIFEST_KEYS = ("name", "version", "bin", *_DEPENDENCY_KEYS, *_BUNDLE_KEYS)
 
 
 class _Reached(NamedTuple):
@@ -32,9 +40,9 @@ def owner_of(script: Path) -> tuple[str, Path] | None:
 
     pnpm links each version's own folder into `node_modules`, so that link is preferred.
     """
-    real, documents = script.resolve(), Documents()
+    real = script.resolve()
     for folder in (real, *real.parents):
-        if name := _name(_manifest(folder, documents)):
+        if name := _name(_manifest(folder)):
             linked = root_of(script) / NODE_MODULES / name
             return name, linked if linked.resolve() == folder else folder
     return None
@@ -49,7 +57,7 @@ def root_of(path: Path) -> Path:
 
 def program_name(folder: Path) -> str | None:
     """Return the program that a runner starts when it is given only the package."""
-    manifest = _manifest(folder, Documents())
+    manifest = _manifest(folder)
     programs, own = manifest.get("bin"), _name(manifest).rpartition("/")[2]
     if not isinstance(programs, dict):
         return own if programs else None
@@ -64,24 +72,24 @@ def watched_files(install: Install) -> list[Path]:
 
 
 def read(install: Install) -> Reading | None:
-    folder, documents = Path(install.folder), Documents()
-    if not _name(_manifest(folder, documents)):
+    folder = Path(install.folder)
+    if not _name(_manifest(folder)):
         return None
     root, found = root_of(folder), ComponentList()
-    lock, real_root = read_lock(root, documents), root.resolve()
+    lock, real_root = read_lock(root), root.resolve()
     # A global install has no lock, or an old one that names other packages.
     is_global = root.name == "lib" and not (root / "package.json").exists()
     needs_lock = install.cached or (lock is not None and not is_global)
     waiting, seen = deque([_Reached(folder.resolve(), None)]), set()
     locate = functools.cache(_real_folder)
     if install.cached:
-        others = _names(_manifest(root, documents), "dependencies")
+        others = _names(_manifest(root), "dependencies")
         waiting += (_Reached((root / NODE_MODULES / name).resolve(), None) for name in others)
     while waiting and not found.is_full:
         if (reached := waiting.popleft()).folder in seen:
             continue
         seen.add(reached.folder)
-        manifest = _manifest(reached.folder, documents)
+        manifest = _manifest(reached.folder)
         if not (name := _name(manifest)):
             found.is_complete = False
             continue
@@ -122,8 +130,14 @@ def _real_folder(path: str) -> Path | None:
     return Path(path).resolve() if os.path.isdir(path) else None  # noqa: PTH112
 
 
-def _manifest(folder: Path, documents: Documents) -> dict[str, Any]:
-    return table_at(documents.read(folder / "package.json").data)
+def _manifest(folder: Path) -> dict[str, Any]:
+    return _read_manifest(folder / "package.json")
+
+
+@cached_by_stamp(files=2048)
+def _read_manifest(file: Path) -> dict[str, Any]:
+    whole = table_at(Documents().read(file).data)
+    return {key: whole[key] for key in _MANIFEST_KEYS if key in whole}
 
 
 def _names(manifest: dict[str, Any], key: str) -> list[str]:

@@ -8,6 +8,7 @@ from typing import Any
 
 from tooldexd.files.documents import Documents, Format
 from tooldexd.files.formats.values import dig, table_at, text_at
+from tooldexd.packages.reading import cached_by_stamp
 
 _INTEGRITY = re.compile(r"sha\d{1,3}-[A-Za-z0-9+/=]{20,100}")
 _COMMIT = re.compile(r"(?:#|/tar\.gz/)([0-9a-f]{7,64})$")
@@ -31,14 +32,17 @@ def lock_files(root: Path) -> list[Path]:
     return [root / name for name in _READERS]
 
 
-def read_lock(root: Path, documents: Documents) -> Lock | None:
+def read_lock(root: Path) -> Lock | None:
     """Return the newest lock, which is empty if it is damaged, or None if there is none."""
     found = [(path.stat().st_mtime, name) for name in _READERS if (path := root / name).is_file()]
-    if not found:
-        return None
-    name = max(found)[1]
+    return _read(root / max(found)[1]) if found else None
+
+
+@cached_by_stamp(files=16)
+def _read(file: Path) -> Lock:
+    name = next(name for name in _READERS if file.match(name))
     form = Format.YAML if name.endswith(".yaml") else Format.JSON
-    packages = table_at(documents.read(root / name, form, keep=(("packages",),)).data, "packages")
+    packages = table_at(Documents().read(file, form, keep=(("packages",),)).data, "packages")
     return {
         (package, version if version[:1].isdigit() else ""): _locked(integrity, source)
         for package, version, integrity, source in _READERS[name](packages)
