@@ -16,7 +16,7 @@ from benchmarks.timing import in_turns, ratio
 from tests.support.daemons import BIN
 
 ROUNDS = 7
-AT_MOST = 1.9
+AT_MOST = 1.8
 
 
 def measure():

@@ -9,6 +9,7 @@ from statistics import median
 from benchmarks import tenfold
 from benchmarks.catalog import TOOLS
 from benchmarks.figures import Figure
+from benchmarks.scale import SLOW_REPLY
 from benchmarks.scratch import daemon_in, scratch_home
 from benchmarks.timing import seconds
 from benchmarks.year import SERVERS, WEEK, WEEKS, configure, server_names, year
@@ -67,6 +68,8 @@ def _milliseconds(copy, servers, years=1):
         configure(home, names)
         with daemon_in(home) as daemon:
             assert daemon.get("/api/servers", tools=False)["total_tools"] == servers * TOOLS
+            # The tools' texts are checked once, in the background. This waits for that.
+            daemon.http.get("/api/findings", timeout=SLOW_REPLY).raise_for_status()
             changed = _changed_tools(daemon, names[0])
             for number in range(ROUNDS):
                 blanks = {

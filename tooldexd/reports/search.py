@@ -1,20 +1,20 @@
 """Searches the tools, prompts and resource templates of all servers."""
 
 from collections.abc import Sequence
-from functools import partial
+from operator import attrgetter
 
 from tooldexd.analysis.parameters import parameters
 from tooldexd.analysis.search_query import parse_query
 from tooldexd.analysis.search_text import search_line, search_text
-from tooldexd.model.surface import EXTRA_SUBJECTS
+from tooldexd.model.grouping import group_by
+from tooldexd.model.surface import EXTRA_SUBJECTS, Subject
 from tooldexd.reports import gaps
-from tooldexd.reports.entry_status import EntryStatus
 from tooldexd.reports.inventory import tool_fields
 from tooldexd.reports.moment import Moment
 from tooldexd.reports.paging import DEFAULT_PAGE_SIZE
 from tooldexd.reports.views.servers import FoundTool, ToolPage, ToolView
+from tooldexd.store.queries import search
 from tooldexd.store.queries.lookup import server_key
-from tooldexd.store.queries.search import ToolMatch, find_tools
 from tooldexd.store.search_index import match_texts
 
 
@@ -28,31 +28,34 @@ def search_tools(
 ) -> ToolPage:
     """Find the tools that have every word and quoted phrase, those that are named so first."""
     db, offset, terms = moment.db, cursor or 0, parse_query(query)
-    find = partial(find_tools, db, terms, at=moment.past, server_key=server_key(db, server))
-    matches, total = find(offset=offset, limit=limit)
-    prompts, templates = (
-        find(subject=subject, offset=0, limit=None)[0] if terms and not offset else []
-        for subject in EXTRA_SUBJECTS
+    found = group_by(
+        search.find(db, terms, moment.past, server_key(db, server)), attrgetter("subject")
     )
-    ids = {match.server_id for match in (*matches, *prompts, *templates)}
+    total = len(found.get(Subject.TOOL, ()))
+    tools = found.get(Subject.TOOL, [])[offset : offset + limit]
+    prompts, templates = (found.get(s, []) if terms and not offset else [] for s in EXTRA_SUBJECTS)
+    shown = [*tools, *prompts, *templates]
+    ids = {match.server_id for match in shown}
     missed = gaps.of_selection(moment, server) if server else gaps.of_machine(moment, also=ids)
     statuses = moment.statuses_of(ids)
+    definitions = search.definitions(db, {match.definition_id for match in shown})
+
+    def view(match: search.Match) -> FoundTool:
+        status = statuses[match.server_id]
+        return FoundTool(
+            server_id=match.server_id,
+            probe_status=status.state.status,
+            overdue=status.overdue,
+            **tool_fields(*definitions[match.definition_id]),
+        )
+
     return ToolPage(
-        tools=[_found_tool(match, statuses[match.server_id]) for match in matches],
-        prompts=[_found_tool(match, statuses[match.server_id]) for match in prompts],
-        resource_templates=[_found_tool(match, statuses[match.server_id]) for match in templates],
+        tools=list(map(view, tools)),
+        prompts=list(map(view, prompts)),
+        resource_templates=list(map(view, templates)),
         total=total,
         next_cursor=offset + limit if offset + limit < total else None,
         gaps=missed,
-    )
-
-
-def _found_tool(match: ToolMatch, status: EntryStatus) -> FoundTool:
-    return FoundTool(
-        server_id=match.server_id,
-        probe_status=status.state.status,
-        overdue=status.overdue,
-        **tool_fields(match.tool, match.tokens),
     )
 
 
