@@ -15,7 +15,7 @@ from tooldexd.access.reader import AccessReader
 from tooldexd.engine.config import watcher
 from tooldexd.engine.config.file_events import file_events
 from tooldexd.engine.config.reader import ConfigReader
-from tooldexd.engine.config.watcher import Recheck
+from tooldexd.engine.config.watch_plan import Recheck
 from tooldexd.files import documents
 from tooldexd.model.source import Roots
 

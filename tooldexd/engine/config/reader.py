@@ -12,8 +12,7 @@ from tooldexd.access.snapshot import AccessSnapshot
 from tooldexd.clients.registry import CLIENTS
 from tooldexd.discovery.discoverer import Discoverer
 from tooldexd.engine.config.resolve import ResolvedEntry, resolve_entry
-from tooldexd.engine.config.watch_plan import WatchPlan, plan_watches
-from tooldexd.engine.config.watcher import Recheck
+from tooldexd.engine.config.watch_plan import Recheck, WatchPlan, plan_watches
 from tooldexd.engine.keys import DigestKey
 from tooldexd.engine.packages.monitor import InstallMonitor, InstallSurvey
 from tooldexd.files.disk import Disk

@@ -6,6 +6,7 @@ import stat
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
+from typing import NamedTuple
 
 # As the kernel's own limit; beyond it the links form a loop.
 MAX_LINKS = 40
@@ -28,6 +29,14 @@ class WatchPlan:
 
     def concerns(self, path: str) -> bool:
         return path in self.paths or path.rpartition("/")[0] in self.whole
+
+
+class Recheck(NamedTuple):
+    """Says whether files that were written to now read differently."""
+
+    matters: bool
+    # Seconds until a large one can be parsed again. Until then, that is not known.
+    again_in: float | None = None
 
 
 def plan_watches(files: Iterable[Path], folders: Iterable[Path], platform: str) -> WatchPlan:

@@ -4,11 +4,10 @@ import asyncio
 import errno
 import logging
 from collections.abc import Callable
-from typing import NamedTuple
 
 from tooldexd.engine.config.file_events import file_events
 from tooldexd.engine.config.poller import Poller
-from tooldexd.engine.config.watch_plan import WatchPlan
+from tooldexd.engine.config.watch_plan import Recheck, WatchPlan
 from tooldexd.engine.problems import ProblemTracker
 
 logger = logging.getLogger(__name__)
@@ -19,14 +18,6 @@ RESTART_SECONDS = 0.2
 _TRANSIENT = (errno.ENOTDIR, errno.EILSEQ)
 _AT_LIMIT = (errno.ENOSPC, errno.EMFILE)
 _PROBLEM_KEY = "watcher"
-
-
-class Recheck(NamedTuple):
-    """Says whether files that were written to now read differently."""
-
-    matters: bool
-    # Seconds until a large one can be parsed again. Until then, that is not known.
-    again_in: float | None = None
 
 
 class Watcher:

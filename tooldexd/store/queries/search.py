@@ -44,7 +44,7 @@ def find(
         .where(col(RevisionRow.present))
     )
     if server_key is not None:
-        query = query.where(ServerRow.key == server_key)
+        query = query.where(col(ServerRow.key) == server_key)
     # With an offset, SQLite rates each row once, and not for the filter and again for the order.
     rated = query.offset(0).subquery().c
     ranked = (
