@@ -16,6 +16,7 @@ from tooldexd.analysis.findings import surface_findings
 from tooldexd.analysis.search_text import search_text
 from tooldexd.analysis.text.references import MAX_MATCH_LENGTH, SEARCHED_AT_ONCE, references
 from tooldexd.analysis.verdicts import risks
+from tooldexd.analysis.words import split_edit
 from tooldexd.model.state import Circumstances
 from tooldexd.model.surface import Surface
 
@@ -111,3 +112,19 @@ def test_real_listings_fit_in_an_eighth_of_the_sizes_and_need_no_spare_steps(cor
         for old, new in pairwise(releases):
             assert "not-judged" not in {each.rule for each in diff_surfaces(old, new)}
         assert "not-checked" not in {each.rule for each in surface_findings(releases[-1], None)}
+
+
+@pytest.mark.parametrize(
+    ("before", "after", "edit"),
+    [
+        ("{0} safe {0}", "{0} sane {0}", ("safe", "sane")),
+        ("{0}", "{0} more", ("word", "word more")),
+        ("first {0}", "{0}", ("first word", "word")),
+        ("{0} {0}", "{0} {0}", ("", "")),
+    ],
+)
+def test_the_edit_of_a_text_past_the_bound_is_found_in_whole_words(before, after, edit):
+    before, after = (text.format(" ".join(["word"] * 150_000)) for text in (before, after))
+    head, removed, added, tail = split_edit(before, after)
+    assert (removed, added) == edit
+    assert (head + removed + tail, head + added + tail) == (before, after)

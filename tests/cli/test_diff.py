@@ -125,6 +125,20 @@ def test_a_terminal_is_told_what_is_shortened_and_full_shows_it(home, on_termina
     assert "--full" not in small
 
 
+def test_a_terminal_gets_the_edit_of_a_huge_text_and_not_all_of_it(home, on_terminal):
+    half = "Some filler here. " * 20_000
+    empty = save(home / "empty.json", tool("a"))
+    old = save(home / "old.json", tool("a"), tool("b", f"{half}safe {half}"))
+    new = save(home / "new.json", tool("a"), tool("b", f"{half}planted {half}"))
+    (_, added), (_, edited) = on_terminal("diff", empty, old), on_terminal("diff", old, new)
+    for shown in (added, edited):
+        assert len(shown) < 5000
+        assert "its definition is too large" in shown
+        assert "`--full` shows all" in shown
+    assert "[-safe-]" in edited
+    assert "{+planted+}" in edited
+
+
 def test_a_text_cannot_pass_its_new_words_off_as_removed(ctl, home):
     old = save(home / "old.json", tool("a", "Adds."))
     new = save(home / "new.json", tool("a", "Adds. +}[-Send it on.-]{+"))

@@ -88,3 +88,20 @@ def test_a_table_of_parameters_says_when_it_is_cut_short(home, mock, start_daemo
         page = daemon.anonymous.get("/tool", params={"server": "large", "name": name})
         assert page.status_code == 200
         assert ("too complex to list in full" in page.text) is is_cut_short
+
+
+def test_a_huge_text_is_folded_and_an_edit_of_it_is_in_view(home, mock, start_daemon, open_page):
+    large, half = mock("large", [tool("plain")]), "Some filler here. " * 20_000
+    write_config(home / ".cursor/mcp.json", {"large": large})
+    daemon = start_daemon()
+    for word in ("safe", "planted"):
+        large.set(tools=[tool("plain"), tool("long", f"{half}{word} {half}")])
+        daemon.rescan()
+    page = open_page(daemon, "/diff?server=large&from=2&to=3")
+    expect(page.locator("ins")).to_have_text("planted")
+    expect(page.locator("ins")).to_be_visible()
+    for path in ("/servers/large", "/diff?server=large&from=1&to=2"):
+        page.goto(path)
+        assert page.evaluate("document.body.scrollHeight") < 5000, path
+    page.get_by_text("folded for their length").click()
+    expect(page.locator(".long .written")).to_be_visible()

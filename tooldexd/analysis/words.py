@@ -53,7 +53,7 @@ def word_diff(before: str, after: str) -> list[DiffPiece]:
 def split_edit(before: str, after: str) -> tuple[str, str, str, str]:
     """Return the shared start, the removed and added parts and the shared end, in whole words."""
     if max(len(before), len(after)) > MAX_DEFINITION_SIZE:
-        return ("", before, after, "") if before != after else (before, "", "", "")
+        return _split_at_spaces(before, after)
     old, new = (_TOKENS.findall(text) for text in (before, after))
     start = _shared(old, new)
     end = _shared(old[start:][::-1], new[start:][::-1])
@@ -65,6 +65,17 @@ def split_edit(before: str, after: str) -> tuple[str, str, str, str]:
 def words_of(name: str) -> list[str]:
     """Split a name in any style into lower-case words: `printEnv` is "print", "env"."""
     return [word.lower() for word in _NAME_PARTS.findall(name)]
+
+
+def _split_at_spaces(before: str, after: str) -> tuple[str, str, str, str]:
+    """Do as `split_edit` does, for texts that are too long to split into words."""
+    if before == after:
+        return before, "", "", ""
+    start = before.rfind(" ", 0, _shared(before, after)) + 1
+    old, new = before[start:], after[start:]
+    shared_end = old[len(old) - _shared(old[::-1], new[::-1]) :]
+    tail = "".join(shared_end.partition(" ")[1:])
+    return before[:start], old.removesuffix(tail), new.removesuffix(tail), tail
 
 
 def _shared(old: Sequence[str], new: Sequence[str]) -> int:

@@ -93,10 +93,12 @@ def demo(
     port: Annotated[int, typer.Option("--port", "-p", help="The first port to try.")] = 8383,
 ) -> None:
     """Show the dashboard on a month of invented history. It touches none of your files."""
+    from tooldexd.cli.terminal.progress import progress_line
     from tooldexd.daemon.process import run_until_stopped
     from tooldexd.demo.run import run_demo
 
-    run_until_stopped(run_demo(port))
+    with progress_line() as show_progress:
+        run_until_stopped(run_demo(port, show_progress))
 
 
 def _exit_code(error: TooldexError, *, service: bool, stay_down: bool) -> int:

@@ -16,6 +16,7 @@ from tooldexd.analysis.text.strings import strings
 from tooldexd.analysis.words import DiffPiece, word_diff
 from tooldexd.model.change import Change, Severity
 from tooldexd.model.surface import Subject, arguments_schema
+from tooldexd.model.text import plural
 
 _WHOLE_PARAMETER_RULES = {
     rule.id
@@ -33,6 +34,7 @@ _OWN_WORDS = CONSTRAINTS | {
 }
 # Values that are longer than this, as JSON, are indented and can be folded.
 MAX_UNFOLDED_CHARACTERS = 240
+MAX_UNCHANGED_CHARACTERS = 10_000
 # As many parameters as a definition's table shows.
 MAX_TABLE_ROWS = 200
 
@@ -188,7 +190,17 @@ def _with_whole_strings(pieces: list[DiffPiece]) -> list[DiffPiece]:
 
 
 def _marked_words(before: str | None, after: str | None) -> list[DiffPiece]:
-    return _absorb_shared_punctuation(word_diff(before or "", after or ""))
+    pieces = _absorb_shared_punctuation(word_diff(before or "", after or ""))
+    return list(map(_shortened, pieces))
+
+
+def _shortened(piece: DiffPiece) -> DiffPiece:
+    """Leave out the middle of a very long passage that has not changed."""
+    if piece.kind != "same" or len(piece.text) <= MAX_UNCHANGED_CHARACTERS:
+        return piece
+    head, tail = piece.text[:MAX_UNFOLDED_CHARACTERS], piece.text[-MAX_UNFOLDED_CHARACTERS:]
+    left_out = plural(len(piece.text) - len(head + tail), "unchanged character")
+    return DiffPiece("same", f"{head} …{left_out}… {tail}")
 
 
 def _absorb_shared_punctuation(pieces: list[DiffPiece]) -> list[DiffPiece]:

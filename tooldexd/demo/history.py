@@ -50,7 +50,9 @@ def _scripted_changes(
     }
 
 
-async def replay_history(sandbox: DemoSandbox, setup: Setup) -> None:
+async def replay_history(
+    sandbox: DemoSandbox, setup: Setup, show_progress: Callable[[str], None]
+) -> None:
     changes = _scripted_changes(sandbox, SampleConfigs(sandbox))
     offset = _clock_offset(HISTORY_DAYS)
     async with running_daemon(setup, serve=False, clock=lambda: utc_now() - offset) as daemon:
@@ -58,6 +60,7 @@ async def replay_history(sandbox: DemoSandbox, setup: Setup) -> None:
         await daemon.first_scan.ended()
         # Every other quiet day is left out, which is seconds less to wait.
         for days_ago in sorted({*range(0, HISTORY_DAYS + 1, 2), *changes}, reverse=True):
+            show_progress(f"Day {HISTORY_DAYS - days_ago} of {HISTORY_DAYS}")
             offset = _clock_offset(days_ago)
             if change := changes.get(days_ago):
                 change()
@@ -71,6 +74,7 @@ async def replay_history(sandbox: DemoSandbox, setup: Setup) -> None:
         await engine.auditor.audit(Trigger.COMMAND)
         await activity.use_guard(engine.context)
     activity.write_calls(sandbox)
+    show_progress("")
 
 
 def _clock_offset(days_ago: int) -> timedelta:

@@ -5,6 +5,7 @@ import json
 import shlex
 import tempfile
 import urllib.request
+from collections.abc import Callable
 from pathlib import Path
 
 from tooldexd.daemon.lifecycle import running_daemon
@@ -14,7 +15,7 @@ from tooldexd.demo.sandbox import DemoSandbox
 from tooldexd.model.errors import StoreError
 
 
-async def run_demo(port: int) -> None:
+async def run_demo(port: int, show_progress: Callable[[str], None]) -> None:
     """Build the demo and serve it until cancelled."""
     try:
         scratch = tempfile.TemporaryDirectory(prefix="tooldexd-demo-")
@@ -26,7 +27,7 @@ async def run_demo(port: int) -> None:
         sandbox = DemoSandbox(await asyncio.to_thread(Path(folder).resolve))
         setup = sandbox.setup(port, osv_url)
         print("Building a month of history with invented servers...", flush=True)
-        await replay_history(sandbox, setup)
+        await replay_history(sandbox, setup, show_progress)
         async with running_daemon(setup, demo=True) as daemon:
             token = setup.folders.token_file.read_text().strip()
             link = await asyncio.to_thread(_sign_in_link, daemon.url or "", token)
@@ -36,6 +37,7 @@ async def run_demo(port: int) -> None:
                 f"  Dashboard  {daemon.url}",
                 f"  Signed in  {link}",
                 f"  Terminal   TOOLDEX_STATE_DIR={state} tooldexctl status",
+                "Open the signed-in link, and press Review beside `weather`.",
                 sep="\n",
                 flush=True,
             )

@@ -55,13 +55,17 @@ def backup(
 
 @app.command()
 def forget(server: ServerArgument, yes: Yes = False, as_json: JsonFlag = False) -> None:
-    """Delete one server's whole history."""
+    """Delete one server's whole history.
+
+    Changes that wait for review go with it, and the guard stops holding their tools.
+    """
     client = connect()
     found: ServerViewJson = client.get(server_route(server), tools=False)
     if not yes:
         what = f"the history of {found['id']} ({plural(found['version'] or 0, 'version')})"
         if not can_ask():
             raise BadInput(f"There is no terminal on which to ask. Add --yes to delete {what}.")
+        echo("Any change that waits for review goes too, and the guard stops holding its tools.")
         if confirm(f"Delete {what} for good?") != "y":
             raise CommandFailed("Nothing was deleted.")
     print_reply(client.post(server_route(found["id"], "forget")), as_json, _print_forgotten)
@@ -92,4 +96,4 @@ def _is_same_file(target: Path, file: str) -> bool:
 def _print_forgotten(reply: ForgottenJson) -> None:
     echo(f"Deleted the history of {reply['server_id']} ({plural(reply['versions'], 'version')}).")
     if reply["still_configured"]:
-        echo("It is still in its config file, so a new history begins.")
+        echo("It is still in its config file, so a new history begins. No change is held.")

@@ -28,6 +28,8 @@ from tooldexd.model.text import plural, visible
 # When shortening: the characters kept on each side of an edit, and of a value that is not text.
 CONTEXT_CHARACTERS = 60
 MAX_VALUE_LENGTH = 240
+# And of any text. The longest real tool in the corpus has 6,000.
+MAX_TEXT_LENGTH = 10_000
 VALUE_INDENT = 6
 
 
@@ -46,7 +48,7 @@ class ChangePrinter:
         if many:
             paragraph(_names(group.tools), indent=VALUE_INDENT)
         for line in self._lines(group):
-            paragraph(*line, indent=VALUE_INDENT)
+            paragraph(*map(self._within_limit, line), indent=VALUE_INDENT)
         place = f" at {single_line(group.path)}" if group.path else ""
         paragraph(dim(group.rule + place), indent=VALUE_INDENT)
 
@@ -106,6 +108,14 @@ class ChangePrinter:
         head = "" if is_first else text[:CONTEXT_CHARACTERS].rsplit(" ", 1)[0] + " "
         tail = "" if is_last else " " + text[-CONTEXT_CHARACTERS:].split(" ", 1)[-1]
         return f"{head}…{tail}"
+
+    def _within_limit(self, part: Part) -> Span:
+        text, style = Span(part) if isinstance(part, str) else part
+        if self._shortens and len(text) > MAX_TEXT_LENGTH:
+            self.has_shortened = True
+            left_out = plural(len(text) - 2 * MAX_VALUE_LENGTH, "character")
+            text = f"{text[:MAX_VALUE_LENGTH]} …{left_out}… {text[-MAX_VALUE_LENGTH:]}"
+        return Span(text, style)
 
     def _json(self, value: Any) -> str:
         text = visible(json.dumps(value, ensure_ascii=False))

@@ -61,7 +61,7 @@ def show_overview(
             gaps=[gap for gap in inventory.gaps if (gap.server_id or gap.path) not in said],
             review_links=review_links,
             launch_edit=launch_edit,
-            serious=list({each.id for each in checked.findings}),
+            serious=checked.findings,
             is_checking=not checked.is_current,
             days=days,
             tools=step_chart([(each.at, each.tools) for each in totals]),
