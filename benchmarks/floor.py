@@ -10,7 +10,8 @@ import threading
 
 HELLO = {
     "protocolVersion": "2025-11-25",
-    "capabilities": {},
+    # As a probe declares them, since a server may then list more tools.
+    "capabilities": {"elicitation": {"form": {}, "url": {}}, "roots": {"listChanged": True}},
     "clientInfo": {"name": "floor", "version": "1"},
 }
 
