@@ -17,12 +17,13 @@ from tooldexd.folders import locate_folders
 
 ROUNDS = 21
 HEALTH = "/api/health"
+SEARCH = "/api/tools?q={word}"
 ONE_PAGE = (
     "/api/history",
     "/api/servers/{id}/history",
     "/api/events",
     "/api/events?since={when}",
-    "/api/tools?q={word}",
+    SEARCH,
     "/api/servers/{id}/diff",
     "/api/servers/{id}?at={when}",
 )
@@ -51,6 +52,7 @@ def measure():
             Figure(f"`{route}`", one[route], "{:.1f} ms", at_most),
             Figure("The same on ten times the data", worse, "{:.1f} ms", 2 * at_most, detail),
         ]
+    figures.append(Figure("Search on 500 servers", wider[SEARCH], "{:.1f} ms", 25))
     for route, scope in GROWING.items():
         detail = f"{longer[route]:.0f} ms on ten years, {wider[route]:.0f} ms on 500 servers"
         figures.append(Figure(f"`{route}`, {scope}", one[route], "{:.0f} ms", None, detail))
