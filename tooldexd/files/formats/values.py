@@ -16,6 +16,7 @@ MAX_INTEGER_BITS = 4096
 KeyPath: TypeAlias = tuple[str, ...]
 ANY_KEY = "*"
 
+_CONTAINERS = (dict, list)
 _SURROGATE = re.compile("[\ud800-\udfff]")
 
 
@@ -77,12 +78,15 @@ def selected(value: Any, keep: tuple[KeyPath, ...]) -> Any:
         return value
     if not isinstance(value, dict):
         return None if value is None else []
-    kept = _WithRepeats()
+    kept = {}
     for key, child in value.items():
         if below := named.get(key, others):
-            kept[key] = selected(child, below)
-    kept.repeated = [key for key in getattr(value, "repeated", ()) if key in kept]
-    return kept
+            kept[key] = child if () in below else selected(child, below)
+    if not isinstance(value, _WithRepeats):
+        return kept
+    marked = _WithRepeats(kept)
+    marked.repeated = [key for key in value.repeated if key in kept]
+    return marked
 
 
 # The same few paths are applied to each of a thousand projects.
@@ -99,16 +103,26 @@ def _next_keys(
 
 def cleaned(value: Any, repeats: list[KeyPath], path: KeyPath = ()) -> Any:
     """Make a copy that can be written as JSON in UTF-8. Repeated keys are added to `repeats`."""
-    if isinstance(value, dict | list) and len(path) >= MAX_DEPTH:
+    if not isinstance(value, _CONTAINERS):
+        return _cleaned_scalar(value)
+    if len(path) >= MAX_DEPTH:
         raise FormatError(TOO_DEEP)
-    if isinstance(value, dict):
-        repeats.extend((*path, _encodable(key)) for key in getattr(value, "repeated", ()))
-        items = ((_encodable(key), child) for key, child in value.items())
-        return {key: cleaned(child, repeats, (*path, key)) for key, child in items}
+    # Most of what a client keeps for each of its projects is empty.
+    if not value:
+        return [] if isinstance(value, list) else {}
     if isinstance(value, list):
         return [cleaned(item, repeats, (*path, str(n))) for n, item in enumerate(value)]
+    if isinstance(value, _WithRepeats):
+        repeats.extend((*path, _encodable(key)) for key in value.repeated)
+    items = zip(map(_encodable, value), value.values(), strict=True)
+    return {key: cleaned(child, repeats, (*path, key)) for key, child in items}
+
+
+def _cleaned_scalar(value: Any) -> Any:
     if isinstance(value, str):
         return _encodable(value)
+    if isinstance(value, bool):
+        return value
     if isinstance(value, datetime.date | datetime.time):
         return value.isoformat()
     if isinstance(value, float) and not math.isfinite(value):
