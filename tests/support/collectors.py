@@ -3,6 +3,7 @@
 import gzip
 import socket
 import subprocess
+import sysconfig
 import threading
 from contextlib import contextmanager
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
@@ -102,7 +103,9 @@ def real_collector(port, sink):
         *("--otlp-http-endpoint", f"127.0.0.1:{port}", "--otlp-grpc-endpoint", "127.0.0.1:0"),
         *("--otlp-exporter-endpoint", sink.url, "--otlp-exporter-protocol", "http"),
     ]
-    with subprocess.Popen(argv, env={}, stdout=subprocess.DEVNULL) as process:
+    # It links to libpython, which pyenv keeps off the system's path.
+    env = {"LD_LIBRARY_PATH": sysconfig.get_config_var("LIBDIR") or ""}
+    with subprocess.Popen(argv, env=env, stdout=subprocess.DEVNULL) as process:
         try:
             eventually(lambda: is_listening(port))
             yield
