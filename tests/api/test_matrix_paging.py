@@ -35,3 +35,11 @@ def test_filters_apply_before_paging(daemon):
     assert (page["tools"], page["total"]) == (["cursor_user:two/delete_all"], 2)
     assert daemon.get(MATRIX, cursor=99)["tools"] == []
     assert daemon.http.get(MATRIX, params={"limit": 0}).status_code in (400, 422)
+
+
+def test_a_tool_with_slashes_in_its_name_is_marked_as_blocked(mock, home, start_daemon):
+    name = "a/" * 2000
+    write_config(home / ".claude.json", {"one": mock("one", [tool(name)])})
+    daemon = start_daemon()
+    daemon.post("/api/servers/one/block")
+    assert list(daemon.get(MATRIX, limit=1)["holds"]) == [f"claude_code_user:one/{name}"]

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from tooldexd.access.matrix import Matrix, MatrixHold
+from tooldexd.access.policies import policies_of
 from tooldexd.access.snapshot import Agent
 from tooldexd.clients.registry import BY_AGENT_KIND
 from tooldexd.guard.status import ClientGuard
@@ -73,9 +74,9 @@ class GuardReport:
 
     def in_matrix(self, view: Matrix) -> Matrix:
         """Mark the tools that are held, and the cells of the agents in which that is enforced."""
-        # An id and a tool's name can both hold slashes, so each start of a key may be an id.
-        starts = {key[:n] for key in view.tools for n, each in enumerate(key) if each == "/"}
-        holds = {} if self.moment.past else self.holds(starts)
+        loaded = {f"{p.server.id}/": p.server.id for p in policies_of(self.moment.rules).all}
+        shown = [loaded[start] for start in loaded if any(k.startswith(start) for k in view.tools)]
+        holds = {} if self.moment.past else self.holds(shown)
         marked = {
             key: hold
             for entry_id, own in holds.items()
